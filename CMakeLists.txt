@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.22)
+project(gpucheck VERSION 0.1.0 LANGUAGES CXX)
+
+option(BUILD_TESTING "Build the tests" ON)
+option(GPUCHECK_WERROR "Treat compiler warnings as errors" OFF)
+# The libraries' headers dominate compile time, so by default each module reads them once.
+option(CMAKE_UNITY_BUILD "Compile each module as one unit" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                    -Wno-missing-field-initializers $<$<BOOL:${GPUCHECK_WERROR}>:-Werror>)
+
+find_package(Threads REQUIRED)
+find_package(CLI11 2.1 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+# Headers only: the loader is opened at run time.
+find_path(OPENCL_INCLUDE_DIR CL/opencl.hpp REQUIRED)
+
+add_subdirectory(kernels)
+add_subdirectory(src)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

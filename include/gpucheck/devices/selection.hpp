@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "gpucheck/model/device.hpp"
+#include "gpucheck/model/finding.hpp"
+
+namespace gpucheck::devices {
+
+/// The devices that the user asked for.
+struct Wish {
+  std::vector<std::string> names;  ///< "gpu", "cpu", "all", "host" or an id
+  std::optional<unsigned> platform;
+  std::optional<unsigned> device;
+
+  [[nodiscard]] bool needs_opencl() const;
+};
+
+/// What runs beside them, for the speedup and the cross check.
+enum class Baseline { none, host, every_cpu };
+
+struct Target {
+  Device device;
+  bool requested = true;  ///< false if it runs only for comparison
+};
+
+struct Selection {
+  std::vector<Target> targets;   ///< empty unless at least one is requested
+  std::vector<Finding> missing;  ///< one for each name that matches nothing
+};
+
+/// `available` includes the host.
+Selection select(std::span<const Device> available, const Wish& wish, Baseline baseline);
+
+}  // namespace gpucheck::devices

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gpucheck {
+
+enum class Severity { error, warning, note };
+enum class Certainty { proven, suspected };
+
+/// Something the user should know, with what was seen and what to do about it.
+struct Finding {
+  std::string code;  ///< stable; docs/troubleshooting.md lists them
+  Severity severity = Severity::error;
+  Certainty certainty = Certainty::proven;
+  std::string cause;
+  std::vector<std::string> evidence;
+  std::optional<std::string> fix;  ///< lines that start with "$ " are commands
+  std::optional<std::string> device;
+};
+
+}  // namespace gpucheck

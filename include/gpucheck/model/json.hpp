@@ -1,0 +1,51 @@
+#pragma once
+
+// The model's JSON form, which docs/schema.json describes.
+
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "gpucheck/model/report.hpp"
+
+/// An unknown value is null.
+template <class T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  template <class Json>
+  static void to_json(Json& json, const std::optional<T>& value) {
+    json = value ? Json(*value) : Json(nullptr);
+  }
+
+  template <class Json>
+  static void from_json(const Json& json, std::optional<T>& value) {
+    value = json.is_null() ? std::nullopt : std::optional<T>(json.template get<T>());
+  }
+};
+
+// Defines both conversions for a struct whose keys are its members' names. The library's own
+// macro does not accept ordered_json.
+#define GPUCHECK_JSON_WRITER(Type, ...)                                        \
+  void to_json(gpucheck::Json& nlohmann_json_j, const Type& nlohmann_json_t) { \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))   \
+  }
+// NOLINTBEGIN(bugprone-macro-parentheses): Type is a type
+#define GPUCHECK_JSON_READER(Type, ...)                                          \
+  void from_json(const gpucheck::Json& nlohmann_json_j, Type& nlohmann_json_t) { \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__))   \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+#define GPUCHECK_JSON_STRUCT(Type, ...) \
+  inline GPUCHECK_JSON_WRITER(Type, __VA_ARGS__) inline GPUCHECK_JSON_READER(Type, __VA_ARGS__)
+
+namespace gpucheck {
+
+using Json = nlohmann::ordered_json;
+
+void to_json(Json& json, const Platform& platform);
+void from_json(const Json& json, Platform& platform);
+void to_json(Json& json, const Device& device);
+void from_json(const Json& json, Device& device);
+void to_json(Json& json, const AsianJob& job);
+void from_json(const Json& json, AsianJob& job);
+void to_json(Json& json, const Report& report);
+
+}  // namespace gpucheck

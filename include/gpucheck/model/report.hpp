@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpucheck/model/device.hpp"
+#include "gpucheck/model/finding.hpp"
+#include "gpucheck/model/result.hpp"
+
+namespace gpucheck {
+
+std::string_view version();
+
+/// How a command ended. Where several apply, the one listed last wins.
+enum class Status {
+  pass,
+  below_expectation,
+  no_device,
+  driver_failure,
+  wrong_result,
+  usage_error,
+  interrupted
+};
+
+struct System {
+  std::optional<std::string> hostname;
+  std::optional<std::string> os;
+  std::optional<std::string> cpu;
+  std::string time;  ///< ISO 8601, UTC
+};
+
+/// All that a command found out. Every output format is a function of this.
+struct Report {
+  std::string command;
+  Status status = Status::pass;
+  std::string summary;
+  System system;
+  std::vector<Platform> platforms;
+  std::vector<Device> devices;
+  std::vector<Result> results;
+  std::vector<Finding> findings;
+};
+
+/// Sets the report's status unless a weightier one already applies.
+void escalate(Report& report, Status status);
+
+/// Throws std::out_of_range for an id that the report does not list.
+const Device& device_of(const Report& report, std::string_view id);
+
+}  // namespace gpucheck

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <chrono>
+#include <span>
+
+namespace gpucheck {
+
+using Seconds = std::chrono::duration<double>;
+using Clock = std::chrono::steady_clock;
+
+/// `samples` must not be empty.
+double median(std::span<const double> samples);
+double median_absolute_deviation(std::span<const double> samples);
+
+/// Whether to stop repeating a measurement, given each run's seconds so far: once the spread has
+/// settled, or `budget` is spent. Only a run of many seconds is left without a repeat.
+bool enough_samples(std::span<const double> seconds, Seconds budget);
+
+/// How many runs of this length enough_samples() asks for if they all agree.
+unsigned likely_samples(Seconds run, Seconds budget);
+
+}  // namespace gpucheck

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpucheck {
+
+/// Makes foreign bytes safe for a terminal and for JSON: valid UTF-8 on one line, with control
+/// characters and broken sequences spelled out, as in \x1b.
+std::string printable(std::string_view bytes);
+
+/// The number of code points in valid UTF-8.
+std::size_t length_of(std::string_view text);
+
+/// Cuts valid UTF-8 to `limit` code points, marking the cut with "...".
+std::string shortened(std::string_view text, std::size_t limit);
+
+std::string_view trimmed(std::string_view text);
+std::string lower_case(std::string_view text);
+bool contains(std::string_view text, std::string_view part);
+
+/// The non-empty pieces between any of `separators`.
+std::vector<std::string> split(std::string_view text, std::string_view separators);
+
+/// "1 path", "2 paths"; `plural` is for nouns that do more than add an s.
+std::string counted(std::size_t count, std::string_view singular, std::string_view plural = {});
+
+}  // namespace gpucheck

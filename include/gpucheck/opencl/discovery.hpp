@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpucheck/model/device.hpp"
+
+namespace gpucheck::opencl {
+
+struct Inventory {
+  std::optional<std::string> loader_error;  ///< why the ICD loader could not be opened
+  std::vector<Platform> platforms;
+  std::vector<Device> devices;
+};
+
+/// Loads every driver into this process, so only a worker may call it. Throws DriverError if the
+/// platforms cannot be listed.
+Inventory take_inventory(bool with_properties);
+
+}  // namespace gpucheck::opencl

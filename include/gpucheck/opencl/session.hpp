@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "gpucheck/model/device.hpp"
+#include "gpucheck/model/statistics.hpp"
+#include "gpucheck/opencl/api.hpp"
+
+namespace gpucheck::opencl {
+
+/// What a workload needs to know to fit its kernel to a device.
+struct Capabilities {
+  DeviceType type = DeviceType::accelerator;
+  unsigned compute_units = 1;
+  unsigned float_vector_width = 1;
+  std::size_t max_group_size = 1;
+  bool accepts_ptx = false;
+};
+
+/// A context and a profiling queue on one device. Every failure is a DriverError.
+class Session {
+ public:
+  explicit Session(DeviceIndex index);
+
+  [[nodiscard]] const Capabilities& capabilities() const { return capabilities_; }
+  [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
+
+  /// `user_options` follow `options`; if the driver refuses them, that is a UsageError.
+  [[nodiscard]] cl::Program build(const std::string& source, const std::string& options,
+                                  const std::string& user_options = {}) const;
+  [[nodiscard]] cl::Program load(const std::vector<unsigned char>& binary) const;
+
+  [[nodiscard]] cl::Buffer allocate(std::size_t bytes,
+                                    cl_mem_flags flags = CL_MEM_READ_WRITE) const;
+  void write(const cl::Buffer& buffer, std::span<const std::byte> bytes) const;
+  void read(const cl::Buffer& buffer, std::span<std::byte> bytes) const;
+
+  /// Runs a kernel to its end. Gives its time by the device's clock, if that clock makes sense.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): not every launch is timed
+  std::optional<Seconds> launch(const cl::Kernel& kernel, std::size_t groups,
+                                std::size_t group_size) const;
+
+ private:
+  cl::Device device_;
+  Capabilities capabilities_;
+  cl::Context context_;
+  cl::CommandQueue queue_;
+};
+
+/// Host memory that the driver has locked, so that transfers run at the link's full rate.
+class PinnedMemory {
+ public:
+  PinnedMemory(const Session& session, std::size_t bytes);
+  PinnedMemory(const PinnedMemory&) = delete;
+  PinnedMemory& operator=(const PinnedMemory&) = delete;
+  ~PinnedMemory();
+
+  template <class T>
+  [[nodiscard]] std::span<T> as() const {
+    return {static_cast<T*>(address_), bytes_ / sizeof(T)};
+  }
+
+ private:
+  cl::CommandQueue queue_;
+  cl::Buffer buffer_;
+  std::size_t bytes_;
+  void* address_ = nullptr;
+};
+
+cl::Kernel kernel_of(const cl::Program& program, const char* name);
+std::vector<unsigned char> binary_of(const cl::Program& program);
+
+template <class... Arguments>
+void set_arguments(cl::Kernel& kernel, const Arguments&... arguments) {
+  cl_uint index = 0;
+  (check(kernel.setArg(index++, arguments), "clSetKernelArg"), ...);
+}
+
+}  // namespace gpucheck::opencl

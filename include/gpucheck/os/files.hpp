@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "gpucheck/os/descriptor.hpp"
+
+namespace gpucheck::os {
+
+/// Reads a file or a pipe. Throws std::system_error, also for more than `limit` bytes. A FIFO that
+/// nobody writes to reads as empty instead of blocking.
+std::string read_file(const std::filesystem::path& path, std::size_t limit);
+
+/// The text of a small file such as those under /sys, or nothing if it cannot be read.
+std::optional<std::string> read_if_possible(const std::filesystem::path& path);
+
+/// A destination that is checked when made and written later, whole or not at all. Devices and
+/// pipes are written in place. Both steps throw std::system_error.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::filesystem::path& path);
+
+  void write(std::string_view content) const;
+
+ private:
+  std::filesystem::path path_;
+  Descriptor in_place_;
+};
+
+}  // namespace gpucheck::os

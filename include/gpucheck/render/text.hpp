@@ -1,0 +1,25 @@
+#pragma once
+
+// Reports as text for people. Each function gives whole lines.
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "gpucheck/model/report.hpp"
+#include "gpucheck/render/style.hpp"
+
+namespace gpucheck::render {
+
+/// The verdict in one sentence of at most 80 characters.
+std::string summary(const Report& report);
+
+std::string check_text(const Report& report, const Style& style);
+std::string bench_text(const Report& report, const Style& style);
+std::string list_text(const Report& report, const Style& style);
+
+/// One line narrower than `columns`, without its end. `tick` turns the spinner.
+std::string progress_line(std::string_view activity, std::optional<double> fraction,
+                          std::size_t tick, std::size_t columns);
+
+}  // namespace gpucheck::render

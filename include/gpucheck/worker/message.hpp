@@ -1,0 +1,42 @@
+#pragma once
+
+// The wire format between gpucheck and its workers: a fixed prefix, a MessagePack body, and
+// raw bytes for results too bulky to encode.
+
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "gpucheck/model/json.hpp"
+
+namespace gpucheck::worker {
+
+enum class Kind { data, stage, progress, driver_error, usage_error };
+
+struct Message {
+  Kind kind = Kind::data;
+  Json body = Json::object();
+  std::string payload;
+};
+
+class ProtocolError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+std::string encode(Kind kind, const Json& body, std::string_view payload = {});
+
+/// Cuts a stream of bytes into messages.
+class Decoder {
+ public:
+  void feed(std::string_view bytes) { pending_ += bytes; }
+
+  /// The next whole message, if one has arrived. Throws ProtocolError for bytes that are none.
+  std::optional<Message> next();
+
+ private:
+  std::string pending_;
+};
+
+}  // namespace gpucheck::worker

@@ -1,0 +1,211 @@
+// The arithmetic Asian call: payoff, pathwise vega and their squares, summed over blocks of paths.
+// docs/method.md defines the random numbers; src/workloads/asian/reference.cpp is the plain form.
+//
+// Build options: WIDTH (lanes.cl), MATH_* (math.cl), and
+//   ITEMS        work-items that share a block: 1, or STREAMS with WIDTH 1
+//   FIXINGS      the path length to unroll for
+//   ANY_FIXINGS  with FIXINGS: also keep code for other lengths
+#include "math.cl"
+#include "random.cl"
+
+#ifndef ITEMS
+#define ITEMS 1
+#endif
+
+#define STREAMS 64  // independent generators in a block
+#define STRETCH 32  // dates summed apart, so that rounding does not pile up on long paths
+
+// One volatility. A walk is counted in steps of sqrt(-log2 u), which spares scaling each draw.
+typedef struct {
+  float growth_per_walk, growth_per_date;  // log2(S / S0) is linear in the walk and the date
+  float slope_per_date;                    // d log(S) / d sigma = walk + slope_per_date * date
+} Model;
+
+// Sums over dates of S / S0 and of its derivative by sigma.
+typedef struct {
+  floatv level, slope;
+} Tally;
+
+// The cosine and the sine of one Box-Muller draw are independent normals. Each drives a path of
+// its own, so that an odd number of dates wastes nothing.
+typedef struct {
+  floatv walk[2];
+  Tally tally[2];
+} PathPair;
+
+typedef struct {
+  floatv payoff, payoff_squared, vega, vega_squared;
+} Moments;
+
+// sqrt(-log2 u) for u in (0, 1]. The outer fabs also keeps an inexact logarithm from giving NaN.
+INLINE floatv radius_from(uintv bits) {
+  const floatv uniform = fabs(convert_floatv(as_intv(bits)) * 0x1p-31f + 0x1p-32f);
+  return square_root(fabs(binary_log(uniform)));
+}
+
+// Moves the walks by `radius`, at the angle pi * (int)bits / 2^31.
+INLINE void move(PathPair* pair, floatv radius, uintv bits) {
+  // The polynomials cover the right half of the circle; the left half is its negative.
+  const uintv doubled = bits << 1;
+  const floatv half_turns = convert_floatv(as_intv(doubled)) * 0x1p-32f;
+  radius = as_floatv(as_uintv(radius) ^ ((bits ^ doubled) & 0x80000000u));
+  pair->walk[0] += radius * cosine_of_half_turns(half_turns);
+  pair->walk[1] += radius * sine_of_half_turns(half_turns);
+}
+
+INLINE void observe(Tally* tally, floatv walk, float date, Model model) {
+  const floatv level = power_of_two(walk * model.growth_per_walk + date * model.growth_per_date);
+  tally->level += level;
+  tally->slope += level * (date * model.slope_per_date + walk);
+}
+
+#if WIDTH == 1
+
+INLINE void draw_and_move(PathPair* pair, Words* generator, uint date) {
+  const float radius = radius_from(xoshiro_next(generator));
+  const uint bits = xoshiro_next(generator);
+#ifdef MATH_PTX
+  // The special-function unit is the bottleneck, so every fourth date goes round it.
+  if (date % 4 != 3) {
+    const float angle = convert_float(as_int(bits)) * (M_PI_F * 0x1p-31f);
+    pair->walk[0] += radius * special_cosine(angle);
+    pair->walk[1] += radius * special_sine(angle);
+    return;
+  }
+#endif
+  move(pair, radius, bits);
+}
+
+// Unrolled, the dates become constants and the loop costs nothing.
+INLINE void tally_dates(Tally* tallies, PathPair* pair, Words* generator, float start, uint dates,
+                        Model model) {
+#pragma unroll
+  for (uint i = 0; i < STRETCH; ++i) {
+    if (i < dates) {
+      draw_and_move(pair, generator, i);
+      observe(&tallies[0], pair->walk[0], start + (i + 1), model);
+      observe(&tallies[1], pair->walk[1], start + (i + 1), model);
+    }
+  }
+}
+
+#else
+
+// A CPU overlaps only short chains of instructions, so each stage gets a loop of its own.
+INLINE void tally_dates(Tally* tallies, PathPair* pair, Words* generator, float start, uint dates,
+                        Model model) {
+  uintv radius_bits[STRETCH], angle_bits[STRETCH];
+  floatv radii[STRETCH], walks[STRETCH][2];
+  for (uint i = 0; i < dates; ++i) {
+    radius_bits[i] = xoshiro_next(generator);
+    angle_bits[i] = xoshiro_next(generator);
+  }
+  for (uint i = 0; i < dates; ++i) radii[i] = radius_from(radius_bits[i]);
+  for (uint i = 0; i < dates; ++i) {
+    move(pair, radii[i], angle_bits[i]);
+    walks[i][0] = pair->walk[0];
+    walks[i][1] = pair->walk[1];
+  }
+  for (uint i = 0; i < dates; ++i) {
+    start += 1.0f;
+    observe(&tallies[0], walks[i][0], start, model);
+    observe(&tallies[1], walks[i][1], start, model);
+  }
+}
+
+#endif
+
+INLINE void extend(PathPair* pair, Words* generator, uint start, uint dates, Model model) {
+  // Minus zero is the one start that a compiler may drop from the first addition.
+  Tally tallies[2] = {{-0.0f, -0.0f}, {-0.0f, -0.0f}};
+  tally_dates(tallies, pair, generator, start, dates, model);
+#pragma unroll
+  for (int i = 0; i < 2; ++i) {
+    pair->tally[i].level += tallies[i].level;
+    pair->tally[i].slope += tallies[i].slope;
+  }
+}
+
+INLINE void settle(Moments* moments, Tally tally, intv counted, float weight, float strike) {
+  const floatv excess = tally.level * weight - strike;
+  const intv pays = counted & !(excess <= 0.0f);  // a NaN must reach the sums
+  const floatv payoff = pays ? excess : 0.0f;
+  const floatv vega = pays ? tally.slope * weight : 0.0f;
+  moments->payoff += payoff;
+  moments->payoff_squared += payoff * payoff;
+  moments->vega += vega;
+  moments->vega_squared += vega * vega;
+}
+
+// Sums the paths of the given streams: numbers stream, stream + STREAMS, ... below `paths`.
+INLINE float4 simulate(Words generator, uintv stream, uint paths, uint fixings, Model model,
+                       float weight, float strike) {
+  Moments moments = {0.0f, 0.0f, 0.0f, 0.0f};
+  for (uint first = 0; first < paths; first += 2 * STREAMS) {
+    PathPair pair = {{-0.0f, -0.0f}, {{-0.0f, -0.0f}, {-0.0f, -0.0f}}};
+    uint start = 0;
+#pragma unroll 1
+    for (; start + STRETCH <= fixings; start += STRETCH) {
+      extend(&pair, &generator, start, STRETCH, model);
+    }
+    extend(&pair, &generator, start, fixings % STRETCH, model);
+    settle(&moments, pair.tally[0], stream + first < paths, weight, strike);
+    settle(&moments, pair.tally[1], stream + first + STREAMS < paths, weight, strike);
+  }
+  return (float4)(sum_of_lanes(moments.payoff), sum_of_lanes(moments.payoff_squared),
+                  sum_of_lanes(moments.vega), sum_of_lanes(moments.vega_squared));
+}
+
+// The result is valid in work-item 0. The order of additions is fixed, so runs repeat exactly.
+INLINE float4 sum_over_group(float4 own, local float4* shares) {
+  const uint item = get_local_id(0);
+  shares[item] = own;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (item < 8) {
+    for (uint other = item + 8; other < ITEMS; other += 8) own += shares[other];
+    shares[item] = own;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (item == 0) {
+    for (uint other = 1; other < 8; ++other) own += shares[other];
+  }
+  return own;
+}
+
+// One work-group a block. Blocks run through the volatilities of row `first_row`, starting at
+// `first_volatility`, then through the next row. Payoffs are in units of the spot.
+kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void asian(
+    global float4* sums, uint first_sum, ulong first_row, uint first_volatility,
+    global const Model* models, uint volatilities, ulong total_paths, uint block_paths,
+    uint fixings, float weight, float strike, uint2 seed) {
+  const uint position = first_volatility + (uint)get_group_id(0);
+  const uint volatility = position % volatilities;
+  const ulong row = first_row + position / volatilities;
+  const uint paths = (uint)min((ulong)block_paths, total_paths - row * block_paths);
+  const Model model = models[volatility];
+
+  float4 total = 0.0f;
+#pragma unroll 1
+  for (uint part = 0; part < STREAMS; part += ITEMS * WIDTH) {
+    const uintv stream = part + (uint)get_local_id(0) + lane_numbers();
+    const Words counter = {stream, (uintv)((uint)row), (uintv)((uint)(row >> 32)),
+                           (uintv)(volatility)};
+    const Words generator = philox(counter, seed);
+#if defined(FIXINGS) && defined(ANY_FIXINGS)
+    if (fixings != FIXINGS) {
+      total += simulate(generator, stream, paths, fixings, model, weight, strike);
+      continue;
+    }
+#endif
+#ifdef FIXINGS
+    fixings = FIXINGS;
+#endif
+    total += simulate(generator, stream, paths, fixings, model, weight, strike);
+  }
+
+#if ITEMS > 1
+  local float4 shares[ITEMS];
+  total = sum_over_group(total, shares);
+#endif
+  if (get_local_id(0) == 0) sums[first_sum + get_group_id(0)] = total;
+}

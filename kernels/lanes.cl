@@ -1,0 +1,52 @@
+// Vector types of WIDTH lanes (1, 4, 8 or 16), so that one source serves GPUs, which want scalar
+// code, and CPU devices, whose compilers vectorise little unless it is written out.
+#ifndef GPUCHECK_LANES_CL
+#define GPUCHECK_LANES_CL
+
+#ifndef WIDTH
+#define WIDTH 1
+#endif
+
+#define PASTE(a, b) a##b
+#define JOIN(a, b) PASTE(a, b)
+#if WIDTH == 1
+#define WIDE(name) name
+#define LOAD_LANES(pointer) (*(pointer))
+#define STORE_LANES(value, pointer) (*(pointer) = (value))
+#else
+#define WIDE(name) JOIN(name, WIDTH)
+#define LOAD_LANES(pointer) WIDE(vload)(0, pointer)
+#define STORE_LANES(value, pointer) WIDE(vstore)(value, 0, pointer)
+#endif
+
+typedef WIDE(float) floatv;
+typedef WIDE(int) intv;
+typedef WIDE(uint) uintv;
+
+#define as_floatv WIDE(as_float)
+#define as_intv WIDE(as_int)
+#define as_uintv WIDE(as_uint)
+#define convert_floatv WIDE(convert_float)
+
+// Left to itself, PoCL calls the larger helpers and passes their vectors through memory.
+#define INLINE static inline __attribute__((always_inline))
+
+// 0, 1, ... WIDTH - 1.
+INLINE uintv lane_numbers(void) {
+#if WIDTH == 1
+  return 0;
+#else
+  const uint numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  return LOAD_LANES(numbers);
+#endif
+}
+
+INLINE float sum_of_lanes(floatv value) {
+  float lanes[WIDTH];
+  STORE_LANES(value, lanes);
+  float sum = lanes[0];
+  for (int lane = 1; lane < WIDTH; ++lane) sum += lanes[lane];
+  return sum;
+}
+
+#endif

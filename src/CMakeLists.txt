@@ -1,0 +1,44 @@
+# A module is a folder and a static library. USES names what it may depend on.
+function(add_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 module "" "" "USES;EXCEPT")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${name}/*.cpp)
+  list(REMOVE_ITEM sources "" ${module_EXCEPT})
+  add_library(gpucheck_${name} STATIC ${sources})
+  target_link_libraries(gpucheck_${name} PUBLIC ${module_USES})
+endfunction()
+
+add_module(model USES fmt::fmt-header-only nlohmann_json::nlohmann_json)
+target_include_directories(gpucheck_model PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(gpucheck_model PRIVATE GPUCHECK_VERSION="${PROJECT_VERSION}")
+
+add_module(os USES gpucheck_model Threads::Threads ${CMAKE_DL_LIBS})
+add_module(opencl USES gpucheck_os gpucheck_kernels)
+target_include_directories(gpucheck_opencl SYSTEM PUBLIC ${OPENCL_INCLUDE_DIR})
+add_module(worker USES gpucheck_os)
+add_module(devices USES gpucheck_opencl gpucheck_worker)
+add_module(workloads USES gpucheck_devices EXCEPT workloads/asian/host_block.cpp)
+add_module(render USES gpucheck_model)
+add_module(cli USES gpucheck_workloads gpucheck_render CLI11::CLI11 EXCEPT cli/main.cpp)
+
+# The host's inner loop, once for each instruction set that it may choose at run time.
+function(add_host_block set)
+  add_library(gpucheck_host_${set} OBJECT workloads/asian/host_block.cpp)
+  set_target_properties(gpucheck_host_${set} PROPERTIES UNITY_BUILD OFF)
+  target_include_directories(gpucheck_host_${set} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  target_compile_definitions(gpucheck_host_${set} PRIVATE GPUCHECK_INSTRUCTION_SET=${set}
+                                                          GPUCHECK_BLOCK_FUNCTION=simulate_block_${set})
+  # Optimised in every build type: it is the yardstick for every speedup.
+  target_compile_options(gpucheck_host_${set} PRIVATE -O3 -ffp-contract=fast -fno-math-errno ${ARGN})
+  target_sources(gpucheck_workloads PRIVATE $<TARGET_OBJECTS:gpucheck_host_${set}>)
+endfunction()
+
+add_host_block(portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_host_block(avx2 -mavx2 -mfma)
+  add_host_block(avx512 -mavx512f -mavx512dq -mfma)
+endif()
+
+add_executable(gpucheck cli/main.cpp)
+target_link_libraries(gpucheck PRIVATE gpucheck_cli)
+set_target_properties(gpucheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS gpucheck)

@@ -1,0 +1,99 @@
+#include "application.hpp"
+
+#include <fmt/chrono.h>
+
+#include <csignal>
+#include <ctime>
+
+#include "command_line.hpp"
+#include "gpucheck/model/errors.hpp"
+#include "gpucheck/model/text.hpp"
+#include "gpucheck/os/signals.hpp"
+#include "gpucheck/os/system.hpp"
+#include "output.hpp"
+#include "progress_bar.hpp"
+#include "services.hpp"
+
+namespace gpucheck::cli {
+namespace {
+
+int exit_code(Status status) {
+  switch (status) {
+    case Status::pass:
+      return 0;
+    case Status::wrong_result:
+      return 1;
+    case Status::usage_error:
+      return 2;
+    case Status::no_device:
+      return 3;
+    case Status::driver_failure:
+      return 4;
+    case Status::below_expectation:
+      return 5;
+    case Status::interrupted:
+      break;
+  }
+  return 128 + os::stop_signal().value_or(SIGINT);
+}
+
+System describe_system(const std::filesystem::path& sysroot) {
+  return {os::hostname(), os::os_name(), os::cpu_name(sysroot),
+          fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)))};
+}
+
+void act(const CommandLine& line, Report& report) {
+  const SharedOptions& options = line.options();
+  ProgressBar bar;
+  worker::Supervisor supervisor(worker_command(), options.timeout,
+                                [&](std::string_view activity, std::optional<double> fraction) {
+                                  if (!options.quiet) bar.show(activity, fraction);
+                                });
+  try {
+    line.action()({options, supervisor, report});
+  } catch (const worker::Stopped& stopped) {
+    if (stopped.cause() == worker::Stopped::Cause::signal) return;
+    escalate(report, Status::driver_failure);
+    report.findings.push_back({.code = "deadline_passed",
+                               .cause = fmt::format("Out of time: {}.", stopped.what()),
+                               .evidence = {"last activity: " + supervisor.activity()},
+                               .fix = "Allow more time, or ask for less work."});
+  }
+}
+
+}  // namespace
+
+int run(const std::vector<std::string>& arguments) {
+  os::reserve_standard_streams();
+  serve_if_worker(arguments);
+  os::catch_stop_signals();
+
+  CommandLine line(arguments);
+  const SharedOptions& options = line.options();
+  Report report{.command = std::string(line.command().name), .system = describe_system("/")};
+  std::optional<Destination> file;
+  try {
+    if (const auto notice = line.parse()) {
+      deliver_notice(report, *notice, options);
+      return exit_code(report.status);
+    }
+    report.system.cpu = os::cpu_name(options.sysroot);
+    // Either name means stdout, which gets the result anyway.
+    if (options.output && options.output != "-" && options.output != "/dev/stdout") {
+      file.emplace("--output", *options.output);
+    }
+    act(line, report);
+  } catch (const UsageError& error) {
+    add_usage_error(report, error.what());
+  } catch (const std::exception& error) {
+    escalate(report, Status::driver_failure);
+    report.findings.push_back({.code = "system_error",
+                               .cause = "gpucheck could not go on: " + printable(error.what()),
+                               .fix = "Check the limits on processes, open files and memory."});
+  }
+  if (os::stop_signal()) escalate(report, Status::interrupted);
+  deliver(report, line.command(), options, file);
+  return exit_code(report.status);
+}
+
+}  // namespace gpucheck::cli

@@ -1,0 +1,29 @@
+#include <memory>
+
+#include "command.hpp"
+#include "gpucheck/render/text.hpp"
+#include "measurement.hpp"
+
+namespace gpucheck::cli {
+namespace {
+
+Action configure_check(CLI::App& app) {
+  auto measurement = std::make_shared<Measurement>();
+  measurement->baseline = devices::Baseline::every_cpu;
+  measurement->workloads = {workloads::find_workload("asian")};
+  measurement->settings.effort = workloads::kQuick;
+  add_measurement_options(app, *measurement, "gpu");
+  return [measurement](const Context& context) { measure(context, *measurement); };
+}
+
+}  // namespace
+
+Command check_command() {
+  return {"check", "Does GPU compute work? One screen and a verdict",
+          "  gpucheck                        the verdict on every GPU\n"
+          "  gpucheck --device cpu           the same for OpenCL on the CPU\n"
+          "  gpucheck -q --timeout 30s       for a script: only the exit code\n",
+          configure_check, render::check_text};
+}
+
+}  // namespace gpucheck::cli

@@ -1,0 +1,134 @@
+#include "command_line.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+
+#include "gpucheck/model/errors.hpp"
+#include "gpucheck/model/text.hpp"
+#include "quantities.hpp"
+
+namespace gpucheck::cli {
+namespace {
+
+// The first is the one that runs when none is named.
+std::vector<Command> commands() { return {check_command(), list_command(), bench_command()}; }
+
+bool takes_a_value(const std::string& flag) {
+  if (!flag.starts_with('-')) return false;
+  const auto all = commands();
+  return std::any_of(all.begin(), all.end(), [&](const Command& command) {
+    CLI::App app;
+    SharedOptions options;
+    const Action keeps_the_flags_targets_alive = command.configure(app);
+    add_shared_options(app, options);
+    const CLI::Option* option = app.get_option_no_throw(flag);
+    return option != nullptr && option->get_expected_min() > 0;
+  });
+}
+
+// Flags may come before the command, so it is the first word that is no flag and no flag's value.
+std::vector<std::string>::iterator first_word(std::vector<std::string>& arguments) {
+  auto word = arguments.begin();
+  for (; word != arguments.end() && word->starts_with('-'); ++word) {
+    if (takes_a_value(*word) && word + 1 != arguments.end()) ++word;
+  }
+  return word;
+}
+
+// Lists a flag by its names alone, where CLI11 would add its defaults and exclusions.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  std::string make_help(const CLI::App* app, std::string name,
+                        CLI::AppFormatMode mode) const override {
+    std::string help = Formatter::make_help(app, name, mode);
+    for (auto gap = help.find("\n\n\n"); gap != std::string::npos; gap = help.find("\n\n\n")) {
+      help.erase(gap, 1);
+    }
+    return help;
+  }
+
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return option->get_type_size() == 0 ? "" : ' ' + option->get_type_name();
+  }
+
+  std::string make_option_name(const CLI::Option* option, bool is_positional) const override {
+    if (is_positional) return option->get_name(true, false);
+    std::vector<std::string> names;
+    for (const std::string& name : option->get_snames()) names.push_back('-' + name);
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+    return fmt::to_string(fmt::join(names, ", "));
+  }
+};
+
+std::string overview() {
+  std::string text =
+      "gpucheck tells you whether GPU compute works, is right, and how fast it is.\n\nCommands:\n";
+  for (const Command& command : commands()) {
+    text += fmt::format("  {:<11}{}\n", command.name, command.question);
+  }
+  return text + "\n`gpucheck COMMAND --help` describes each. Without a command, it runs `check`:\n";
+}
+
+}  // namespace
+
+CommandLine::CommandLine(std::vector<std::string> arguments)
+    : arguments_(std::move(arguments)), command_(commands().front()) {
+  options_.json = std::count(arguments_.begin(), arguments_.end(), "--json") > 0;
+  if (const auto word = first_word(arguments_); word != arguments_.end() && *word == "help") {
+    arguments_.erase(word);
+    arguments_.emplace_back("--help");
+  }
+  const auto word = first_word(arguments_);
+  for (const Command& command : commands()) {
+    if (word == arguments_.end() || *word != command.name) continue;
+    command_ = command;
+    is_named_ = true;
+  }
+  if (is_named_) arguments_.erase(word);
+
+  app_.name(is_named_ ? fmt::format("gpucheck {}", command_.name) : "gpucheck");
+  app_.description(is_named_ ? std::string(command_.question) : overview());
+  app_.footer(fmt::format("Examples:\n{}", command_.examples));
+  app_.formatter(std::make_shared<HelpFormatter>());
+  app_.get_formatter()->column_width(28);
+  app_.allow_extras();
+  app_.set_help_flag();
+  action_ = command_.configure(app_);
+  add_shared_options(app_, options_);
+}
+
+std::optional<std::string> CommandLine::parse() {
+  if (const auto word = first_word(arguments_); !is_named_ && word != arguments_.end()) {
+    // After a mistyped flag, the word is more likely its value.
+    if (word == arguments_.begin() || app_.get_option_no_throw(*(word - 1)) != nullptr) {
+      std::vector<std::string_view> names;
+      for (const Command& command : commands()) names.push_back(command.name);
+      refuse({"command", *word}, fmt::format("give one of {}", fmt::join(names, ", ")));
+    }
+  }
+  const std::string hint = fmt::format("`{} --help` lists the flags", app_.get_name());
+  const auto refuse_extras = [&] {
+    for (const std::string& extra : app_.remaining()) {
+      if (extra != "--") refuse({"unknown argument", extra}, hint);
+    }
+  };
+  try {
+    app_.parse(std::vector<std::string>(arguments_.rbegin(), arguments_.rend()));
+  } catch (const CLI::CallForHelp&) {
+    return app_.help();
+  } catch (const CLI::CallForVersion& version) {
+    return std::string(version.what()) + '\n';
+  } catch (const CLI::Error& error) {
+    throw UsageError(fmt::format("{}; {}", printable(error.what()), hint));
+  } catch (const UsageError&) {
+    refuse_extras();  // a mistyped flag explains a stray value better than the value does
+    throw;
+  }
+  refuse_extras();
+  return std::nullopt;
+}
+
+}  // namespace gpucheck::cli

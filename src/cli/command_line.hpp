@@ -1,0 +1,35 @@
+#pragma once
+
+#include <CLI/App.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+
+namespace gpucheck::cli {
+
+/// The program's arguments, and the command that they name.
+class CommandLine {
+ public:
+  explicit CommandLine(std::vector<std::string> arguments);
+
+  /// Throws UsageError. For --help and --version, gives the text to show instead of running.
+  std::optional<std::string> parse();
+
+  [[nodiscard]] const Command& command() const { return command_; }
+  [[nodiscard]] const Action& action() const { return action_; }
+
+  /// `json` is right even where parsing fails, so that the failure can be reported in JSON.
+  [[nodiscard]] const SharedOptions& options() const { return options_; }
+
+ private:
+  std::vector<std::string> arguments_;
+  Command command_;
+  bool is_named_ = false;
+  SharedOptions options_;
+  CLI::App app_;
+  Action action_;
+};
+
+}  // namespace gpucheck::cli

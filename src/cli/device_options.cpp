@@ -1,0 +1,52 @@
+#include "device_options.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include "flags.hpp"
+#include "gpucheck/devices/survey.hpp"
+#include "gpucheck/model/text.hpp"
+
+namespace gpucheck::cli {
+
+void add_device_options(CLI::App& app, devices::Wish& wish, const std::string& usual) {
+  constexpr unsigned kMostIndex = 9999;
+  wish.names = {usual};
+  app.option_defaults()->group("Devices");
+  add_value(app, "--device", "WHICH",
+            "gpu, cpu, all, host or an id such as 1:0;\nmay be repeated (default: " + usual + ')',
+            [&wish, is_first = std::make_shared<bool>(true)](Argument argument) {
+              const std::string name = lower_case(trimmed(argument.value));
+              if (name != "gpu" && name != "cpu" && name != "all" && name != kHostId &&
+                  !parse_device_id(name)) {
+                refuse(argument,
+                       "give gpu, cpu, all, host or an id from `gpucheck list`, such as 1:0");
+              }
+              if (std::exchange(*is_first, false)) wish.names.clear();
+              if (std::count(wish.names.begin(), wish.names.end(), name) == 0) {
+                wish.names.push_back(name);
+              }
+            });
+  add_value(app, "-p,--platformId", "N", "Only devices of this platform", [&](Argument argument) {
+    wish.platform = static_cast<unsigned>(parse_count(argument, 0, kMostIndex));
+  });
+  add_value(app, "-d,--deviceId", "N", "Only devices with this index in theirs",
+            [&](Argument argument) {
+              wish.device = static_cast<unsigned>(parse_count(argument, 0, kMostIndex));
+            });
+}
+
+std::vector<devices::Target> find_targets(const Context& context, const devices::Wish& wish,
+                                          devices::Baseline baseline, bool with_properties) {
+  Report& report = context.report;
+  report.devices = {devices::host_device(context.options.sysroot)};
+  if (wish.needs_opencl()) devices::survey(context.supervisor, with_properties, report);
+  devices::Selection selection = devices::select(report.devices, wish, baseline);
+  for (Finding& finding : selection.missing) {
+    escalate(report, Status::no_device);
+    report.findings.push_back(std::move(finding));
+  }
+  return selection.targets;
+}
+
+}  // namespace gpucheck::cli

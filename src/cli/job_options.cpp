@@ -1,0 +1,77 @@
+#include "job_options.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <memory>
+
+#include "flags.hpp"
+#include "gpucheck/model/errors.hpp"
+#include "gpucheck/workloads/settings.hpp"
+
+namespace gpucheck::cli {
+
+namespace limits = workloads::limits;
+
+void add_job_options(CLI::App& app, AsianJob& job) {
+  app.option_defaults()->group("The Asian option");
+  const auto add_real = [&](const char* names, const std::string& help, double& value, double least,
+                            double most) {
+    add_value(
+        app, names, "X", fmt::format("{} (default: {})", help, value),
+        [&value, least, most](Argument argument) { value = parse_real(argument, least, most); });
+  };
+
+  add_value(app, "--paths", "COUNT",
+            "Paths for each volatility: 1e6, 1M, 1Mi\n(default: sized to the slowest device)",
+            [&](Argument argument) { job.paths = parse_count(argument, 1, limits::kMostPaths); });
+  CLI::Option* const listed = add_value(
+      app, "--sigma", "X", "A volatility; may be repeated",
+      [&job, is_first = std::make_shared<bool>(true)](Argument argument) {
+        if (std::exchange(*is_first, false)) job.sigmas.clear();
+        if (job.sigmas.size() == limits::kMostSigmas) {
+          refuse(argument, fmt::format("give at most {} volatilities", limits::kMostSigmas));
+        }
+        job.sigmas.push_back(parse_real(argument, limits::kLeastSigma, limits::kMostSigma));
+      });
+  add_value(app, "-c,--steps", "N", "Or N volatilities, 0.01 + 0.8 k/N (default: 8)",
+            [&job, listed](Argument argument) {
+              if (listed->count() > 0) refuse(argument, "give either this or --sigma, not both");
+              job.sigmas = evenly_spaced_sigmas(
+                  static_cast<unsigned>(parse_count(argument, 1, limits::kMostSigmas)));
+            });
+  add_value(app, "--fixings", "N", "Dates in the average (default: 11)", [&](Argument argument) {
+    job.fixings = static_cast<unsigned>(parse_count(argument, 1, limits::kMostFixings));
+  });
+  app.add_flag("--include-spot,!--no-include-spot", job.include_spot,
+               "Average the starting price too (default: yes)")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  add_real("-P,--initPrice", "Spot price", job.spot, limits::kLeastPrice, limits::kMostPrice);
+  add_real("-s,--strikePrice", "Strike", job.strike, limits::kLeastPrice, limits::kMostPrice);
+  add_real("-r,--interest", "Interest rate", job.rate, -limits::kMostRate, limits::kMostRate);
+  add_real("-m,--maturity", "Years to maturity", job.maturity_years, limits::kLeastMaturity,
+           limits::kMostMaturity);
+  add_value(app, "--seed", "N", "Seed of the random numbers (default: 1)", [&](Argument argument) {
+    job.seed = parse_count(argument, 0, std::numeric_limits<std::uint64_t>::max());
+  });
+}
+
+void check_job_limits(const AsianJob& job) {
+  if (std::abs(job.rate) * job.maturity_years > limits::kMostGrowth) {
+    throw UsageError(fmt::format(
+        "--interest {} with --maturity {} could overflow single precision: their product must be "
+        "from -{} to {}",
+        job.rate, job.maturity_years, limits::kMostGrowth, limits::kMostGrowth));
+  }
+  const double sigma = *std::max_element(job.sigmas.begin(), job.sigmas.end());
+  if (sigma * std::sqrt(job.maturity_years) > limits::kMostDeviation) {
+    throw UsageError(
+        fmt::format("--sigma {} with --maturity {} could overflow single precision: sigma times "
+                    "the square root of the maturity must be at most {}",
+                    sigma, job.maturity_years, limits::kMostDeviation));
+  }
+}
+
+}  // namespace gpucheck::cli

@@ -1,0 +1,103 @@
+#include "measurement.hpp"
+
+#include <algorithm>
+
+#include "destination.hpp"
+#include "device_options.hpp"
+#include "flags.hpp"
+#include "gpucheck/model/errors.hpp"
+#include "job_options.hpp"
+#include "kernel_files.hpp"
+
+namespace gpucheck::cli {
+namespace {
+
+bool is_host(const devices::Target& target) { return target.device.type == DeviceType::host; }
+
+void dump_kernels(const Context& context, const Measurement& measurement) {
+  if (!measurement.wish.needs_opencl()) {
+    refuse({"--dump", *measurement.dump}, "the host has no kernel binary; name an OpenCL device");
+  }
+  const Destination destination("--dump", *measurement.dump);
+  auto targets = find_targets(context, measurement.wish, devices::Baseline::none);
+  std::erase_if(targets, is_host);
+  const auto kernels =
+      workloads::build_kernels({measurement.settings, targets, context.supervisor, context.report});
+  if (context.report.status == Status::pass) destination.write(workloads::pack(kernels));
+}
+
+// A device that runs only for comparison stays out if the file has no kernel for it.
+void match_saved_kernels(std::vector<devices::Target>& targets,
+                         const workloads::SavedKernels& saved) {
+  std::erase_if(targets, [&](const devices::Target& target) {
+    try {
+      if (!is_host(target)) workloads::kernel_for(saved, target.device);
+      return false;
+    } catch (const UsageError&) {
+      if (target.requested) throw;
+      return true;
+    }
+  });
+}
+
+void note_missing_gpu(const Measurement& measurement, Report& report) {
+  const auto& names = measurement.wish.names;
+  if (std::count(names.begin(), names.end(), "all") == 0 ||
+      std::count(names.begin(), names.end(), "gpu") > 0) {
+    return;
+  }
+  for (Finding& finding : devices::select(report.devices, {{"gpu"}}, {}).missing) {
+    finding.severity = Severity::warning;
+    finding.evidence.clear();
+    report.findings.push_back(std::move(finding));
+  }
+}
+
+}  // namespace
+
+void add_measurement_options(CLI::App& app, Measurement& measurement,
+                             const std::string& usual_device) {
+  workloads::Settings& settings = measurement.settings;
+  add_device_options(app, measurement.wish, usual_device);
+  app.add_flag_callback(
+      "--no-baseline", [&] { measurement.baseline = devices::Baseline::none; },
+      "Run no CPU code for comparison");
+  add_job_options(app, settings.asian);
+
+  app.option_defaults()->group("Running");
+  add_value(app, "-i,--iterations", "N", "Timed runs (default: until the time settles)",
+            [&](Argument argument) {
+              settings.iterations = static_cast<unsigned>(
+                  parse_count(argument, 1, workloads::limits::kMostIterations));
+            });
+  app.add_flag("-e,--verify")->description("Check the results (always on)");
+  app.add_flag("-t,--timing")->description("Show the times (always on)");
+  CLI::Option* const flags = add_value(
+      app, "--flags", "FILE", "Build with the compiler options in FILE",
+      [&](Argument argument) { settings.compiler_options = read_compiler_options(argument); });
+  CLI::Option* const dump =
+      add_value(app, "--dump", "FILE", "Save the built kernel and stop",
+                [&](Argument argument) { measurement.dump = argument.value; });
+  add_value(app, "--load", "FILE", "Run a kernel that --dump saved",
+            [&settings, flags, dump](Argument argument) {
+              if (flags->count() + dump->count() > 0) {
+                refuse(argument, "a saved kernel is already built; leave out --flags and --dump");
+              }
+              settings.load = read_saved_kernels(argument);
+            });
+}
+
+void measure(const Context& context, const Measurement& measurement) {
+  check_job_limits(measurement.settings.asian);
+  if (measurement.dump) return dump_kernels(context, measurement);
+
+  auto targets = find_targets(context, measurement.wish, measurement.baseline);
+  if (targets.empty()) return;
+  if (measurement.settings.load) match_saved_kernels(targets, *measurement.settings.load);
+  note_missing_gpu(measurement, context.report);
+  for (const workloads::Workload* workload : measurement.workloads) {
+    workload->run({measurement.settings, targets, context.supervisor, context.report});
+  }
+}
+
+}  // namespace gpucheck::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "command.hpp"
+#include "destination.hpp"
+
+namespace gpucheck::cli {
+
+/// Records a usage error in the report, and says it on stderr.
+void add_usage_error(Report& report, const std::string& message);
+
+/// Gives the report to stdout and to the file, as the options ask. Output that cannot be written
+/// turns its status into usage_error.
+void deliver(Report& report, const Command& command, const SharedOptions& options,
+             const std::optional<Destination>& file);
+
+/// The same for the text of --help or --version.
+void deliver_notice(Report& report, const std::string& notice, const SharedOptions& options);
+
+}  // namespace gpucheck::cli

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <CLI/App.hpp>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "gpucheck/model/statistics.hpp"
+
+namespace gpucheck::cli {
+
+/// The flags that every command has.
+struct SharedOptions {
+  bool json = false;
+  bool quiet = false;
+  bool verbose = false;
+  std::optional<bool> color;  ///< nothing for "auto"
+  std::optional<std::string> output;
+  std::optional<Seconds> timeout;
+  std::filesystem::path sysroot = "/";
+};
+
+void add_shared_options(CLI::App& app, SharedOptions& options);
+
+}  // namespace gpucheck::cli

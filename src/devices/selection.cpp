@@ -1,0 +1,88 @@
+#include "gpucheck/devices/selection.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpucheck::devices {
+namespace {
+
+bool is_narrowed(const Wish& wish) { return wish.platform || wish.device; }
+
+bool names_opencl_device(const Wish& wish, std::string_view name, const Device& device) {
+  const auto index = parse_device_id(device.id);
+  if (!index || wish.platform.value_or(index->platform) != index->platform ||
+      wish.device.value_or(index->device) != index->device) {
+    return false;
+  }
+  return name == "all" || name == name_of(device.type) || parse_device_id(name) == index;
+}
+
+bool has_name(const Wish& wish, std::string_view name) {
+  return std::find(wish.names.begin(), wish.names.end(), name) != wish.names.end();
+}
+
+Finding nothing_named(const Wish& wish, std::string_view name, std::span<const Device> available) {
+  Finding finding;
+  std::vector<std::string> ids;
+  for (const Device& device : available) {
+    ids.push_back(device.id);
+    finding.evidence.push_back(
+        fmt::format("{} is {} ({})", device.id, device.name, name_of(device.type)));
+  }
+  const bool is_id = parse_device_id(name).has_value();
+  const char* const kind = name == "gpu" ? "GPU" : name == "cpu" ? "OpenCL CPU device" : "device";
+  if (is_id || is_narrowed(wish)) {
+    std::string wanted = is_id ? fmt::format("device {}", name) : kind;
+    if (wish.device) wanted += fmt::format(" with index {}", *wish.device);
+    if (wish.platform) wanted += fmt::format(" on platform {}", *wish.platform);
+    finding.code = "unknown_device";
+    finding.cause = fmt::format("There is no {}; the ids are {}.", wanted, fmt::join(ids, ", "));
+  } else if (name == "all") {
+    finding.code = "no_opencl_device";
+    finding.cause = "No OpenCL device was found.";
+    finding.evidence.clear();
+  } else {
+    finding.code = name == "gpu" ? "no_gpu" : "no_cpu_device";
+    finding.cause = fmt::format("No {} was found.", kind);
+  }
+  return finding;
+}
+
+}  // namespace
+
+bool Wish::needs_opencl() const {
+  return std::any_of(names.begin(), names.end(), [](const auto& name) { return name != kHostId; });
+}
+
+Selection select(std::span<const Device> available, const Wish& wish, Baseline baseline) {
+  Selection selection;
+  for (const std::string& name : wish.names) {
+    if (name == kHostId || (name == "all" && has_name(wish, kHostId))) continue;
+    if (std::none_of(available.begin(), available.end(), [&](const Device& device) {
+          return names_opencl_device(wish, name, device);
+        })) {
+      selection.missing.push_back(nothing_named(wish, name, available));
+    }
+  }
+
+  bool any_requested = has_name(wish, kHostId);
+  for (const Device& device : available) {
+    if (device.type == DeviceType::host) {
+      if (!has_name(wish, kHostId) && baseline == Baseline::none) continue;
+      const bool by_all = has_name(wish, "all") && !is_narrowed(wish);
+      selection.targets.push_back({device, has_name(wish, kHostId) || by_all});
+    } else if (std::any_of(wish.names.begin(), wish.names.end(), [&](const std::string& name) {
+                 return names_opencl_device(wish, name, device);
+               })) {
+      selection.targets.push_back({device, true});
+      any_requested = true;
+    } else if (device.type == DeviceType::cpu && baseline == Baseline::every_cpu) {
+      selection.targets.push_back({device, false});
+    }
+  }
+  if (!any_requested) selection.targets.clear();
+  return selection;
+}
+
+}  // namespace gpucheck::devices

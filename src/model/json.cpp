@@ -1,0 +1,91 @@
+#include "gpucheck/model/json.hpp"
+
+#include "gpucheck/model/text.hpp"
+
+namespace gpucheck {
+
+// NOLINTBEGIN(modernize-avoid-c-arrays): inside the library's macro
+NLOHMANN_JSON_SERIALIZE_ENUM(DeviceType, {{DeviceType::accelerator, "accelerator"},
+                                          {DeviceType::gpu, "gpu"},
+                                          {DeviceType::cpu, "cpu"},
+                                          {DeviceType::simulator, "simulator"},
+                                          {DeviceType::host, "host"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Outcome, {{Outcome::skipped, "skipped"},
+                                       {Outcome::pass, "pass"},
+                                       {Outcome::wrong_result, "wrong_result"},
+                                       {Outcome::driver_failure, "driver_failure"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(CheckStatus, {{CheckStatus::not_run, "not_run"},
+                                           {CheckStatus::pass, "pass"},
+                                           {CheckStatus::fail, "fail"},
+                                           {CheckStatus::inconclusive, "inconclusive"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Severity, {{Severity::error, "error"},
+                                        {Severity::warning, "warning"},
+                                        {Severity::note, "note"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Certainty,
+                             {{Certainty::suspected, "suspected"}, {Certainty::proven, "proven"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Status, {{Status::usage_error, "usage_error"},
+                                      {Status::pass, "pass"},
+                                      {Status::wrong_result, "wrong_result"},
+                                      {Status::no_device, "no_device"},
+                                      {Status::driver_failure, "driver_failure"},
+                                      {Status::below_expectation, "below_expectation"},
+                                      {Status::interrupted, "interrupted"}})
+// NOLINTEND(modernize-avoid-c-arrays)
+
+void to_json(Json& json, const Property& property) {
+  json = {{"name", property.name}, {"value", nullptr}, {"error", property.error}};
+  std::visit(
+      [&]<class T>(const T& value) {
+        if constexpr (!std::is_same_v<T, std::monostate>) json["value"] = value;
+      },
+      property.value);
+}
+
+void from_json(const Json& json, Property& property) {
+  json.at("name").get_to(property.name);
+  json.at("error").get_to(property.error);
+  const Json& value = json.at("value");
+  if (value.is_boolean()) property.value = value.get<bool>();
+  if (value.is_number()) property.value = value.get<std::uint64_t>();
+  if (value.is_string()) property.value = value.get<std::string>();
+  if (value.is_array()) property.value = value.get<std::vector<std::uint64_t>>();
+}
+
+#define GPUCHECK_JSON_BOTH_WAYS(...) \
+  GPUCHECK_JSON_WRITER(__VA_ARGS__) GPUCHECK_JSON_READER(__VA_ARGS__)
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the macro names them
+GPUCHECK_JSON_BOTH_WAYS(Platform, index, name, vendor, version, error)
+GPUCHECK_JSON_BOTH_WAYS(Device, id, name, type, platform, vendor, compute_units, shader_cores,
+                        clock_hz, memory_bytes, driver_version, opencl_version, pci_address, uuid,
+                        same_as, properties)
+GPUCHECK_JSON_BOTH_WAYS(AsianJob, spot, strike, rate, maturity_years, fixings, include_spot, sigmas,
+                        paths, seed)
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+GPUCHECK_JSON_WRITER(AsianValue, sigma, price, price_error, vega, vega_error, exact_price,
+                     exact_vega)
+GPUCHECK_JSON_WRITER(Check, name, status, detail)
+GPUCHECK_JSON_WRITER(Timing, kernel, total, build, spread, samples)
+GPUCHECK_JSON_WRITER(Throughput, value, unit)
+GPUCHECK_JSON_WRITER(Speedup, value, against)
+GPUCHECK_JSON_WRITER(Result, workload, device, requested, status, reason, seconds, throughput,
+                     speedup, job, values, checks)
+GPUCHECK_JSON_WRITER(Finding, code, severity, certainty, device, cause, evidence, fix)
+GPUCHECK_JSON_WRITER(System, hostname, os, cpu, time)
+
+void to_json(Json& json, const Report& report) {
+  constexpr int kSchema = 1;
+  constexpr std::size_t kSummaryLimit = 80;
+  json = {{"schema", kSchema},
+          {"command", report.command},
+          {"status", report.status},
+          {"summary", shortened(report.summary, kSummaryLimit)},
+          {"tool", {{"name", "gpucheck"}, {"version", version()}}},
+          {"system", report.system},
+          {"platforms", report.platforms},
+          {"devices", report.devices},
+          {"results", report.results},
+          {"findings", report.findings}};
+}
+
+}  // namespace gpucheck

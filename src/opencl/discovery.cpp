@@ -1,0 +1,98 @@
+#include "gpucheck/opencl/discovery.hpp"
+
+#include "gpucheck/model/errors.hpp"
+#include "gpucheck/model/text.hpp"
+#include "gpucheck/opencl/traits.hpp"
+#include "gpucheck/os/shared_library.hpp"
+#include "identity.hpp"
+#include "properties.hpp"
+#include "query.hpp"
+
+namespace gpucheck::opencl {
+namespace {
+
+// Drivers answer 0 for what they do not know.
+std::optional<std::uint64_t> positive(cl_device_id device, cl_device_info key) {
+  const auto value = ask(device, key).number();
+  return value > 0U ? value : std::nullopt;
+}
+
+std::optional<std::uint64_t> cores_per_unit(cl_device_id device) {
+  if (has_extension(device, kNvidiaAttributes)) {
+    const auto major = ask(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV).number();
+    const auto minor = ask(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV).number();
+    if (!major || !minor) return std::nullopt;
+    return nvidia_cores_per_unit(static_cast<unsigned>(*major), static_cast<unsigned>(*minor));
+  }
+  if (has_extension(device, kAmdAttributes)) {
+    const auto simds = positive(device, CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD);
+    const auto lanes = positive(device, CL_DEVICE_SIMD_WIDTH_AMD);
+    const auto slots = positive(device, CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD);
+    if (simds && lanes && slots) return *simds * *lanes * *slots;
+  }
+  return std::nullopt;
+}
+
+std::string display_name(cl_device_id device) {
+  std::string name = ask(device, CL_DEVICE_NAME).text().value_or("");
+  if (name.empty()) name = "unnamed device";
+  // AMD's name is only the architecture, such as gfx1100.
+  if (has_extension(device, kAmdAttributes)) {
+    const std::string board = ask(device, CL_DEVICE_BOARD_NAME_AMD).text().value_or("");
+    if (!board.empty()) return board + " (" + name + ')';
+  }
+  return name;
+}
+
+Device describe(cl_device_id handle, DeviceIndex index, const Platform& platform) {
+  Device device{.id = device_id(index), .name = display_name(handle)};
+  device.type =
+      classify(ask(handle, CL_DEVICE_TYPE).number().value_or(0), device.name, platform.name);
+  device.platform = platform.name;
+  device.vendor = ask(handle, CL_DEVICE_VENDOR).text();
+  device.compute_units = positive(handle, CL_DEVICE_MAX_COMPUTE_UNITS);
+  if (const auto cores = cores_per_unit(handle);
+      cores && device.compute_units && device.type == DeviceType::gpu) {
+    device.shader_cores = *cores * *device.compute_units;
+  }
+  if (const auto megahertz = positive(handle, CL_DEVICE_MAX_CLOCK_FREQUENCY)) {
+    device.clock_hz = *megahertz * 1'000'000;
+  }
+  device.memory_bytes = positive(handle, CL_DEVICE_GLOBAL_MEM_SIZE);
+  device.driver_version = ask(handle, CL_DRIVER_VERSION).text();
+  device.opencl_version = ask(handle, CL_DEVICE_VERSION).text();
+  device.pci_address = pci_address_of(handle);
+  if (has_extension(handle, kDeviceUuid)) device.uuid = uuid_text(ask(handle, CL_DEVICE_UUID_KHR));
+  return device;
+}
+
+}  // namespace
+
+Inventory take_inventory(bool with_properties) {
+  Inventory inventory;
+  try {
+    load_loader();
+  } catch (const os::LibraryError& error) {
+    inventory.loader_error = printable(error.what());
+    return inventory;
+  }
+  for (cl_platform_id handle : list_platforms()) {
+    Platform platform{.index = static_cast<unsigned>(inventory.platforms.size()),
+                      .name = ask(handle, CL_PLATFORM_NAME).text().value_or("unnamed platform"),
+                      .vendor = ask(handle, CL_PLATFORM_VENDOR).text(),
+                      .version = ask(handle, CL_PLATFORM_VERSION).text()};
+    try {
+      unsigned position = 0;
+      for (cl_device_id device : list_devices(handle)) {
+        inventory.devices.push_back(describe(device, {platform.index, position++}, platform));
+        if (with_properties) inventory.devices.back().properties = read_properties(device);
+      }
+    } catch (const DriverError& error) {
+      platform.error = error.what();
+    }
+    inventory.platforms.push_back(platform);
+  }
+  return inventory;
+}
+
+}  // namespace gpucheck::opencl

@@ -1,0 +1,154 @@
+#include "gpucheck/opencl/session.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gpucheck/model/errors.hpp"
+#include "gpucheck/model/text.hpp"
+#include "gpucheck/opencl/traits.hpp"
+#include "query.hpp"
+
+namespace gpucheck::opencl {
+namespace {
+
+Capabilities capabilities_of(cl_platform_id platform, cl_device_id device) {
+  const auto at_least_one = [&](cl_device_info key) {
+    return std::max<std::uint64_t>(ask(device, key).number().value_or(1), 1);
+  };
+  const std::string platform_name = ask(platform, CL_PLATFORM_NAME).text().value_or("");
+  return {.type = classify(ask(device, CL_DEVICE_TYPE).number().value_or(0),
+                           ask(device, CL_DEVICE_NAME).text().value_or(""), platform_name),
+          .compute_units = static_cast<unsigned>(at_least_one(CL_DEVICE_MAX_COMPUTE_UNITS)),
+          .float_vector_width =
+              static_cast<unsigned>(at_least_one(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)),
+          .max_group_size = at_least_one(CL_DEVICE_MAX_WORK_GROUP_SIZE),
+          // Mesa and PoCL drive NVIDIA cards too, with compilers of their own.
+          .accepts_ptx = platform_name == "NVIDIA CUDA"};
+}
+
+// OpenCL-CLHPP's build() would replace the build's error by that of fetching the log.
+cl_int compile(const cl::Program& program, const cl::Device& device, const std::string& options) {
+  return clBuildProgram(program(), 1, &device(), options.c_str(), nullptr, nullptr);
+}
+
+void check_build(cl_int error, const cl::Program& program, const cl::Device& device) {
+  if (error == CL_SUCCESS) return;
+  throw DriverError("clBuildProgram gave " + error_name(error),
+                    program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device));
+}
+
+}  // namespace
+
+Session::Session(DeviceIndex index) {
+  const auto platforms = list_platforms();
+  const auto devices = index.platform < platforms.size() ? list_devices(platforms[index.platform])
+                                                         : std::vector<cl_device_id>();
+  if (index.device >= devices.size()) throw DriverError("the device is no longer listed");
+  device_ = cl::Device(devices[index.device], true);
+  capabilities_ = capabilities_of(platforms[index.platform], device_());
+
+  cl_int error = CL_SUCCESS;
+  context_ = cl::Context(device_, nullptr, nullptr, nullptr, &error);
+  check(error, "clCreateContext");
+  queue_ = cl::CommandQueue(context_, device_, CL_QUEUE_PROFILING_ENABLE, &error);
+  check(error, "clCreateCommandQueue");
+}
+
+cl::Program Session::build(const std::string& source, const std::string& options,
+                           const std::string& user_options) const {
+  cl_int error = CL_SUCCESS;
+  cl::Program program(context_, source, false, &error);
+  check(error, "clCreateProgramWithSource");
+  error = compile(program, device_, user_options.empty() ? options : options + ' ' + user_options);
+  // Drivers disagree on the error for a bad option, so see whether it builds without.
+  if (error != CL_SUCCESS && !user_options.empty() &&
+      compile(cl::Program(context_, source), device_, options) == CL_SUCCESS) {
+    throw UsageError(fmt::format("--flags: the kernel does not build with '{}': {}",
+                                 shortened(printable(user_options), 100), error_name(error)));
+  }
+  check_build(error, program, device_);
+  return program;
+}
+
+cl::Program Session::load(const std::vector<unsigned char>& binary) const {
+  cl_int error = CL_SUCCESS;
+  cl::Program program(context_, {device_}, {binary}, nullptr, &error);
+  check(error, "clCreateProgramWithBinary");
+  check_build(compile(program, device_, ""), program, device_);
+  return program;
+}
+
+cl::Buffer Session::allocate(std::size_t bytes, cl_mem_flags flags) const {
+  cl_int error = CL_SUCCESS;
+  cl::Buffer buffer(context_, flags, bytes, nullptr, &error);
+  check(error, "clCreateBuffer");
+  return buffer;
+}
+
+void Session::write(const cl::Buffer& buffer, std::span<const std::byte> bytes) const {
+  check(queue_.enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes.size(), bytes.data()),
+        "clEnqueueWriteBuffer");
+}
+
+void Session::read(const cl::Buffer& buffer, std::span<std::byte> bytes) const {
+  check(queue_.enqueueReadBuffer(buffer, CL_TRUE, 0, bytes.size(), bytes.data()),
+        "clEnqueueReadBuffer");
+}
+
+std::optional<Seconds> Session::launch(const cl::Kernel& kernel, std::size_t groups,
+                                       std::size_t group_size) const {
+  const auto before = Clock::now();
+  cl::Event event;
+  check(queue_.enqueueNDRangeKernel(kernel, cl::NullRange, groups * group_size, group_size, nullptr,
+                                    &event),
+        "clEnqueueNDRangeKernel");
+  const cl_int waited = event.wait();
+  const Seconds by_host = Clock::now() - before;
+  cl_int state = CL_COMPLETE;
+  event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &state);
+  check(std::min(state, CL_COMPLETE), "the kernel");
+  check(waited, "clWaitForEvents");
+
+  cl_ulong start_ns = 0;
+  cl_ulong end_ns = 0;
+  if (event.getProfilingInfo(CL_PROFILING_COMMAND_START, &start_ns) != CL_SUCCESS ||
+      event.getProfilingInfo(CL_PROFILING_COMMAND_END, &end_ns) != CL_SUCCESS ||
+      end_ns <= start_ns) {
+    return std::nullopt;
+  }
+  const Seconds by_device(static_cast<double>(end_ns - start_ns) * 1e-9);
+  return by_device <= 1.05 * by_host ? std::optional(by_device) : std::nullopt;
+}
+
+PinnedMemory::PinnedMemory(const Session& session, std::size_t bytes)
+    : queue_(session.queue()),
+      buffer_(session.allocate(bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR)),
+      bytes_(bytes) {
+  cl_int error = CL_SUCCESS;
+  address_ = queue_.enqueueMapBuffer(buffer_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes,
+                                     nullptr, nullptr, &error);
+  check(error, "clEnqueueMapBuffer");
+}
+
+PinnedMemory::~PinnedMemory() {
+  queue_.enqueueUnmapMemObject(buffer_, address_);
+  queue_.finish();
+}
+
+cl::Kernel kernel_of(const cl::Program& program, const char* name) {
+  cl_int error = CL_SUCCESS;
+  cl::Kernel kernel(program, name, &error);
+  check(error, "clCreateKernel");
+  return kernel;
+}
+
+std::vector<unsigned char> binary_of(const cl::Program& program) {
+  cl_int error = CL_SUCCESS;
+  const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>(&error);
+  check(error, "clGetProgramInfo");
+  if (binaries.empty() || binaries[0].empty()) throw DriverError("the driver gave no binary");
+  return binaries[0];
+}
+
+}  // namespace gpucheck::opencl

@@ -1,0 +1,59 @@
+#include "gpucheck/os/descriptor.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "last_error.hpp"
+
+namespace gpucheck::os {
+
+Descriptor::~Descriptor() {
+  if (is_open()) ::close(number_);
+}
+
+void reserve_standard_streams() {
+  for (int stream = 0; stream <= kStandardError; ++stream) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/", O_RDONLY);
+  }
+}
+
+void write_all(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(written);
+    } else if (errno == EAGAIN) {
+      pollfd request{descriptor, POLLOUT, 0};
+      ::poll(&request, 1, -1);
+    } else if (errno != EINTR) {
+      throw_last_error("write");
+    }
+  }
+}
+
+std::size_t send_some(int socket, std::string_view bytes) {
+  return std::max<ssize_t>(::send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL), 0);
+}
+
+std::optional<std::size_t> read_some(int descriptor, std::span<char> buffer) {
+  for (;;) {
+    const ssize_t count = ::read(descriptor, buffer.data(), buffer.size());
+    if (count >= 0) return count;
+    if (errno == EAGAIN) return std::nullopt;
+    if (errno == ECONNRESET) return 0;  // the peer died with data unread
+    if (errno != EINTR) throw_last_error("read");
+  }
+}
+
+void wait_for_input(std::span<const int> descriptors, std::chrono::milliseconds limit) {
+  std::vector<pollfd> requests;
+  for (const int descriptor : descriptors) requests.push_back({descriptor, POLLIN, 0});
+  ::poll(requests.data(), requests.size(), static_cast<int>(limit.count()));
+}
+
+}  // namespace gpucheck::os

@@ -1,0 +1,101 @@
+#include "gpucheck/os/files.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <random>
+
+#include "gpucheck/os/signals.hpp"
+#include "last_error.hpp"
+
+namespace gpucheck::os {
+namespace {
+
+// A new file beside `target`, removed again unless it takes the target's place.
+class Draft {
+ public:
+  explicit Draft(const std::filesystem::path& target)
+      : target_(target),
+        path_(target.parent_path() / (".gpucheck-" + std::to_string(std::random_device()()))),
+        file_(::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
+    if (!file_.is_open()) throw_last_error("open");
+  }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() { ::unlink(path_.c_str()); }
+
+  void publish(std::string_view content) const {
+    if (struct stat old{}; ::stat(target_.c_str(), &old) == 0) {
+      ::fchmod(file_.number(), old.st_mode & 0777);
+    }
+    write_all(file_.number(), content);
+    if (::fsync(file_.number()) != 0 && errno != EINVAL) throw_last_error("fsync");
+    if (::rename(path_.c_str(), target_.c_str()) != 0) throw_last_error("rename");
+  }
+
+ private:
+  std::filesystem::path target_;
+  std::filesystem::path path_;
+  Descriptor file_;
+};
+
+// Names such as /dev/stdout stand for a file that someone has open, which must not be replaced.
+bool names_an_open_file(const std::string& path) {
+  return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/");
+}
+
+}  // namespace
+
+std::string read_file(const std::filesystem::path& path, std::size_t limit) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+  if (!file.is_open()) throw_last_error("open");
+  std::string content;
+  std::array<char, 16384> buffer{};
+  for (;;) {
+    const auto count = read_some(file.number(), buffer);
+    if (count == 0U) return content;
+    if (count) {
+      content.append(buffer.data(), *count);
+    } else if (stop_signal()) {
+      throw std::system_error(EINTR, std::generic_category());
+    } else {
+      wait_for_input(std::array{file.number()}, std::chrono::milliseconds(100));
+    }
+    if (content.size() > limit) throw std::system_error(EFBIG, std::generic_category());
+  }
+}
+
+std::optional<std::string> read_if_possible(const std::filesystem::path& path) {
+  constexpr std::size_t kLimit = 4 << 20;
+  try {
+    return read_file(path, kLimit);
+  } catch (const std::system_error&) {
+    return std::nullopt;
+  }
+}
+
+OutputFile::OutputFile(const std::filesystem::path& path) {
+  struct stat status {};
+  const bool exists = ::stat(path.c_str(), &status) == 0;
+  if (!exists && (errno != ENOENT || !path.has_filename())) throw_last_error("stat");
+  if (exists && (!S_ISREG(status.st_mode) || names_an_open_file(path))) {
+    in_place_ = Descriptor(::open(path.c_str(), O_WRONLY | O_APPEND | O_NONBLOCK | O_CLOEXEC));
+    if (!in_place_.is_open()) throw_last_error("open");
+    return;
+  }
+  if (exists && ::access(path.c_str(), W_OK) != 0) throw_last_error("access");
+  path_ = exists ? std::filesystem::canonical(path) : path;  // a link stays a link
+  const Draft trial(path_);
+}
+
+void OutputFile::write(std::string_view content) const {
+  if (in_place_.is_open()) {
+    write_all(in_place_.number(), content);
+  } else {
+    Draft(path_).publish(content);
+  }
+}
+
+}  // namespace gpucheck::os

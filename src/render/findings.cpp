@@ -1,0 +1,65 @@
+#include "findings.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "gpucheck/model/text.hpp"
+#include "layout.hpp"
+
+namespace gpucheck::render {
+namespace {
+
+std::string title_of(const Finding& finding, const Style& style) {
+  const char* const word = finding.severity == Severity::error     ? "Error"
+                           : finding.severity == Severity::warning ? "Warning"
+                                                                   : "Note";
+  const Tone tone = finding.severity == Severity::error     ? Tone::bad
+                    : finding.severity == Severity::warning ? Tone::caution
+                                                            : Tone::strong;
+  const char* const certainty = finding.certainty == Certainty::proven ? "proven" : "suspected";
+  return fmt::format("{} {}\n", paint(word, tone, style),
+                     paint(fmt::format("({}, {})", finding.code, certainty), Tone::faint, style));
+}
+
+std::string finding_text(const Finding& finding, std::string_view summary, const Style& style) {
+  const bool is_in_headline = summary.starts_with(finding.cause);
+  if (is_in_headline && finding.evidence.empty() && !finding.fix) return {};
+  std::string text = title_of(finding, style);
+  if (!is_in_headline) text += wrapped("  ", finding.cause, style);
+  const char* lead = "  Seen  ";
+  for (const std::string& line : finding.evidence) {
+    text += wrapped(std::exchange(lead, "        "), line, style);
+  }
+  lead = "  Fix   ";
+  for (const std::string& line : split(finding.fix.value_or(""), "\n")) {
+    const char* const start = std::exchange(lead, "        ");
+    // A command stays on one line and loses its prompt, so that it can be pasted.
+    text += line.starts_with("$ ")
+                ? fmt::format("{}  {}\n", start, paint(line.substr(2), Tone::strong, style))
+                : wrapped(start, line, style);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string headline(const Report& report, const Style& style) {
+  const Tone tone = report.status == Status::pass          ? Tone::good
+                    : report.status == Status::interrupted ? Tone::caution
+                                                           : Tone::bad;
+  return wrapped("", report.summary, style, tone);
+}
+
+std::string findings_text(const Report& report, const Style& style) {
+  std::vector<std::string> sections;
+  for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
+    for (const Finding& finding : report.findings) {
+      if (finding.severity == severity)
+        sections.push_back(finding_text(finding, report.summary, style));
+    }
+  }
+  return stacked(sections);
+}
+
+}  // namespace gpucheck::render

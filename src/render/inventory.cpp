@@ -1,0 +1,102 @@
+// The screen of `list`.
+
+#include <fmt/format.h>
+
+#include "findings.hpp"
+#include "gpucheck/model/text.hpp"
+#include "gpucheck/render/text.hpp"
+#include "layout.hpp"
+#include "units.hpp"
+
+namespace gpucheck::render {
+namespace {
+
+constexpr std::string_view kDetailIndent = "        ";
+
+std::string hardware_line(const Device& device) {
+  std::vector<std::string> parts = {std::string(name_of(device.type))};
+  if (device.compute_units) {
+    const bool is_host = device.type == DeviceType::host;
+    parts.push_back(counted(*device.compute_units, is_host ? "thread" : "compute unit"));
+  }
+  if (device.shader_cores) parts.push_back(count_text(*device.shader_cores) + " shader cores");
+  if (device.clock_hz) parts.push_back(fmt::format("{} MHz", *device.clock_hz / 1'000'000));
+  if (device.memory_bytes) parts.push_back(bytes_text(device.memory_bytes));
+  if (device.type == DeviceType::host) parts.push_back(device.driver_version.value_or(""));
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string software_line(const Device& device) {
+  // What follows "OpenCL 3.0" is the vendor's own, and often long.
+  std::vector<std::string> words = split(device.opencl_version.value_or("OpenCL unknown"), " ");
+  words.resize(std::min<std::size_t>(words.size(), 2));
+  return fmt::format("{}, driver {}{}", fmt::join(words, " "),
+                     device.driver_version.value_or("unknown"),
+                     device.pci_address ? ", PCI " + *device.pci_address : "");
+}
+
+struct ValueText {
+  std::string operator()(std::monostate /*none*/) const { return kUnknown; }
+  std::string operator()(bool value) const { return value ? "yes" : "no"; }
+  std::string operator()(std::uint64_t value) const { return std::to_string(value); }
+  std::string operator()(const std::string& value) const { return value.empty() ? "none" : value; }
+  std::string operator()(const std::vector<std::uint64_t>& values) const {
+    return fmt::to_string(fmt::join(values, " "));
+  }
+};
+
+std::string property_line(const Property& property, const Style& style) {
+  constexpr std::size_t kValueColumn = 56;
+  std::string value = std::visit(ValueText(), property.value);
+  if (const auto* id = std::get_if<std::uint64_t>(&property.value);
+      id != nullptr && property.name == "CL_DEVICE_VENDOR_ID") {
+    value = fmt::format("{:#x}", *id);
+  }
+  if (property.error) value = "error: " + *property.error;
+  const Tone tone = property.error ? Tone::caution : Tone::plain;
+  // One line each, however long, so that grep finds a value with its name.
+  return fmt::format("    {:<{}} {}\n", property.name, kValueColumn - 5, paint(value, tone, style));
+}
+
+std::string device_text(const Device& device, const Style& style) {
+  std::string text = wrapped(fmt::format("  {:<5} ", device.id), device.name, style, Tone::strong) +
+                     wrapped(kDetailIndent, hardware_line(device), style);
+  if (device.type != DeviceType::host) text += wrapped(kDetailIndent, software_line(device), style);
+  if (device.same_as) {
+    text += wrapped(kDetailIndent, "the same card as " + *device.same_as, style, Tone::caution);
+  }
+  for (const Property& property : device.properties) text += property_line(property, style);
+  return text;
+}
+
+std::string platform_text(const Report& report, const Platform& platform, const Style& style) {
+  std::string devices;
+  for (const Device& device : report.devices) {
+    const auto index = parse_device_id(device.id);
+    if (index && index->platform == platform.index) devices += device_text(device, style);
+  }
+  std::string text = wrapped(fmt::format("Platform {}: ", platform.index), platform.name, style);
+  if (style.verbose) {
+    text += wrapped("  Vendor   ", platform.vendor.value_or("unknown"), style);
+    text += wrapped("  Version  ", platform.version.value_or("unknown"), style);
+  }
+  return text + (devices.empty() ? "  no devices\n" : devices);
+}
+
+}  // namespace
+
+std::string list_text(const Report& report, const Style& style) {
+  std::vector<std::string> sections = {headline(report, style)};
+  for (const Platform& platform : report.platforms) {
+    sections.push_back(platform_text(report, platform, style));
+  }
+  for (const Device& device : report.devices) {
+    if (device.type == DeviceType::host) {
+      sections.push_back("Without OpenCL:\n" + device_text(device, style));
+    }
+  }
+  sections.push_back(findings_text(report, style));
+  return stacked(sections);
+}
+
+}  // namespace gpucheck::render

@@ -1,0 +1,43 @@
+#include "names.hpp"
+
+#include <fmt/format.h>
+
+#include "gpucheck/model/text.hpp"
+
+namespace gpucheck::render {
+namespace {
+
+// "cpu-skylake-avx512-Intel Xeon" -> "Intel Xeon".
+std::string without_pocl_prefix(const std::string& name) {
+  const std::size_t brand = name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-");
+  const std::size_t dash = brand == std::string::npos ? brand : name.rfind('-', brand);
+  return dash == std::string::npos ? name : name.substr(dash + 1);
+}
+
+std::string without_boilerplate(std::string name) {
+  for (const std::string_view mark : {"(R)", "(TM)", "(tm)"}) {
+    for (auto at = name.find(mark); at != std::string::npos; at = name.find(mark)) {
+      name.erase(at, mark.size());
+    }
+  }
+  std::vector<std::string> words = split(name.substr(0, name.find(" @ ")), " ");
+  std::erase_if(words, [](const std::string& word) {
+    return word == "Processor" || word == "CPU" || word.ends_with("-Core");
+  });
+  return words.empty() ? name : fmt::to_string(fmt::join(words, " "));
+}
+
+}  // namespace
+
+std::string short_name(const Device& device) {
+  if (device.type == DeviceType::host) {
+    return fmt::format("{}, {}", without_boilerplate(device.name),
+                       counted(device.compute_units.value_or(1), "thread"));
+  }
+  if (device.platform == "Portable Computing Language") {
+    return without_boilerplate(without_pocl_prefix(device.name)) + " (PoCL)";
+  }
+  return without_boilerplate(device.name);
+}
+
+}  // namespace gpucheck::render

@@ -1,0 +1,113 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gpucheck/model/text.hpp"
+#include "gpucheck/render/text.hpp"
+#include "names.hpp"
+#include "units.hpp"
+
+namespace gpucheck::render {
+namespace {
+
+constexpr std::size_t kSummaryLength = 80;
+
+// Only the name gives way, so that the verdict is always whole.
+std::string around_name(std::string_view before, const Device& device, std::string_view after) {
+  const std::size_t room = kSummaryLength - length_of(before) - length_of(after);
+  return fmt::format("{}{}{}", before, shortened(short_name(device), room), after);
+}
+
+const Result* first_with(const Report& report, Outcome outcome) {
+  const Result* found = nullptr;
+  for (const Result& result : report.results) {
+    if (result.status != outcome) continue;
+    if (result.requested) return &result;
+    if (found == nullptr || result.device == kHostId) found = &result;
+  }
+  return found;
+}
+
+std::string leading_error(const Report& report) {
+  for (const Finding& finding : report.findings) {
+    if (finding.severity == Severity::error) return shortened(finding.cause, kSummaryLength);
+  }
+  return "Failed.";
+}
+
+std::string gpu_verdict(const Report& report, const std::vector<const Result*>& gpus) {
+  const Result& best = **std::min_element(gpus.begin(), gpus.end(), [](auto* one, auto* other) {
+    return one->seconds.total < other->seconds.total;
+  });
+  const Device& device = device_of(report, best.device);
+  std::vector<std::string> cards;
+  for (const Result* result : gpus) {
+    const std::string card = device_of(report, result->device).same_as.value_or(result->device);
+    if (std::find(cards.begin(), cards.end(), card) == cards.end()) cards.push_back(card);
+  }
+  const std::string works =
+      cards.size() > 1 ? fmt::format("All {} GPUs work: ", cards.size()) : "GPU compute works: ";
+  if (!best.speedup) return around_name(works, device, " gave correct results.");
+  const double ratio = best.speedup->value;
+  if (ratio > 0.9 && ratio < 1.1) return around_name(works, device, " is as fast as this CPU.");
+  const double factor = std::max(ratio, 1 / ratio);
+  return around_name(works, device,
+                     fmt::format(" is {:.{}f}x {} than this CPU.", factor, factor < 9.95 ? 1 : 0,
+                                 ratio > 1 ? "faster" : "slower"));
+}
+
+std::string verdict_of_pass(const Report& report) {
+  std::vector<const Result*> gpus;
+  std::vector<const Result*> others;
+  for (const Result& result : report.results) {
+    if (!result.requested || result.status != Outcome::pass) continue;
+    (device_of(report, result.device).type == DeviceType::gpu ? gpus : others).push_back(&result);
+  }
+  if (!gpus.empty()) return gpu_verdict(report, gpus);
+  if (others.empty()) return "The kernel was built and saved; nothing was run.";
+
+  const bool none_found =
+      std::any_of(report.findings.begin(), report.findings.end(),
+                  [](const Finding& finding) { return finding.code == "no_gpu"; });
+  const char* const lead = none_found ? "No GPU was found. " : "No GPU was tested. ";
+  if (others.size() > 1)
+    return fmt::format("{}{} other devices gave correct results.", lead, others.size());
+  return around_name(lead, device_of(report, others[0]->device), " gave correct results.");
+}
+
+std::string inventory_summary(const Report& report) {
+  std::size_t gpus = 0;
+  std::size_t devices = 0;
+  for (const Device& device : report.devices) {
+    if (device.type != DeviceType::host) ++devices;
+    if (device.type == DeviceType::gpu && !device.same_as) ++gpus;
+  }
+  return fmt::format("{} on {}; {}.", counted(devices, "OpenCL device"),
+                     counted(report.platforms.size(), "platform"),
+                     gpus == 0 ? "no GPU" : counted(gpus, "GPU"));
+}
+
+}  // namespace
+
+std::string summary(const Report& report) {
+  if (report.status == Status::interrupted) return "Interrupted.";
+  if (report.status == Status::pass) {
+    return report.command == "list" ? inventory_summary(report) : verdict_of_pass(report);
+  }
+  if (report.status == Status::wrong_result) {
+    if (const Result* result = first_with(report, Outcome::wrong_result)) {
+      return around_name(fmt::format("Wrong results: {} ", result->device),
+                         device_of(report, result->device), " cannot be trusted.");
+    }
+  }
+  if (report.status == Status::driver_failure) {
+    if (const Result* result = first_with(report, Outcome::driver_failure);
+        result != nullptr && result->requested) {
+      return around_name(fmt::format("Compute failed: {} ", result->device),
+                         device_of(report, result->device), " did not finish.");
+    }
+  }
+  return leading_error(report);
+}
+
+}  // namespace gpucheck::render

@@ -1,0 +1,50 @@
+#include "gpucheck/worker/supervisor.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "gpucheck/os/signals.hpp"
+
+namespace gpucheck::worker {
+
+Supervisor::Supervisor(os::Command worker_command, std::optional<Seconds> timeout,
+                       ProgressSink sink)
+    : worker_command_(std::move(worker_command)), timeout_(timeout), sink_(std::move(sink)) {}
+
+void Supervisor::checkpoint() const {
+  if (os::stop_signal()) throw Stopped(Stopped::Cause::signal, "interrupted");
+  if (timeout_ && *time_left() <= Seconds(0)) {
+    throw Stopped(Stopped::Cause::deadline,
+                  fmt::format("the {:g} s allowed by --timeout passed", timeout_->count()));
+  }
+}
+
+std::optional<Seconds> Supervisor::time_left() const {
+  if (!timeout_) return std::nullopt;
+  return *timeout_ - (Clock::now() - start_);
+}
+
+os::Command Supervisor::command_for(std::string_view service,
+                                    const os::EnvironmentChanges& environment) const {
+  os::Command command = worker_command_;
+  command.arguments.emplace_back(service);
+  for (const auto& [name, value] : environment) command.environment[name] = value;
+  return command;
+}
+
+void Supervisor::begin(std::string activity) {
+  activity_ = std::move(activity);
+  fraction_.reset();
+}
+
+void Supervisor::advance(double fraction) {
+  fraction_ = fraction;
+  refresh();
+}
+
+void Supervisor::refresh() const {
+  if (sink_) sink_(activity_, fraction_);
+}
+
+}  // namespace gpucheck::worker

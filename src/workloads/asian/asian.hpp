@@ -1,0 +1,13 @@
+#pragma once
+
+#include "gpucheck/workloads/catalogue.hpp"
+
+namespace gpucheck::workloads::asian {
+
+inline constexpr std::string_view kName = "asian";
+
+void run(const Assignment& assignment);
+SavedKernels build(const Assignment& assignment);
+void serve(worker::Channel& channel);
+
+}  // namespace gpucheck::workloads::asian

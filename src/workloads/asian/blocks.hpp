@@ -1,0 +1,64 @@
+#pragma once
+
+// How a job is cut into blocks, and what single-precision code is given and returns for each.
+
+#include <cstdint>
+#include <vector>
+
+#include "gpucheck/model/asian_job.hpp"
+
+namespace gpucheck::workloads::asian {
+
+// As in kernels/asian.cl.
+inline constexpr unsigned kStreams = 64;
+inline constexpr unsigned kStretch = 32;
+
+/// Blocks are run and checked this many at a time, so memory does not grow with the job.
+inline constexpr std::size_t kSegmentBlocks = 1 << 18;
+
+struct Block {
+  std::uint32_t volatility = 0;  ///< index into the job's sigmas
+  std::uint64_t row = 0;         ///< its number among that volatility's blocks
+  unsigned paths = 0;
+};
+
+/// Consecutive blocks. Block n has volatility n % volatilities and row n / volatilities.
+struct BlockRange {
+  std::uint64_t first = 0;
+  std::size_t count = 0;
+};
+
+/// The paths in every block but a volatility's last.
+unsigned full_block_paths(unsigned fixings);
+std::uint64_t block_count(const AsianJob& job);
+Block block_at(const AsianJob& job, std::uint64_t index);
+
+/// Undiscounted sums over a block's paths: payoffs in units of the spot, vegas in those times
+/// walk_unit().
+struct BlockSums {
+  float payoff, payoff_squared, vega, vega_squared;
+};
+
+/// The bytes of output that nothing has written yet. As a float they are a NaN.
+inline constexpr unsigned char kPoison = 0xFF;
+
+/// The Brownian increment that one unit of a kernel's walk stands for.
+double walk_unit(const AsianJob& job);
+
+/// `Model` of kernels/asian.cl.
+struct Model {
+  float growth_per_walk, growth_per_date, slope_per_date;
+};
+
+/// A path pays weight * (sum of S / S0 over the fixings) - strike, in units of the spot.
+struct Payoff {
+  float weight, strike;
+};
+
+std::vector<Model> models_of(const AsianJob& job);
+Payoff payoff_of(const AsianJob& job);
+
+/// The number of prices in the average.
+unsigned averaged_points(const AsianJob& job);
+
+}  // namespace gpucheck::workloads::asian

@@ -1,0 +1,133 @@
+// One block on the host: kernels/asian.cl in C++ vectors. The build compiles this file once for
+// each value of GPUCHECK_INSTRUCTION_SET.
+
+#include "host_block.hpp"
+
+#include "host_math.hpp"
+#include "random.hpp"
+
+// Plain arrays, because std::array's members would be shared between the instruction sets.
+// NOLINTBEGIN(modernize-avoid-c-arrays)
+namespace gpucheck::workloads::asian::GPUCHECK_INSTRUCTION_SET {
+namespace {
+
+// The paths of kLanes streams that the cosines drive, or those that the sines drive.
+struct Paths {
+  Floats walk{};
+  Floats level{};  // the sum of S / S0 so far
+  Floats slope{};  // its derivative by sigma
+};
+
+struct LaneSums {
+  Floats payoff{}, payoff_squared{}, vega{}, vega_squared{};
+};
+
+// A CPU overlaps only short chains of instructions, so each stage gets a loop of its own.
+void extend(Paths (&pair)[2], Words<Bits>& generator, unsigned start, unsigned dates, Model model) {
+  Bits radius_bits[kStretch];
+  Bits angle_bits[kStretch];
+  for (unsigned i = 0; i < dates; ++i) {
+    radius_bits[i] = xoshiro_next(generator);
+    angle_bits[i] = xoshiro_next(generator);
+  }
+
+  Floats radii[kStretch];
+  for (unsigned i = 0; i < dates; ++i) {
+    const Floats uniform = magnitude(signed_value(radius_bits[i]) * 0x1p-31F + 0x1p-32F);
+    radii[i] = square_root(magnitude(binary_log(uniform)));
+  }
+
+  Floats walks[kStretch][2];
+  for (unsigned i = 0; i < dates; ++i) {
+    // The polynomials cover the right half of the circle; the left half is its negative.
+    const Bits doubled = angle_bits[i] << 1;
+    const Floats half_turns = signed_value(doubled) * 0x1p-32F;
+    const Floats radius = from_bits(bits_of(radii[i]) ^ ((angle_bits[i] ^ doubled) & kSignBit));
+    walks[i][0] = pair[0].walk += radius * cosine_of_half_turns(half_turns);
+    walks[i][1] = pair[1].walk += radius * sine_of_half_turns(half_turns);
+  }
+
+  Floats levels[2] = {};
+  Floats slopes[2] = {};
+  Floats date = Floats{} + static_cast<float>(start);
+  for (unsigned i = 0; i < dates; ++i) {
+    date += 1.0F;
+    for (int side = 0; side < 2; ++side) {
+      const Floats walk = walks[i][side];
+      const Floats level =
+          power_of_two(walk * model.growth_per_walk + date * model.growth_per_date);
+      levels[side] += level;
+      slopes[side] += level * (date * model.slope_per_date + walk);
+    }
+  }
+  for (int side = 0; side < 2; ++side) {
+    pair[side].level += levels[side];
+    pair[side].slope += slopes[side];
+  }
+}
+
+void settle(LaneSums& sums, const Paths& paths, Ints counted, Payoff terms) {
+  const Floats excess = paths.level * terms.weight - terms.strike;
+  const Ints pays = counted & ~(excess <= 0.0F);  // a NaN must reach the sums
+  const Floats payoff = pays ? excess : Floats{};
+  const Floats vega = pays ? paths.slope * terms.weight : Floats{};
+  sums.payoff += payoff;
+  sums.payoff_squared += payoff * payoff;
+  sums.vega += vega;
+  sums.vega_squared += vega * vega;
+}
+
+LaneSums simulate_streams(const BlockTask& task, Words<Bits> generator, Bits stream) {
+  LaneSums sums;
+  for (unsigned first = 0; first < task.block.paths; first += 2 * kStreams) {
+    Paths pair[2];
+    for (unsigned start = 0; start < task.fixings; start += kStretch) {
+      const unsigned left = task.fixings - start;
+      extend(pair, generator, start, left < kStretch ? left : kStretch, task.model);
+    }
+    settle(sums, pair[0], stream + first < task.block.paths, task.payoff);
+    settle(sums, pair[1], stream + first + kStreams < task.block.paths, task.payoff);
+  }
+  return sums;
+}
+
+BlockSums simulate(const BlockTask& task) {
+  // One plain loop over all the streams, which the compiler vectorises.
+  std::uint32_t seeds[5][kStreams];
+  for (unsigned stream = 0; stream < kStreams; ++stream) {
+    const auto words = stream_generator(task.seed, task.block.volatility, task.block.row, stream);
+    seeds[0][stream] = words.a;
+    seeds[1][stream] = words.b;
+    seeds[2][stream] = words.c;
+    seeds[3][stream] = words.d;
+    seeds[4][stream] = stream;
+  }
+
+  BlockSums total{};
+  for (unsigned first = 0; first < kStreams; first += kLanes) {
+    const auto lanes = [&](int word) {
+      Bits bits;
+      __builtin_memcpy(&bits, &seeds[word][first], sizeof bits);
+      return bits;
+    };
+    const LaneSums sums =
+        simulate_streams(task, {lanes(0), lanes(1), lanes(2), lanes(3)}, lanes(4));
+    total.payoff += sum_of_lanes(sums.payoff);
+    total.payoff_squared += sum_of_lanes(sums.payoff_squared);
+    total.vega += sum_of_lanes(sums.vega);
+    total.vega_squared += sum_of_lanes(sums.vega_squared);
+  }
+  return total;
+}
+
+}  // namespace
+}  // namespace gpucheck::workloads::asian::GPUCHECK_INSTRUCTION_SET
+// NOLINTEND(modernize-avoid-c-arrays)
+
+namespace gpucheck::workloads::asian {
+
+BlockSums GPUCHECK_BLOCK_FUNCTION(const BlockTask& task) {
+  return GPUCHECK_INSTRUCTION_SET::simulate(task);
+}
+
+}  // namespace gpucheck::workloads::asian

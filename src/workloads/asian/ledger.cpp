@@ -1,0 +1,98 @@
+#include "ledger.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "estimate.hpp"
+#include "gpucheck/model/device.hpp"
+#include "gpucheck/model/text.hpp"
+
+namespace gpucheck::workloads::asian {
+namespace {
+
+// The n-th run of the job is the n-th run of each of its segments.
+void add_samples(std::vector<double>& sums, const std::vector<double>& segment, bool is_first) {
+  sums.resize(is_first ? segment.size() : std::min(sums.size(), segment.size()));
+  for (std::size_t run = 0; run < sums.size(); ++run) sums[run] += segment[run];
+}
+
+}  // namespace
+
+Ledger::Ledger(const AsianJob& job) : job_(job), totals_(job.sigmas.size()) {}
+
+void Ledger::add(BlockRange blocks, const RunRecord& record, std::span<const BlockSums> sums,
+                 const Auditor& auditor) {
+  const bool is_first = blocks_ == 0;
+  add_samples(total_seconds_, record.total_seconds, is_first);
+  add_samples(kernel_seconds_, record.kernel_seconds, is_first);
+  runs_ = is_first ? record.runs : std::min(runs_, record.runs);
+
+  if (record.unwritten_block) {
+    repeat_fault_ = fmt::format("run {} never wrote {}", record.runs,
+                                block_name(job_, *record.unwritten_block));
+  } else if (record.changed_block) {
+    repeat_fault_ = fmt::format("run {} differs from the first in {}", record.runs,
+                                block_name(job_, *record.changed_block));
+  }
+  replay_fault_ = auditor.replay_fault(blocks.first, sums);
+  replayed_blocks_ = auditor.sample_size();
+
+  const double unit = walk_unit(job_);
+  for (const BlockSums& block : sums)
+    totals_[blocks_++ % totals_.size()] += moments_of(block, unit);
+}
+
+void Ledger::add_cross(std::size_t blocks, const std::optional<std::string>& fault) {
+  crossed_blocks_ += blocks;
+  if (fault) cross_fault_ = fault;
+}
+
+std::optional<unsigned> Ledger::iterations() const {
+  if (blocks_ == 0) return std::nullopt;
+  return static_cast<unsigned>(total_seconds_.size());
+}
+
+std::optional<std::string> Ledger::conclude(Result& result, std::span<const Exact> exact) const {
+  const auto outcome = [&](const char* name, const std::optional<std::string>& fault, bool ran,
+                           const std::string& passed, const char* omitted) -> Check {
+    if (fault) return {name, CheckStatus::fail, *fault};
+    if (!is_complete()) return {name, CheckStatus::not_run, "the job was cut short"};
+    return ran ? Check{name, CheckStatus::pass, passed}
+               : Check{name, CheckStatus::not_run, omitted};
+  };
+  result.checks = {
+      outcome("repeat", repeat_fault_, runs_ > 1, fmt::format("{} runs are bit-identical", runs_),
+              "the job ran once; -i 2 repeats it"),
+      outcome(
+          "replay", replay_fault_, true,
+          fmt::format("{} of {} match the reference", replayed_blocks_, counted(blocks_, "block")),
+          ""),
+      outcome("cross", cross_fault_, crossed_blocks_ == blocks_, "every block matches the host's",
+              result.device == kHostId ? "this is the host" : "there is no host run to compare"),
+      {"exact", CheckStatus::not_run, "the job was cut short"}};
+  if (is_complete()) {
+    result.values.clear();
+    for (std::size_t k = 0; k < totals_.size(); ++k) {
+      result.values.push_back(estimate(job_, job_.sigmas[k], totals_[k], exact[k]));
+    }
+    result.checks.back() = check_against_exact(job_, result.values, exact);
+    fill_in_times(result);
+  }
+  for (const Check& check : result.checks) {
+    if (check.status == CheckStatus::fail) return check.name + " check: " + check.detail;
+  }
+  return std::nullopt;
+}
+
+void Ledger::fill_in_times(Result& result) const {
+  if (total_seconds_.empty()) return;
+  Timing& seconds = result.seconds;
+  seconds.samples = total_seconds_;
+  seconds.total = median(total_seconds_);
+  if (total_seconds_.size() > 1) seconds.spread = median_absolute_deviation(total_seconds_);
+  if (kernel_seconds_.size() == total_seconds_.size()) seconds.kernel = median(kernel_seconds_);
+  result.throughput = {total_steps(job_) / seconds.kernel.value_or(*seconds.total), "steps/s"};
+}
+
+}  // namespace gpucheck::workloads::asian

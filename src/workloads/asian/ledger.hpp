@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "audit.hpp"
+#include "exact.hpp"
+#include "gpucheck/model/result.hpp"
+#include "runner.hpp"
+
+namespace gpucheck::workloads::asian {
+
+/// What one device has delivered so far, segment by segment, and what the checks made of it.
+class Ledger {
+ public:
+  explicit Ledger(const AsianJob& job);
+
+  /// Adds a segment's times and sums, under the repeat and replay checks.
+  void add(BlockRange blocks, const RunRecord& record, std::span<const BlockSums> sums,
+           const Auditor& auditor);
+
+  /// Notes the cross check of `blocks` more blocks.
+  void add_cross(std::size_t blocks, const std::optional<std::string>& fault);
+
+  /// Every later segment is run as often as the first.
+  [[nodiscard]] std::optional<unsigned> iterations() const;
+
+  [[nodiscard]] bool is_complete() const { return blocks_ == block_count(job_); }
+  [[nodiscard]] bool has_fault() const { return repeat_fault_ || replay_fault_ || cross_fault_; }
+
+  /// Fills in times, values and checks, the exact check among them if the job is complete. Gives
+  /// the reason why the result is wrong, if it is.
+  std::optional<std::string> conclude(Result& result, std::span<const Exact> exact) const;
+
+ private:
+  void fill_in_times(Result& result) const;
+
+  AsianJob job_;
+  std::uint64_t blocks_ = 0;
+  std::uint64_t crossed_blocks_ = 0;
+  std::size_t replayed_blocks_ = 0;
+  unsigned runs_ = 0;
+  std::vector<Moments> totals_;
+  std::vector<double> total_seconds_;
+  std::vector<double> kernel_seconds_;
+  std::optional<std::string> repeat_fault_;
+  std::optional<std::string> replay_fault_;
+  std::optional<std::string> cross_fault_;
+};
+
+}  // namespace gpucheck::workloads::asian

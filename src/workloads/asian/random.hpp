@@ -1,0 +1,55 @@
+#pragma once
+
+// The generators of kernels/random.cl, for the host and the reference. Always inlined, because
+// they are compiled for several instruction sets and a shared copy could be the wrong one.
+
+#include <cstdint>
+
+namespace gpucheck::workloads::asian {
+
+/// `Word` is std::uint32_t, or a vector of them.
+template <class Word>
+struct Words {
+  Word a, b, c, d;
+};
+
+/// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). The key's low half comes first.
+[[gnu::always_inline]] inline Words<std::uint32_t> philox(Words<std::uint32_t> counter,
+                                                          std::uint64_t key) {
+  auto key_low = static_cast<std::uint32_t>(key);
+  auto key_high = static_cast<std::uint32_t>(key >> 32);
+#pragma GCC unroll 10
+  for (int pass = 0; pass < 10; ++pass) {
+    const std::uint64_t first = counter.a * std::uint64_t{0xD2511F53};
+    const std::uint64_t second = counter.c * std::uint64_t{0xCD9E8D57};
+    counter = {static_cast<std::uint32_t>(second >> 32) ^ counter.b ^ key_low,
+               static_cast<std::uint32_t>(second),
+               static_cast<std::uint32_t>(first >> 32) ^ counter.d ^ key_high,
+               static_cast<std::uint32_t>(first)};
+    key_low += 0x9E3779B9;
+    key_high += 0xBB67AE85;
+  }
+  return counter;
+}
+
+/// xoshiro128+ (Blackman and Vigna, 2018).
+template <class Word>
+[[gnu::always_inline]] inline Word xoshiro_next(Words<Word>& state) {
+  const Words<Word> old = state;
+  const Word mixed = old.b ^ old.d;
+  state = {old.a ^ mixed, old.a ^ old.c ^ old.b, old.a ^ old.c ^ (old.b << 9),
+           mixed << 11 | mixed >> 21};
+  return old.a + old.d;
+}
+
+/// A stream's generator depends on its place in the job and on nothing else.
+[[gnu::always_inline]] inline Words<std::uint32_t> stream_generator(std::uint64_t seed,
+                                                                    std::uint32_t volatility,
+                                                                    std::uint64_t row,
+                                                                    std::uint32_t stream) {
+  return philox(
+      {stream, static_cast<std::uint32_t>(row), static_cast<std::uint32_t>(row >> 32), volatility},
+      seed);
+}
+
+}  // namespace gpucheck::workloads::asian

@@ -1,0 +1,106 @@
+#include "runner.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "gpucheck/workloads/settings.hpp"
+
+namespace gpucheck::workloads::asian {
+namespace {
+
+// Long enough for caches to fill and for launch costs not to matter.
+constexpr Seconds kWarmUp(0.02);
+
+using BlockBytes = std::array<unsigned char, sizeof(BlockSums)>;
+
+bool is_poison(const BlockSums& sums) {
+  const auto bytes = std::bit_cast<BlockBytes>(sums);
+  return std::all_of(bytes.begin(), bytes.end(), [](auto byte) { return byte == kPoison; });
+}
+
+bool same_bits(const BlockSums& one, const BlockSums& other) {
+  return std::bit_cast<BlockBytes>(one) == std::bit_cast<BlockBytes>(other);
+}
+
+}  // namespace
+
+Runner::Runner(Engine& engine, std::function<void(double)> on_progress)
+    : engine_(engine), on_progress_(std::move(on_progress)), pacer_(engine.compute_units()) {}
+
+double Runner::calibrate(AsianJob job) {
+  if (job.paths == 0) job.paths = limits::kMostPaths;
+  const std::size_t most = std::min<std::uint64_t>(block_count(job), kSegmentBlocks);
+  for (std::size_t count = std::min(engine_.compute_units(), most);;
+       count = std::min(2 * count, most)) {
+    const Seconds elapsed = run_once(job, {0, count}, 0, 0).total;
+    if (elapsed < kWarmUp && count < most) continue;
+    block_time_ = elapsed / count;
+    return block_at(job, 0).paths * job.fixings / block_time_.count();
+  }
+}
+
+RunRecord Runner::measure(const RunRequest& request) {
+  const BlockRange blocks = request.blocks;
+  const Seconds expected = block_time_ * blocks.count;
+  RunRecord record;
+  // A long run is its own warm-up.
+  if (expected < 2 * kWarmUp && blocks.first == 0) {
+    for (const auto start = Clock::now(); Clock::now() - start < kWarmUp;) {
+      if (!repeats_first(run_once(request.job, blocks, 0, 0), blocks.first, record)) return record;
+    }
+  }
+
+  const double share =
+      static_cast<double>(blocks.count) / static_cast<double>(block_count(request.job));
+  const Seconds budget(request.budget_seconds);
+  std::vector<double> whole_job_seconds;
+  const double planned = request.iterations.value_or(likely_samples(expected / share, budget));
+  for (bool done = false; !done;) {
+    const auto finished = static_cast<double>(record.total_seconds.size());
+    const Run run = run_once(request.job, blocks, finished / planned, (finished + 1) / planned);
+    record.total_seconds.push_back(run.total.count());
+    if (run.kernel) record.kernel_seconds.push_back(run.kernel->count());
+    whole_job_seconds.push_back(run.total.count() / share);
+    done = !repeats_first(run, blocks.first, record) ||
+           (request.iterations ? record.total_seconds.size() >= *request.iterations
+                               : enough_samples(whole_job_seconds, budget));
+  }
+  return record;
+}
+
+Runner::Run Runner::run_once(const AsianJob& job, BlockRange blocks, double from, double to) {
+  engine_.poison(blocks.count);
+  Run run{.kernel = Seconds(0)};
+  const auto start = Clock::now();
+  engine_.upload(job);
+  for (std::size_t done = 0; done < blocks.count;) {
+    const std::size_t count = pacer_.next(blocks.count - done);
+    const auto launched = Clock::now();
+    const auto kernel = engine_.launch({blocks.first + done, count}, done);
+    pacer_.observe(count, Clock::now() - launched);
+    run.kernel = kernel && run.kernel ? std::optional(*run.kernel + *kernel) : std::nullopt;
+    done += count;
+    const double fraction = static_cast<double>(done) / static_cast<double>(blocks.count);
+    on_progress_(std::min(from + (to - from) * fraction, 1.0));
+  }
+  run.output = engine_.download(blocks.count);
+  run.total = Clock::now() - start;
+  return run;
+}
+
+bool Runner::repeats_first(const Run& run, std::uint64_t first_block, RunRecord& record) {
+  const auto output = run.output;
+  if (record.runs++ == 0) first_output_.assign(output.begin(), output.end());
+  const auto unwritten = std::find_if(output.begin(), output.end(), is_poison);
+  const auto changed =
+      std::mismatch(output.begin(), output.end(), first_output_.begin(), same_bits).first;
+  if (unwritten != output.end()) {
+    record.unwritten_block = first_block + (unwritten - output.begin());
+  } else if (changed != output.end()) {
+    record.changed_block = first_block + (changed - output.begin());
+  }
+  return !record.unwritten_block && !record.changed_block;
+}
+
+}  // namespace gpucheck::workloads::asian

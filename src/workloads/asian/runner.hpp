@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "../pacer.hpp"
+#include "engine.hpp"
+
+namespace gpucheck::workloads::asian {
+
+/// One segment of a job, to be run repeatedly.
+struct RunRequest {
+  AsianJob job;
+  BlockRange blocks;
+  std::optional<unsigned> iterations;  ///< else until the spread settles
+  double budget_seconds = 0;           ///< for all the runs of the whole job
+};
+
+struct RunRecord {
+  std::vector<double> total_seconds;
+  std::vector<double> kernel_seconds;  ///< shorter than the totals if the device's clock failed
+  unsigned runs = 0;                   ///< with those that only warmed up
+  std::optional<std::uint64_t> unwritten_block;
+  std::optional<std::uint64_t> changed_block;  ///< in the last run, against the first
+};
+
+/// Times an engine, and applies the repeat check.
+class Runner {
+ public:
+  /// `on_progress` is called after every launch, with the fraction done.
+  Runner(Engine& engine, std::function<void(double)> on_progress);
+
+  /// Warms the engine up and gives its rough speed in steps a second. The job need not be sized.
+  double calibrate(AsianJob job);
+
+  RunRecord measure(const RunRequest& request);
+
+  /// The output of the first run of the last measurement.
+  [[nodiscard]] std::span<const BlockSums> sums() const { return first_output_; }
+
+ private:
+  struct Run {
+    std::span<const BlockSums> output;
+    Seconds total{};
+    std::optional<Seconds> kernel;
+  };
+
+  /// Reports progress from `from` to `to`.
+  Run run_once(const AsianJob& job, BlockRange blocks, double from, double to);
+  bool repeats_first(const Run& run, std::uint64_t first_block, RunRecord& record);
+
+  Engine& engine_;
+  std::function<void(double)> on_progress_;
+  Pacer pacer_;
+  Seconds block_time_{};
+  std::vector<BlockSums> first_output_;
+};
+
+}  // namespace gpucheck::workloads::asian

@@ -1,0 +1,58 @@
+#pragma once
+
+// How far a healthy single-precision result may lie from the truth. docs/method.md derives it.
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "blocks.hpp"
+#include "reference.hpp"
+
+namespace gpucheck::workloads::asian {
+
+/// Undiscounted sums over paths, in units of the spot.
+struct Moments {
+  double payoff = 0, payoff_squared = 0, vega = 0, vega_squared = 0;
+
+  Moments& operator+=(const Moments& other);
+};
+
+Moments moments_of(const BlockSums& sums, double walk_unit);
+
+/// What a block's sums should be, and how far each may be off.
+struct Expectation {
+  Moments value;
+  Moments allowance;
+};
+
+/// The rounding errors of one volatility's paths.
+class Tolerance {
+ public:
+  Tolerance(const AsianJob& job, double sigma);
+
+  [[nodiscard]] Expectation from_reference(std::span<const PathOutcome> paths) const;
+
+  /// From another device's sums. It cannot see the paths that deserve more room, so missing it
+  /// proves nothing yet: the reference has to decide.
+  [[nodiscard]] Expectation from_peer(const Moments& sums) const;
+
+  /// The allowance for `count` paying paths that all have this payoff and vega.
+  [[nodiscard]] Moments for_paths(double count, double payoff, double vega,
+                                  double extra_walk_error = 0) const;
+
+ private:
+  double sigma_;
+  double strike_;
+  double root_interval_;
+  double largest_slope_;  // of log S by sigma
+  double walk_error_;     // absolute, in the Brownian motion
+  double average_error_;  // relative
+};
+
+bool meets(const Moments& sums, const Expectation& expected);
+
+/// Names the first sum that is out of tolerance, or gives nothing.
+std::optional<std::string> discrepancy(const Moments& sums, const Expectation& expected);
+
+}  // namespace gpucheck::workloads::asian

@@ -1,0 +1,143 @@
+#include "team.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpucheck::workloads {
+
+Team::Team(const Assignment& assignment, std::string_view workload) : assignment_(assignment) {
+  for (std::size_t position = 0; position < assignment.targets.size(); ++position) {
+    const devices::Target& target = assignment.targets[position];
+    Member& member =
+        target.device.type == DeviceType::host ? members_.emplace_front() : members_.emplace_back();
+    member.target = target;
+    member.position = position;
+    member.result = {.workload = std::string(workload),
+                     .device = target.device.id,
+                     .requested = target.requested};
+    member.worker.emplace(assignment.supervisor, workload);
+  }
+}
+
+void Team::conduct(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const worker::Stopped& stopped) {
+    for (Member& member : members_) {
+      if (member.working) member.result.reason = stopped.what();
+    }
+    publish();
+    throw;
+  }
+  publish();
+}
+
+void Team::each(const std::function<void(Member&)>& step) {
+  for (Member& member : members_) {
+    if (!member.working) continue;
+    try {
+      step(member);
+    } catch (const worker::Failed& failed) {
+      const worker::Failure& failure = failed.failure();
+      const bool refused = failure.cause == worker::Failure::Cause::refused_input;
+      record(member, refused ? Outcome::skipped : Outcome::driver_failure,
+             refused ? Status::usage_error : Status::driver_failure, describe(failure),
+             worker::finding_for(failure, label_of(member.target.device)));
+    }
+  }
+}
+
+worker::Message Team::await(Member& member, const std::function<void(double)>& on_progress) const {
+  // Long enough for a cold compiler on a small board; launches report back far sooner.
+  constexpr Seconds kPatience(60);
+  constexpr Seconds kPatienceWithBystander(15);
+
+  Seconds patience = kPatience;
+  if (!member.target.requested && member.target.device.type != DeviceType::host) {
+    // A driver that nobody asked about must not use up the time of those that were asked for.
+    const auto left = assignment_.supervisor.time_left();
+    patience = left ? std::min(kPatienceWithBystander, *left / 2) : kPatienceWithBystander;
+  }
+  try {
+    return member.worker->receive(patience, on_progress);
+  } catch (const worker::Stopped& stopped) {
+    if (stopped.cause() == worker::Stopped::Cause::deadline) {
+      member.working = false;
+      member.result.status = Outcome::driver_failure;
+      member.result.reason =
+          fmt::format("was still {} when {}", activity_of(member.worker->stage()), stopped.what());
+    }
+    throw;
+  }
+}
+
+Member* Team::sound_host() {
+  if (members_.empty() || members_.front().target.device.type != DeviceType::host) return nullptr;
+  Member& host = members_.front();
+  return host.working || host.result.status == Outcome::pass ? &host : nullptr;
+}
+
+void Team::pass(Member& member) {
+  member.working = false;
+  member.result.status = Outcome::pass;
+}
+
+void Team::reject(Member& member, const std::string& reason) {
+  record(member, Outcome::wrong_result, Status::wrong_result, reason,
+         {.code = "wrong_result",
+          .cause = label_of(member.target.device) + " computed a wrong result.",
+          .evidence = {reason},
+          .fix = "Run it again. The same error each time points to the driver or its compiler: "
+                 "try another version, and no --flags. Changing errors point to the hardware: "
+                 "undo any overclocking, and check cooling and power."});
+}
+
+void Team::record(Member& member, Outcome outcome, Status status, std::string reason,
+                  Finding finding) {
+  member.working = false;
+  member.worker->dismiss();
+  member.result.status = outcome;
+  member.result.reason = std::move(reason);
+  member.result.throughput.reset();
+  // The host is no driver: if it computes wrongly, nothing on this machine can be trusted.
+  const bool counts = member.target.requested || (member.target.device.type == DeviceType::host &&
+                                                  outcome == Outcome::wrong_result);
+  if (counts) escalate(assignment_.report, status);
+  finding.severity = counts ? Severity::error : Severity::warning;
+  finding.device = member.target.device.id;
+  assignment_.report.findings.push_back(std::move(finding));
+}
+
+void Team::publish() {
+  std::vector<Result> results(members_.size());
+  for (Member& member : members_) {
+    member.worker->dismiss();
+    results[member.position] = member.result;
+  }
+  add_speedups(results, assignment_.report);
+  for (Result& result : results) assignment_.report.results.push_back(std::move(result));
+}
+
+std::string label_of(const Device& device) {
+  return fmt::format("{} ({})", device.id, device.name);
+}
+
+void add_speedups(std::span<Result> results, const Report& report) {
+  const auto is_timed = [](const Result& result) {
+    return result.status == Outcome::pass && result.seconds.total > 0.0;
+  };
+  const Result* fastest = nullptr;
+  for (const Result& result : results) {
+    const DeviceType type = device_of(report, result.device).type;
+    if (!is_timed(result) || (type != DeviceType::cpu && type != DeviceType::host)) continue;
+    if (fastest == nullptr || result.seconds.total < fastest->seconds.total) fastest = &result;
+  }
+  if (fastest == nullptr) return;
+  for (Result& result : results) {
+    if (!is_timed(result)) continue;
+    result.speedup = {*fastest->seconds.total / *result.seconds.total, fastest->device};
+  }
+}
+
+}  // namespace gpucheck::workloads

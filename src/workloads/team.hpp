@@ -1,0 +1,59 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "gpucheck/worker/worker.hpp"
+#include "gpucheck/workloads/catalogue.hpp"
+
+namespace gpucheck::workloads {
+
+/// One target's worker and result.
+struct Member {
+  devices::Target target;
+  std::size_t position = 0;  ///< in the assignment's targets
+  std::optional<worker::Worker> worker;
+  Result result;
+  bool working = true;  ///< until its result is decided
+};
+
+/// The workers of one workload, and the bookkeeping that is the same for every workload: one
+/// device's failure becomes its result and a finding, and the others go on.
+class Team {
+ public:
+  /// Starts the workers. The host comes first, so that the others can be compared with it.
+  Team(const Assignment& assignment, std::string_view workload);
+
+  /// Calls `work`, and puts every result into the report even if that throws Stopped.
+  void conduct(const std::function<void()>& work);
+
+  /// Calls `step` for one working member after the other.
+  void each(const std::function<void(Member&)>& step);
+
+  /// The member's next reply, within the time that its stage and role deserve.
+  worker::Message await(Member& member, const std::function<void(double)>& on_progress = {}) const;
+
+  /// The host, unless it is absent or has failed.
+  Member* sound_host();
+
+  static void pass(Member& member);
+  void reject(Member& member, const std::string& reason);
+
+ private:
+  void record(Member& member, Outcome outcome, Status status, std::string reason, Finding finding);
+  void publish();
+
+  const Assignment& assignment_;
+  std::deque<Member> members_;
+};
+
+/// "1:0 (NVIDIA H200)".
+std::string label_of(const Device& device);
+
+/// Gives each result that passed its speedup against the fastest CPU among them.
+void add_speedups(std::span<Result> results, const Report& report);
+
+}  // namespace gpucheck::workloads

@@ -1,0 +1,47 @@
+find_package(Catch2 REQUIRED)
+find_path(VALIJSON_INCLUDE_DIR valijson/validator.hpp REQUIRED)
+
+# The tests find all they need beside their own executables, so the build folder can be copied to
+# a machine that has a GPU and no compiler.
+configure_file(data/asian-cases.csv asian-cases.csv COPYONLY)
+configure_file(../docs/schema.json schema.json COPYONLY)
+
+foreach(fake IN ITEMS fake_driver fault_layer)
+  add_library(${fake} MODULE fakes/${fake}.cpp)
+  target_include_directories(${fake} SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+  target_link_libraries(${fake} PRIVATE ${CMAKE_DL_LIBS})
+  set_target_properties(${fake} PROPERTIES PREFIX "" UNITY_BUILD OFF)
+endforeach()
+
+# The sources in `folders`, as one unit. Test code is not worth the optimiser's time.
+function(add_test_code name)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  add_library(${name} OBJECT ${sources})
+  target_compile_options(${name} PRIVATE -O0)
+  target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${name} SYSTEM PRIVATE ${VALIJSON_INCLUDE_DIR})
+  target_compile_definitions(${name} PRIVATE VALIJSON_USE_EXCEPTIONS=1)
+  target_link_libraries(${name} PUBLIC gpucheck_cli Catch2::Catch2)
+endfunction()
+
+add_test_code(test_support support)
+add_test_code(unit_test_code cli devices model opencl os render worker workloads)
+add_test_code(command_test_code commands)
+# Catch2 2 compiles its runner into the file that asks for it.
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_executable(gpucheck_tests)
+target_link_libraries(gpucheck_tests PRIVATE test_support unit_test_code command_test_code)
+add_dependencies(gpucheck_tests gpucheck fake_driver fault_layer)
+
+set(groups cli devices model opencl os render worker asian kernels
+           bench cases faults input lifecycle list)
+foreach(group IN LISTS groups)
+  add_test(NAME ${group} COMMAND gpucheck_tests --warn NoAssertions [${group}])
+  string(APPEND ungrouped ~[${group}])
+endforeach()
+# Fails if a test has a tag that is missing above, and so would never run.
+add_test(NAME every_test_is_in_a_group COMMAND gpucheck_tests --list-tests ${ungrouped}~[.])
+set_tests_properties(every_test_is_in_a_group PROPERTIES PASS_REGULAR_EXPRESSION "\n0 matching")
+set_tests_properties(${groups} PROPERTIES TIMEOUT 600)

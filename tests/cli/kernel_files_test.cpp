@@ -1,0 +1,33 @@
+#include "cli/kernel_files.hpp"
+
+#include "support/catch.hpp"
+#include "support/scratch.hpp"
+
+using namespace gpucheck;
+
+TEST_CASE("a flags file may have a BOM, CRLF, comments and several lines", "[cli]") {
+  const test::Scratch folder;
+  const auto options = [&](std::string_view content) {
+    return cli::read_compiler_options({"--flags", folder.write("flags", content)});
+  };
+  CHECK(options("\xEF\xBB\xBF-cl-mad-enable\r\n\r\n# why\r\n  -DA=1\t-w \r\n") ==
+        "-cl-mad-enable -DA=1 -w");
+  CHECK(options("").empty());
+  CHECK_THROWS_WITH(options(std::string("\xFF\xFE-\0w\0", 6)), has_text("UTF-8"));
+}
+
+TEST_CASE("a saved kernel comes back whole, and any damage is noticed", "[cli]") {
+  const test::Scratch folder;
+  const auto load = [&](std::string_view content) {
+    return cli::read_saved_kernels({"--load", folder.write("kernel", content)});
+  };
+  const std::string binary("\0\xff\x01", 3);
+  const std::string file = workloads::pack({{"A GPU", binary}});
+  CHECK(load(file).at(0).binary == binary);
+  for (std::size_t position = 0; position < file.size(); ++position) {
+    std::string damaged = file;
+    damaged[position] ^= 1;
+    CHECK_THROWS_WITH(load(damaged), has_text("--load"));
+    CHECK_THROWS_WITH(load(file.substr(0, position)), has_text("--load"));
+  }
+}

@@ -1,0 +1,88 @@
+// Healthy devices never fail. The cases tagged [gpu] need one, and run only when asked for.
+
+#include "support/cases.hpp"
+
+#include <fmt/format.h>
+
+#include "support/catch.hpp"
+#include "support/machine.hpp"
+
+using namespace gpucheck;
+
+namespace {
+
+using Runner = std::function<test::Finished(const std::string&)>;
+
+// The results of a run that must pass on two devices or more, with a decided exact check.
+Json passing_results(const Runner& run, const std::string& line) {
+  const auto finished = run("bench --json " + line);
+  const Json report = finished.json();
+  INFO(line << '\n' << report["findings"].dump(1));
+  CHECK(finished.code == 0);
+  CHECK(report["results"].size() >= 2);
+  for (const Json& result : report["results"]) {
+    CHECK(test::entry_with(result["checks"], "name", "exact")["status"] == "pass");
+  }
+  return report["results"];
+}
+
+void check_known_cases(const Runner& run) {
+  for (const auto& [source, job, price, vega] : test::known_cases()) {
+    CAPTURE(source);
+    // Heavy tails and rare payoffs take more paths to decide.
+    const bool is_hard =
+        job.sigmas[0] > 1 || job.maturity_years > 10 || job.strike > 1.5 * job.spot;
+    const std::string line = fmt::format(
+        "-i 1 -P {} -s {} -r {} -m {} --sigma {} --fixings {} --{}include-spot --paths {}",
+        job.spot, job.strike, job.rate, job.maturity_years, job.sigmas[0], job.fixings,
+        job.include_spot ? "" : "no-", is_hard ? "20M" : "400k");
+    for (const Json& result : passing_results(run, line)) {
+      const Json& value = result["values"][0];
+      CHECK(std::abs(value["price"].get<double>() - price) <=
+            5 * value["price_error"].get<double>() + 1e-20);
+      CHECK(std::abs(value["vega"].get<double>() - vega) <=
+            5 * value["vega_error"].get<double>() + 1e-20);
+    }
+  }
+}
+
+void check_seeds(const Runner& run, const std::string& size) {
+  double squares = 0;
+  int count = 0;
+  for (int seed = 0; seed < 200; ++seed) {
+    const Json values =
+        passing_results(run, fmt::format("-i 1 {} --seed {}", size, seed))[0]["values"];
+    for (const Json& value : values) {
+      if (value["price_error"] == 0) continue;
+      const double miss = value["price"].get<double>() - value["exact_price"].get<double>();
+      squares += std::pow(miss / value["price_error"].get<double>(), 2);
+      ++count;
+    }
+  }
+  // Honest standard errors make this 1, within five of its own deviations.
+  CHECK(std::abs(squares / count - 1) < 5 * std::sqrt(2.0 / count));
+}
+
+test::Finished run_with_pocl(const std::string& line) {
+  return test::Machine().with_pocl().run(line);
+}
+
+test::Finished run_with_gpu(const std::string& line) {
+  return test::run(test::on_this_machine(line + " --device gpu"));
+}
+
+}  // namespace
+
+TEST_CASE("every known case passes on PoCL and the host", "[cases]") {
+  check_known_cases(run_with_pocl);
+}
+
+TEST_CASE("200 seeds give no false alarm on PoCL and the host", "[cases]") {
+  check_seeds(run_with_pocl, "--paths 100k");
+}
+
+TEST_CASE("every known case passes on the GPU", "[.][gpu]") { check_known_cases(run_with_gpu); }
+
+TEST_CASE("200 seeds give no false alarm on the GPU", "[.][gpu]") {
+  check_seeds(run_with_gpu, "--paths 10M");
+}

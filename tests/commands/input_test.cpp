@@ -1,0 +1,97 @@
+#include <fcntl.h>
+
+#include "gpucheck/model/text.hpp"
+#include "support/catch.hpp"
+#include "support/machine.hpp"
+
+using namespace gpucheck;
+
+TEST_CASE("bad input exits 2 with one line, before any driver is loaded", "[input]") {
+  const auto [line, words] = GENERATE(table<std::string, std::string>({
+      {"bench --paths 0", "--paths '0': give a whole number from 1 to 1e+14"},
+      {"bench --paths -5", "--paths '-5'"},
+      {"bench --paths 1e15", "--paths '1e15'"},
+      {"bench --sigma nan", "--sigma 'nan': give a number from 0.0001 to 5"},
+      {"bench --sigma -0.2", "--sigma '-0.2'"},
+      {"bench -P inf", "--initPrice 'inf'"},
+      {"bench -s 1e39", "--strikePrice '1e39'"},
+      {"bench -r 0,06", "'0,06': a comma"},
+      {"bench -m 0", "--maturity '0'"},
+      {"bench -r 1 -m 20", "--interest 1 with --maturity 20 could overflow"},
+      {"bench --sigma 4 -m 4", "--sigma 4 with --maturity 4 could overflow"},
+      {"bench --fixings 10001", "from 1 to 10000"},
+      {"bench -c 1001", "from 1 to 1000"},
+      {"bench -c 3 --sigma 0.2", "not both"},
+      {"bench -i 0", "--iterations '0'"},
+      {"bench --seed -1", "--seed '-1'"},
+      {"bench european", "workload 'european': give asian"},
+      {"bench --device tpu", "--device 'tpu'"},
+      {"bench --load /no/such/file", "--load '/no/such/file': cannot read it"},
+      {"bench --load /etc/passwd", "not written by gpucheck --dump"},
+      {"bench --flags /", "--flags '/': cannot read it"},
+      {"bench --dump /no/such/folder/k", "--dump '/no/such/folder/k': cannot write"},
+      {"bench --output /no/such/folder/r", "--output '/no/such/folder/r': cannot write"},
+      {"bench --pathz 5", "unknown argument '--pathz'"},
+      {"bench --paths", "--paths"},
+      {"list --timeout 0", "--timeout '0'"},
+      {"list --color pink", "--color 'pink'"},
+      {"list --sysroot /no/such/folder", "--sysroot"},
+      {"benhc", "command 'benhc': give one of check, list, bench"},
+      {"--device \x1b[2J", "'\\x1b[2J'"},
+  }));
+  CAPTURE(line);
+  test::Machine machine;
+  machine.with(test::FakeDriver().gpu("Tripwire").fault("load", "crash"));
+  const auto finished = machine.run(line);
+  CHECK(finished.code == 2);
+  CHECK(finished.out.empty());
+  CHECK(split(finished.err, "\n").size() == 1);
+  CHECK_THAT(finished.err, has_text(words));
+  CHECK(machine.run("--json " + line).json()["status"] == "usage_error");
+  CHECK_FALSE(std::filesystem::exists(machine.files().path("reached")));
+}
+
+TEST_CASE("help fits 80 columns, and the version is printed", "[input]") {
+  const test::Machine machine;
+  for (const char* line : {"--help", "help", "bench -h", "help list", "check --help"}) {
+    const auto finished = machine.run(line);
+    CHECK(finished.code == 0);
+    CHECK_THAT(finished.out, has_text("Examples:"));
+    for (const std::string& text : split(finished.out, "\n")) CHECK(length_of(text) <= 80);
+  }
+  CHECK(machine.run("-v").out == "gpucheck " + std::string(version()) + '\n');
+  CHECK(machine.run("--version --json").json()["tool"]["version"] == version());
+}
+
+TEST_CASE("--output saves the result, on failure too, and -q prints nothing", "[input]") {
+  const test::Machine machine;
+  const std::string file = machine.files().path("run.json");
+  const auto passed = machine.run("bench --device host --paths 1k -q --output " + file);
+  CHECK(passed.out + passed.err == std::string());
+  CHECK(Json::parse(test::contents_of(file))["status"] == "pass");
+  CHECK(machine.run("bench --paths 0 --output " + file).code == 2);
+  CHECK(Json::parse(test::contents_of(file))["status"] == "pass");
+  const auto failed = machine.run("check --json --output " + file);
+  CHECK(failed.out == test::contents_of(file));
+  CHECK(Json::parse(test::contents_of(file))["status"] == "no_device");
+}
+
+TEST_CASE("a full disk or a closed pipe is never a success", "[input]") {
+  test::Launch launch = test::on_this_machine("list --device host");
+  const os::Descriptor full(::open("/dev/full", O_WRONLY));
+  launch.stdout_descriptor = full.number();
+  CHECK_THAT(test::run(launch).err, has_text("No space left"));
+  CHECK(test::run(launch).code == 2);
+
+  std::array<int, 2> ends{};
+  REQUIRE(::pipe(ends.data()) == 0);
+  ::close(ends[0]);
+  const os::Descriptor unread(ends[1]);
+  launch.stdout_descriptor = unread.number();
+  CHECK(test::run(launch).code == 2);
+
+  const auto to_file =
+      test::run(test::on_this_machine("list --device host --json --output /dev/full"));
+  CHECK(to_file.code == 2);
+  CHECK(to_file.json()["status"] == "usage_error");
+}

@@ -1,0 +1,113 @@
+// An OpenCL layer that makes a healthy driver misbehave. FAULT_LAYER lists what it does:
+//
+//   as-gpu         every device claims to be a GPU
+//   scale-payoff   every block's payoff sum is 0.1% too high; scale-vega likewise
+//   nan            one block is NaN
+//   corrupt        one block is 1% too high, the same on every run
+//   flaky          one bit differs from run to run
+//   idle           launches do nothing
+//   idle-later     launches do nothing once the same job has run twice
+//   hang-later     they hang then instead, after creating the file FAULT_LAYER_MARK
+//   no-clock       events have no times
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_layer.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <span>
+#include <string>
+
+namespace {
+
+constexpr std::size_t kVictimBlock = 101;
+
+const cl_icd_dispatch* below = nullptr;
+cl_icd_dispatch dispatch{};
+std::size_t last_read_bytes = 0;
+unsigned equal_reads = 0;
+
+bool has_fault(const std::string& name) {
+  const char* faults = std::getenv("FAULT_LAYER");  // NOLINT(concurrency-mt-unsafe): never written
+  return faults != nullptr &&
+         (',' + std::string(faults) + ',').find(',' + name + ',') != std::string::npos;
+}
+
+void spoil(std::span<float> sums) {
+  for (std::size_t i = 0; i < sums.size(); i += 4) {
+    if (has_fault("scale-payoff")) sums[i] *= 1.001F;
+    if (has_fault("scale-vega")) sums[i + 2] *= 1.001F;
+  }
+  if (sums.size() <= 4 * kVictimBlock) return;
+  float& victim = sums[4 * kVictimBlock];
+  if (has_fault("nan")) victim = NAN;
+  if (has_fault("corrupt")) victim *= 1.01F;
+  if (has_fault("flaky") && equal_reads % 2 == 1) victim = std::nextafter(victim, INFINITY);
+}
+
+cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                   size_t bytes, void* host, cl_uint waits, const cl_event* list, cl_event* event) {
+  const cl_int error =
+      below->clEnqueueReadBuffer(queue, buffer, blocking, offset, bytes, host, waits, list, event);
+  equal_reads = bytes == last_read_bytes ? equal_reads + 1 : 0;
+  last_read_bytes = bytes;
+  spoil({static_cast<float*>(host), bytes / sizeof(float)});
+  return error;
+}
+
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
+              const size_t* global, const size_t* local, cl_uint waits, const cl_event* list,
+              cl_event* event) {
+  if (has_fault("hang-later") && equal_reads >= 2) {
+    std::ofstream(std::getenv("FAULT_LAYER_MARK")).flush();  // NOLINT(concurrency-mt-unsafe)
+    for (;;) ::pause();
+  }
+  if (has_fault("idle") || (has_fault("idle-later") && equal_reads >= 2)) {
+    return below->clEnqueueMarkerWithWaitList(queue, waits, list, event);
+  }
+  return below->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits,
+                                       list, event);
+}
+
+cl_int device_info(cl_device_id device, cl_device_info key, size_t size, void* value,
+                   size_t* used) {
+  const cl_int error = below->clGetDeviceInfo(device, key, size, value, used);
+  if (key == CL_DEVICE_TYPE && value != nullptr && has_fault("as-gpu")) {
+    *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
+  }
+  return error;
+}
+
+cl_int event_time(cl_event event, cl_profiling_info key, size_t size, void* value, size_t* used) {
+  if (has_fault("no-clock")) return CL_PROFILING_INFO_NOT_AVAILABLE;
+  return below->clGetEventProfilingInfo(event, key, size, value, used);
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+cl_int clGetLayerInfo(cl_layer_info key, size_t size, void* value, size_t* used) {
+  const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
+  if (key != CL_LAYER_API_VERSION || (value != nullptr && size < sizeof version)) {
+    return CL_INVALID_VALUE;
+  }
+  if (value != nullptr) std::memcpy(value, &version, sizeof version);
+  if (used != nullptr) *used = sizeof version;
+  return CL_SUCCESS;
+}
+
+cl_int clInitLayer(cl_uint /*entries*/, const cl_icd_dispatch* target, cl_uint* own_entries,
+                   const cl_icd_dispatch** own) {
+  below = target;
+  dispatch.clEnqueueReadBuffer = read_buffer;
+  dispatch.clEnqueueNDRangeKernel = launch;
+  dispatch.clGetDeviceInfo = device_info;
+  dispatch.clGetEventProfilingInfo = event_time;
+  *own_entries = sizeof dispatch / sizeof(void*);
+  *own = &dispatch;
+  return CL_SUCCESS;
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

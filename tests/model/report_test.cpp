@@ -1,0 +1,28 @@
+#include "gpucheck/model/report.hpp"
+
+#include "support/catch.hpp"
+#include "support/program.hpp"
+
+using namespace gpucheck;
+
+TEST_CASE("statuses take precedence in the order 2, 1, 4, 3, 5", "[model]") {
+  Report report;
+  for (const Status status : {Status::below_expectation, Status::no_device, Status::driver_failure,
+                              Status::wrong_result, Status::usage_error}) {
+    const Status before = report.status;
+    escalate(report, status);
+    escalate(report, before);
+    CHECK(report.status == status);
+  }
+}
+
+TEST_CASE("the schema accepts a report and rejects a spoilt one", "[model]") {
+  const Json good = Report{.command = "list", .system = {.time = "2026-01-01T00:00:00Z"}};
+  CHECK(test::schema_violations(good).empty());
+  for (const Json& change : {Json{{"status", "fine"}}, Json{{"schema", "1"}}, Json{{"extra", 1}},
+                             Json{{"summary", std::string(81, 'x')}}}) {
+    Json bad = good;
+    bad.update(change);
+    CHECK_FALSE(test::schema_violations(bad).empty());
+  }
+}

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gpucheck/model/asian_job.hpp"
+
+namespace gpucheck::test {
+
+/// A row of data/asian-cases.csv. Its job has one volatility and is not sized.
+struct KnownCase {
+  std::string source;
+  AsianJob job;
+  double price = 0;
+  double vega = 0;
+};
+
+std::vector<KnownCase> known_cases();
+
+}  // namespace gpucheck::test

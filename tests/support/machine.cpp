@@ -1,0 +1,119 @@
+#include "machine.hpp"
+
+#include <fmt/format.h>
+
+#include "catch.hpp"
+#include "gpucheck/model/text.hpp"
+#include "gpucheck/opencl/api.hpp"
+
+namespace gpucheck::test {
+namespace {
+
+std::string hex(std::string_view bytes) {
+  std::string digits = "x";
+  for (const char byte : bytes) digits += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+  return digits;
+}
+
+template <class T>
+std::string_view bytes_of(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+}  // namespace
+
+FakeDriver& FakeDriver::platform(std::string_view name) {
+  script_ += fmt::format("platform {}\n", hex(name));
+  return *this;
+}
+
+FakeDriver& FakeDriver::gpu(std::string_view name) {
+  if (!contains(script_, "platform")) platform("Fake Platform");
+  script_ += "device\n";
+  return text(CL_DEVICE_NAME, name)
+      .text(CL_DEVICE_VERSION, "OpenCL 1.2 fake")
+      .bytes(CL_DEVICE_TYPE, bytes_of(cl_device_type{CL_DEVICE_TYPE_GPU}))
+      .number(CL_DEVICE_MAX_COMPUTE_UNITS, 4);
+}
+
+FakeDriver& FakeDriver::bytes(unsigned key, std::string_view value) {
+  script_ += fmt::format("answer {} {}\n", key, hex(value));
+  return *this;
+}
+
+FakeDriver& FakeDriver::text(unsigned key, std::string_view value) {
+  return bytes(key, std::string(value) + '\0');
+}
+
+FakeDriver& FakeDriver::number(unsigned key, std::uint32_t value) {
+  return bytes(key, bytes_of(value));
+}
+
+FakeDriver& FakeDriver::pci(std::uint32_t bus) {
+  return text(CL_DEVICE_EXTENSIONS, "cl_khr_pci_bus_info")
+      .bytes(CL_DEVICE_PCI_BUS_INFO_KHR, bytes_of(std::array<cl_uint, 4>{0, bus, 0, 0}));
+}
+
+FakeDriver& FakeDriver::refuse(unsigned key) {
+  script_ += fmt::format("refuse {}\n", key);
+  return *this;
+}
+
+FakeDriver& FakeDriver::fault(std::string_view stage, std::string_view kind) {
+  script_ += fmt::format("fault {} {}\n", stage, kind);
+  return *this;
+}
+
+Machine::Machine() {
+  std::filesystem::create_directory(files_.path("vendors"));
+  environment_ = {{"OCL_ICD_VENDORS", files_.path("vendors")},
+                  {"OCL_ICD_FILENAMES", std::nullopt},
+                  {"OPENCL_LAYERS", std::nullopt},
+                  {"NO_COLOR", std::nullopt},
+                  {"TERM", "xterm"},
+                  {"POCL_CACHE_DIR", built_file("pocl-cache")}};
+}
+
+Machine& Machine::with_pocl() {
+  files_.write("vendors/pocl.icd", "libpocl.so.2\n");
+  return *this;
+}
+
+Machine& Machine::with(const FakeDriver& driver, const std::string& name) {
+  const std::string library = files_.path("lib" + name + ".so");
+  copy_file(built_file("fake_driver.so"), library);
+  files_.write("lib" + name + ".so.script", driver.script());
+  files_.write("vendors/" + name + ".icd", library + '\n');
+  return *this;
+}
+
+Machine& Machine::with_faults(const std::string& faults) {
+  return set("OPENCL_LAYERS", built_file("fault_layer.so")).set("FAULT_LAYER", faults);
+}
+
+Machine& Machine::set(const std::string& variable, std::optional<std::string> value) {
+  environment_[variable] = std::move(value);
+  return *this;
+}
+
+Launch Machine::launch(std::string_view line) const {
+  Launch launch = on_this_machine(line);
+  launch.environment = environment_;
+  return launch;
+}
+
+Launch on_this_machine(std::string_view line) {
+  Launch launch{split(line, " ")};
+  launch.arguments.insert(launch.arguments.begin(), built_file("../gpucheck"));
+  return launch;
+}
+
+Json entry_with(const Json& array, const std::string& key, const std::string& value) {
+  for (const Json& entry : array) {
+    if (entry.at(key) == value) return entry;
+  }
+  FAIL("no " << key << " is " << value << " in " << array.dump(1));
+  return {};
+}
+
+}  // namespace gpucheck::test

@@ -1,0 +1,62 @@
+#pragma once
+
+// A machine with just the OpenCL drivers that a test gives it, reached through the real loader.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "program.hpp"
+
+namespace gpucheck::test {
+
+/// The script of fakes/fake_driver.cpp.
+class FakeDriver {
+ public:
+  FakeDriver& platform(std::string_view name);
+  /// Starts a device of the last platform; the calls below describe it.
+  FakeDriver& gpu(std::string_view name);
+  FakeDriver& bytes(unsigned key, std::string_view value);
+  FakeDriver& text(unsigned key, std::string_view value);
+  FakeDriver& number(unsigned key, std::uint32_t value);
+  FakeDriver& pci(std::uint32_t bus);
+  FakeDriver& refuse(unsigned key);
+  /// At load, devices, context, build, allocate or launch: crash, hang, exit, chatter or error.
+  FakeDriver& fault(std::string_view stage, std::string_view kind);
+
+  [[nodiscard]] const std::string& script() const { return script_; }
+
+ private:
+  std::string script_;
+};
+
+class Machine {
+ public:
+  /// Without any driver.
+  Machine();
+
+  Machine& with_pocl();
+  /// Registers it as NAME.icd. Before a fault, it creates the file "reached" in files().
+  Machine& with(const FakeDriver& driver, const std::string& name = "fake");
+  /// Puts fakes/fault_layer.cpp between gpucheck and the drivers.
+  Machine& with_faults(const std::string& faults);
+  Machine& set(const std::string& variable, std::optional<std::string> value);
+
+  [[nodiscard]] const Scratch& files() const { return files_; }
+
+  /// `line` is split at spaces.
+  [[nodiscard]] Launch launch(std::string_view line) const;
+  [[nodiscard]] Finished run(std::string_view line) const { return test::run(launch(line)); }
+
+ private:
+  Scratch files_;
+  os::EnvironmentChanges environment_;
+};
+
+/// gpucheck with this machine's own drivers.
+Launch on_this_machine(std::string_view line);
+
+/// The entry of a JSON array whose `key` is `value`. The test fails if there is none.
+Json entry_with(const Json& array, const std::string& key, const std::string& value);
+
+}  // namespace gpucheck::test

@@ -1,0 +1,144 @@
+// The kernels on a device in this process. The cases tagged [.in-process] take the first device
+// that the environment offers, so the others start this executable again with one driver.
+
+#include "agreement.hpp"
+#include "gpucheck/opencl/discovery.hpp"
+#include "gpucheck/opencl/sources.hpp"
+#include "known_answers.hpp"
+#include "support/machine.hpp"
+#include "workloads/asian/device_engine.hpp"
+
+using namespace gpucheck;
+namespace asian = workloads::asian;
+using Math = asian::KernelShape::Math;
+
+namespace {
+
+opencl::Session session_on(DeviceType type) {
+  for (const Device& device : opencl::take_inventory(false).devices) {
+    if (device.type == type) return opencl::Session(*parse_device_id(device.id));
+  }
+  throw std::runtime_error("there is no device of type " + std::string(name_of(type)));
+}
+
+asian::DeviceEngine engine_for(const opencl::Session& session, const asian::KernelShape& shape,
+                               unsigned fixings, bool any_fixings = false) {
+  const std::string options = asian::build_options(shape, fixings, any_fixings);
+  return {session, session.build(opencl::kernel_source("asian.cl"), options), shape};
+}
+
+void check_generators(const opencl::Session& session, unsigned width) {
+  const std::string source = opencl::with_includes(R"(
+#include "random.cl"
+uint last_lane(uintv lanes) { uint all[WIDTH]; STORE_LANES(lanes, all); return all[WIDTH - 1]; }
+kernel void answers(global uint* out, uint4 counter, uint2 key) {
+  const Words start = {(uintv)(counter.x), (uintv)(counter.y), (uintv)(counter.z), (uintv)(counter.w)};
+  const Words mixed = philox(start, key);
+  vstore4((uint4)(last_lane(mixed.a), last_lane(mixed.b), last_lane(mixed.c), last_lane(mixed.d)), 0, out);
+  Words state = {(uintv)(1), (uintv)(2), (uintv)(3), (uintv)(4)};
+  for (int i = 0; i < 10; ++i) out[4 + i] = last_lane(xoshiro_next(&state));
+})");
+  cl::Kernel kernel =
+      opencl::kernel_of(session.build(source, "-DWIDTH=" + std::to_string(width)), "answers");
+  struct {
+    std::array<std::uint32_t, 4> philox;
+    std::array<std::uint32_t, 10> xoshiro;
+  } out{};
+  const cl::Buffer buffer = session.allocate(sizeof out);
+  for (const auto& [counter, key, output] : test::kPhiloxAnswers) {
+    opencl::set_arguments(kernel, buffer, counter, key);
+    session.launch(kernel, 1, 1);
+    session.read(buffer, std::as_writable_bytes(std::span(&out, 1)));
+    CHECK(out.philox == output);
+    CHECK(out.xoshiro == test::kXoshiroAnswers);
+  }
+}
+
+void check_shape(const opencl::Session& session, const asian::KernelShape& shape,
+                 const std::vector<unsigned>& lengths) {
+  INFO(asian::build_options(shape, 0, false));
+  for (const unsigned fixings : lengths) {
+    auto engine = engine_for(session, shape, fixings);
+    for (const AsianJob& job : test::awkward_jobs(fixings))
+      test::check_agrees_with_reference(engine, job, 2);
+
+    const AsianJob job{.fixings = fixings, .paths = 10'000};
+    const auto whole = test::run_blocks(engine, job, {0, 20});
+    engine.poison(20);
+    engine.launch({13, 7}, 13);
+    engine.launch({0, 13}, 0);
+    CHECK(std::memcmp(engine.download(20).data(), whole.data(), 20 * sizeof whole[0]) == 0);
+  }
+}
+
+test::Finished in_process(const test::Machine& machine, const std::string& name,
+                          std::vector<std::string> wrapper = {}) {
+  test::Launch launch = machine.launch("");
+  launch.arguments = std::move(wrapper);
+  launch.arguments.insert(launch.arguments.end(), {test::built_file("gpucheck_tests"), name});
+  return test::run(launch);
+}
+
+test::Finished under_oclgrind(const std::string& name) {
+  return in_process(test::Machine(), name,
+                    {"oclgrind", "--data-races", "--uniform-writes", "--check-api"});
+}
+
+}  // namespace
+
+TEST_CASE("kernels on a CPU device", "[.][in-process]") {
+  const opencl::Session session = session_on(DeviceType::cpu);
+  for (const unsigned width : {1, 8, 16}) check_generators(session, width);
+  check_shape(session, {16, 1, Math::polynomial}, {1, 11, 32, 33, 10000});
+  check_shape(session, {8, 1, Math::polynomial}, {11});
+  // What GPUs run: the portable twin of the PTX form, and the form for small work-groups.
+  check_shape(session, {1, asian::kStreams, Math::built_in}, {3, 33});
+  check_shape(session, {1, 1, Math::built_in}, {2});
+}
+
+TEST_CASE("kernels on a GPU", "[.][gpu]") {
+  const opencl::Session session = session_on(DeviceType::gpu);
+  check_generators(session, 1);
+  const asian::KernelShape shape = asian::shape_for(session.capabilities());
+  check_shape(session, shape, {1, 11, 32, 33, 256, 10000});
+  check_shape(session, {1, asian::kStreams, Math::built_in}, {11, 365});
+  auto any_length = engine_for(session, shape, 11, true);
+  for (const unsigned fixings : {11, 70}) {
+    test::check_agrees_with_reference(any_length, {.fixings = fixings, .paths = 5000}, 8);
+  }
+}
+
+TEST_CASE("kernels on a simulator", "[.][in-process]") {
+  const opencl::Session session = session_on(DeviceType::simulator);
+  for (const asian::KernelShape shape : {asian::KernelShape{1, asian::kStreams, Math::built_in},
+                                         {1, 1, Math::built_in},
+                                         {8, 1, Math::polynomial},
+                                         {16, 1, Math::polynomial}}) {
+    auto engine = engine_for(session, shape, 3, true);
+    for (const unsigned fixings : {3, 35}) {
+      test::check_agrees_with_reference(
+          engine, {.fixings = fixings, .sigmas = {0.2, 0.6}, .paths = 130}, 2);
+    }
+  }
+}
+
+TEST_CASE("a racy kernel on a simulator", "[.][in-process]") {
+  const opencl::Session session = session_on(DeviceType::simulator);
+  cl::Kernel kernel = opencl::kernel_of(
+      session.build("kernel void race(global int* x) { *x = get_local_id(0); }", ""), "race");
+  const cl::Buffer buffer = session.allocate(4);
+  opencl::set_arguments(kernel, buffer);
+  CHECK_NOTHROW(session.launch(kernel, 1, 2));
+}
+
+TEST_CASE("every portable form of the kernel agrees with the reference on PoCL", "[kernels]") {
+  const auto finished = in_process(test::Machine().with_pocl(), "kernels on a CPU device");
+  CHECK_THAT(finished.out, has_text("All tests passed"));
+}
+
+TEST_CASE("Oclgrind finds nothing wrong with the kernel, though it does find a race", "[kernels]") {
+  const auto clean = under_oclgrind("kernels on a simulator");
+  CHECK_THAT(clean.out, has_text("All tests passed"));
+  CHECK_THAT(clean.err, Catch::Matchers::Equals(""));
+  CHECK_THAT(under_oclgrind("a racy kernel on a simulator").err, has_text("data race"));
+}

@@ -54,14 +54,12 @@ void from_json(const Json& json, Property& property) {
 #define GPUCHECK_JSON_BOTH_WAYS(...) \
   GPUCHECK_JSON_WRITER(__VA_ARGS__) GPUCHECK_JSON_READER(__VA_ARGS__)
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the macro names them
 GPUCHECK_JSON_BOTH_WAYS(Platform, index, name, vendor, version, error)
 GPUCHECK_JSON_BOTH_WAYS(Device, id, name, type, platform, vendor, compute_units, shader_cores,
                         clock_hz, memory_bytes, driver_version, opencl_version, pci_address, uuid,
                         same_as, properties)
 GPUCHECK_JSON_BOTH_WAYS(AsianJob, spot, strike, rate, maturity_years, fixings, include_spot, sigmas,
                         paths, seed)
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 GPUCHECK_JSON_WRITER(AsianValue, sigma, price, price_error, vega, vega_error, exact_price,
                      exact_vega)
 GPUCHECK_JSON_WRITER(Check, name, status, detail)

@@ -67,7 +67,7 @@ TEST_CASE("--output saves the result, on failure too, and -q prints nothing", "[
   const test::Machine machine;
   const std::string file = machine.files().path("run.json");
   const auto passed = machine.run("bench --device host --paths 1k -q --output " + file);
-  CHECK(passed.out + passed.err == std::string());
+  CHECK((passed.out + passed.err).empty());
   CHECK(Json::parse(test::contents_of(file))["status"] == "pass");
   CHECK(machine.run("bench --paths 0 --output " + file).code == 2);
   CHECK(Json::parse(test::contents_of(file))["status"] == "pass");

@@ -67,7 +67,7 @@ void check_shape(const opencl::Session& session, const asian::KernelShape& shape
     engine.poison(20);
     engine.launch({13, 7}, 13);
     engine.launch({0, 13}, 0);
-    CHECK(std::memcmp(engine.download(20).data(), whole.data(), 20 * sizeof whole[0]) == 0);
+    CHECK(std::ranges::equal(std::as_bytes(engine.download(20)), std::as_bytes(std::span(whole))));
   }
 }
 

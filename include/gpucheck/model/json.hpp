@@ -40,12 +40,12 @@ namespace gpucheck {
 
 using Json = nlohmann::ordered_json;
 
-void to_json(Json& json, const Platform& platform);
-void from_json(const Json& json, Platform& platform);
-void to_json(Json& json, const Device& device);
-void from_json(const Json& json, Device& device);
-void to_json(Json& json, const AsianJob& job);
-void from_json(const Json& json, AsianJob& job);
-void to_json(Json& json, const Report& report);
+void to_json(Json&, const Platform&);
+void from_json(const Json&, Platform&);
+void to_json(Json&, const Device&);
+void from_json(const Json&, Device&);
+void to_json(Json&, const AsianJob&);
+void from_json(const Json&, AsianJob&);
+void to_json(Json&, const Report&);
 
 }  // namespace gpucheck

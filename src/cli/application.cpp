@@ -78,8 +78,7 @@ int run(const std::vector<std::string>& arguments) {
       return exit_code(report.status);
     }
     report.system.cpu = os::cpu_name(options.sysroot);
-    // Either name means stdout, which gets the result anyway.
-    if (options.output && options.output != "-" && options.output != "/dev/stdout") {
+    if (options.output && !means_stdout(*options.output)) {
       file.emplace("--output", *options.output);
     }
     act(line, report);

@@ -41,6 +41,8 @@ Action configure_bench(CLI::App& app) {
          help + "all: every workload (default: asian)")
       ->type_name("");
   add_measurement_options(app, *measurement, "all");
+  add_value(app, "--dump", "FILE", "Save the built kernel and stop",
+            [measurement](Argument argument) { measurement->dump = argument.value; });
   return [measurement](const Context& context) { measure(context, *measurement); };
 }
 

@@ -17,15 +17,22 @@ namespace {
 std::vector<Command> commands() { return {check_command(), list_command(), bench_command()}; }
 
 bool takes_a_value(const std::string& flag) {
-  if (!flag.starts_with('-')) return false;
   const auto all = commands();
   return std::any_of(all.begin(), all.end(), [&](const Command& command) {
     CLI::App app;
     SharedOptions options;
     const Action keeps_the_flags_targets_alive = command.configure(app);
     add_shared_options(app, options);
-    const CLI::Option* option = app.get_option_no_throw(flag);
-    return option != nullptr && option->get_expected_min() > 0;
+    const auto wants_value = [&](const std::string& name) {
+      const CLI::Option* option = app.get_option_no_throw(name);
+      return option != nullptr && option->get_expected_min() > 0;
+    };
+    if (flag.starts_with("--")) return wants_value(flag);
+    // In a cluster such as -qi, the first flag that wants a value takes the rest, if there is any.
+    for (std::size_t i = 1; i < flag.size(); ++i) {
+      if (wants_value({'-', flag[i]})) return i + 1 == flag.size();
+    }
+    return false;
   });
 }
 
@@ -76,7 +83,10 @@ std::string overview() {
 
 CommandLine::CommandLine(std::vector<std::string> arguments)
     : arguments_(std::move(arguments)), command_(commands().front()) {
-  options_.json = std::count(arguments_.begin(), arguments_.end(), "--json") > 0;
+  options_.json =
+      std::any_of(arguments_.begin(), arguments_.end(), [](const std::string& argument) {
+        return argument == "--json" || argument == "--json=true";
+      });
   if (const auto word = first_word(arguments_); word != arguments_.end() && *word == "help") {
     arguments_.erase(word);
     arguments_.emplace_back("--help");

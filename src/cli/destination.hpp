@@ -8,6 +8,8 @@
 
 namespace gpucheck::cli {
 
+inline bool means_stdout(std::string_view path) { return path == "-" || path == "/dev/stdout"; }
+
 /// A file that a flag names for output. Making one checks that it can be written, so that no
 /// measurement is wasted. Both steps throw UsageError.
 class Destination {

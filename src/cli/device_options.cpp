@@ -38,6 +38,9 @@ void add_device_options(CLI::App& app, devices::Wish& wish, const std::string& u
 
 std::vector<devices::Target> find_targets(const Context& context, const devices::Wish& wish,
                                           devices::Baseline baseline, bool with_properties) {
+  if (!wish.needs_opencl() && (wish.platform || wish.device)) {
+    refuse({"--device", kHostId}, "the host is on no platform; leave out -p and -d");
+  }
   Report& report = context.report;
   report.devices = {devices::host_device(context.options.sysroot)};
   if (wish.needs_opencl()) devices::survey(context.supervisor, with_properties, report);

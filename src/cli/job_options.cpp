@@ -67,10 +67,10 @@ void check_job_limits(const AsianJob& job) {
   }
   const double sigma = *std::max_element(job.sigmas.begin(), job.sigmas.end());
   if (sigma * std::sqrt(job.maturity_years) > limits::kMostDeviation) {
-    throw UsageError(
-        fmt::format("--sigma {} with --maturity {} could overflow single precision: sigma times "
-                    "the square root of the maturity must be at most {}",
-                    sigma, job.maturity_years, limits::kMostDeviation));
+    throw UsageError(fmt::format(
+        "--maturity {1} with a sigma of {0} could overflow single precision: sigma times "
+        "the square root of the maturity must be at most {2}",
+        sigma, job.maturity_years, limits::kMostDeviation));
   }
 }
 

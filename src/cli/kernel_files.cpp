@@ -11,9 +11,10 @@
 namespace gpucheck::cli {
 namespace {
 
-std::string read_argument_file(Argument file, std::size_t limit) {
+std::string read_argument_file(Argument file, std::size_t limit,
+                               const worker::Supervisor& supervisor) {
   try {
-    return os::read_file(file.value, limit);
+    return os::read_file(file.value, limit, [&] { supervisor.checkpoint(); });
   } catch (const std::system_error& error) {
     if (error.code() == std::errc::file_too_large) {
       refuse(file, fmt::format("it is larger than the {} KiB allowed", limit >> 10));
@@ -24,9 +25,9 @@ std::string read_argument_file(Argument file, std::size_t limit) {
 
 }  // namespace
 
-std::string read_compiler_options(Argument file) {
+std::string read_compiler_options(Argument file, const worker::Supervisor& supervisor) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  std::string text = read_argument_file(file, 64 << 10);
+  std::string text = read_argument_file(file, 64 << 10, supervisor);
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   std::vector<std::string> lines;
   for (const std::string& entry : split(text, "\r\n")) {
@@ -40,8 +41,8 @@ std::string read_compiler_options(Argument file) {
   return fmt::to_string(fmt::join(lines, " "));
 }
 
-workloads::SavedKernels read_saved_kernels(Argument file) {
-  const std::string bytes = read_argument_file(file, 16 << 20);
+workloads::SavedKernels read_saved_kernels(Argument file, const worker::Supervisor& supervisor) {
+  const std::string bytes = read_argument_file(file, 16 << 20, supervisor);
   try {
     return workloads::unpack(bytes);
   } catch (const UsageError& error) {

@@ -14,9 +14,30 @@ namespace {
 
 bool is_host(const devices::Target& target) { return target.device.type == DeviceType::host; }
 
+void read_kernel_files(const Context& context, Measurement& measurement) {
+  const auto argument = [&](const char* flag, const std::string& file) -> Argument {
+    if (measurement.wish.needs_opencl()) return {flag, file};
+    refuse({flag, file}, "the host has no OpenCL kernel; name another device");
+  };
+  if (measurement.dump) argument("--dump", *measurement.dump);
+  if (measurement.load && (measurement.flags || measurement.dump)) {
+    refuse({"--load", *measurement.load},
+           "that kernel is already built; leave out --flags and --dump");
+  }
+  workloads::Settings& settings = measurement.settings;
+  if (measurement.flags) {
+    settings.compiler_options =
+        read_compiler_options(argument("--flags", *measurement.flags), context.supervisor);
+  }
+  if (measurement.load) {
+    settings.load = read_saved_kernels(argument("--load", *measurement.load), context.supervisor);
+  }
+}
+
 void dump_kernels(const Context& context, const Measurement& measurement) {
-  if (!measurement.wish.needs_opencl()) {
-    refuse({"--dump", *measurement.dump}, "the host has no kernel binary; name an OpenCL device");
+  if (means_stdout(*measurement.dump) || measurement.dump == context.options.output) {
+    refuse({"--dump", *measurement.dump},
+           "the report goes there; give the kernel a file of its own");
   }
   const Destination destination("--dump", *measurement.dump);
   auto targets = find_targets(context, measurement.wish, devices::Baseline::none);
@@ -72,23 +93,15 @@ void add_measurement_options(CLI::App& app, Measurement& measurement,
             });
   app.add_flag("-e,--verify")->description("Check the results (always on)");
   app.add_flag("-t,--timing")->description("Show the times (always on)");
-  CLI::Option* const flags = add_value(
-      app, "--flags", "FILE", "Build with the compiler options in FILE",
-      [&](Argument argument) { settings.compiler_options = read_compiler_options(argument); });
-  CLI::Option* const dump =
-      add_value(app, "--dump", "FILE", "Save the built kernel and stop",
-                [&](Argument argument) { measurement.dump = argument.value; });
-  add_value(app, "--load", "FILE", "Run a kernel that --dump saved",
-            [&settings, flags, dump](Argument argument) {
-              if (flags->count() + dump->count() > 0) {
-                refuse(argument, "a saved kernel is already built; leave out --flags and --dump");
-              }
-              settings.load = read_saved_kernels(argument);
-            });
+  add_value(app, "--flags", "FILE", "Build with the compiler options in FILE",
+            [&](Argument argument) { measurement.flags = argument.value; });
+  add_value(app, "--load", "FILE", "Run a kernel that `bench --dump` saved",
+            [&](Argument argument) { measurement.load = argument.value; });
 }
 
-void measure(const Context& context, const Measurement& measurement) {
+void measure(const Context& context, Measurement measurement) {
   check_job_limits(measurement.settings.asian);
+  read_kernel_files(context, measurement);
   if (measurement.dump) return dump_kernels(context, measurement);
 
   auto targets = find_targets(context, measurement.wish, measurement.baseline);

@@ -17,12 +17,12 @@ struct Measurement {
   devices::Baseline baseline = devices::Baseline::host;
   std::vector<const workloads::Workload*> workloads;
   workloads::Settings settings;
-  std::optional<std::string> dump;
+  std::optional<std::string> flags, load, dump;  ///< files
 };
 
 void add_measurement_options(CLI::App& app, Measurement& measurement,
                              const std::string& usual_device);
 
-void measure(const Context& context, const Measurement& measurement);
+void measure(const Context& context, Measurement measurement);
 
 }  // namespace gpucheck::cli

@@ -34,14 +34,14 @@ void print(Report& report, std::string_view text) {
   try {
     os::write_all(os::kStandardOutput, text);
   } catch (const std::system_error& error) {
-    add_usage_error(report, "cannot write to stdout: " + error.code().message());
+    complain("cannot write to stdout: " + error.code().message());
+    escalate(report, Status::usage_error);
   }
 }
 
 }  // namespace
 
 void add_usage_error(Report& report, const std::string& message) {
-  complain(message);
   escalate(report, Status::usage_error);
   report.findings.insert(report.findings.begin(), {.code = "usage_error", .cause = message});
 }
@@ -49,7 +49,7 @@ void add_usage_error(Report& report, const std::string& message) {
 void deliver(Report& report, const Command& command, const SharedOptions& options,
              const std::optional<Destination>& file) {
   report.summary = render::summary(report);
-  // A usage error has been said on stderr; there is more to say only if something ran.
+  // A usage error is said on stderr; there is more to say only if something ran.
   const bool has_text = report.status != Status::usage_error || !report.results.empty();
   if (file && has_text) {
     try {
@@ -61,11 +61,15 @@ void deliver(Report& report, const Command& command, const SharedOptions& option
       report.summary = render::summary(report);
     }
   }
+  for (const Finding& finding : report.findings) {
+    if (finding.code == "usage_error" && finding.severity == Severity::error)
+      complain(finding.cause);
+  }
   if (options.json) {
     print(report, json_text(report));
   } else if (has_text && !options.quiet) {
     print(report, command.text(report, screen_style(options)));
-  } else if (has_text && report.status != Status::pass) {
+  } else if (report.status != Status::pass && report.status != Status::usage_error) {
     complain(report.summary);
   }
 }

@@ -9,7 +9,6 @@
 
 namespace gpucheck::cli {
 
-/// Records a usage error in the report, and says it on stderr.
 void add_usage_error(Report& report, const std::string& message);
 
 /// Gives the report to stdout and to the file, as the options ask. Output that cannot be written

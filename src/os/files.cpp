@@ -7,7 +7,6 @@
 #include <array>
 #include <random>
 
-#include "gpucheck/os/signals.hpp"
 #include "last_error.hpp"
 
 namespace gpucheck::os {
@@ -48,7 +47,8 @@ bool names_an_open_file(const std::string& path) {
 
 }  // namespace
 
-std::string read_file(const std::filesystem::path& path, std::size_t limit) {
+std::string read_file(const std::filesystem::path& path, std::size_t limit,
+                      const std::function<void()>& while_waiting) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
   if (!file.is_open()) throw_last_error("open");
   std::string content;
@@ -58,9 +58,10 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit) {
     if (count == 0U) return content;
     if (count) {
       content.append(buffer.data(), *count);
-    } else if (stop_signal()) {
-      throw std::system_error(EINTR, std::generic_category());
+    } else if (!while_waiting) {
+      throw std::system_error(EAGAIN, std::generic_category());
     } else {
+      while_waiting();
       wait_for_input(std::array{file.number()}, std::chrono::milliseconds(100));
     }
     if (content.size() > limit) throw std::system_error(EFBIG, std::generic_category());

@@ -28,6 +28,11 @@ const Result* first_with(const Report& report, Outcome outcome) {
   return found;
 }
 
+bool has_finding(const Report& report, std::string_view code) {
+  return std::any_of(report.findings.begin(), report.findings.end(),
+                     [&](const Finding& finding) { return finding.code == code; });
+}
+
 std::string leading_error(const Report& report) {
   for (const Finding& finding : report.findings) {
     if (finding.severity == Severity::error) return shortened(finding.cause, kSummaryLength);
@@ -66,10 +71,8 @@ std::string verdict_of_pass(const Report& report) {
   if (!gpus.empty()) return gpu_verdict(report, gpus);
   if (others.empty()) return "The kernel was built and saved; nothing was run.";
 
-  const bool none_found =
-      std::any_of(report.findings.begin(), report.findings.end(),
-                  [](const Finding& finding) { return finding.code == "no_gpu"; });
-  const char* const lead = none_found ? "No GPU was found. " : "No GPU was tested. ";
+  const char* const lead =
+      has_finding(report, "no_gpu") ? "No GPU was found. " : "No GPU was tested. ";
   if (others.size() > 1)
     return fmt::format("{}{} other devices gave correct results.", lead, others.size());
   return around_name(lead, device_of(report, others[0]->device), " gave correct results.");
@@ -100,7 +103,7 @@ std::string summary(const Report& report) {
                          device_of(report, result->device), " cannot be trusted.");
     }
   }
-  if (report.status == Status::driver_failure) {
+  if (report.status == Status::driver_failure && !has_finding(report, "deadline_passed")) {
     if (const Result* result = first_with(report, Outcome::driver_failure);
         result != nullptr && result->requested) {
       return around_name(fmt::format("Compute failed: {} ", result->device),

@@ -8,7 +8,8 @@ using namespace gpucheck;
 TEST_CASE("a flags file may have a BOM, CRLF, comments and several lines", "[cli]") {
   const test::Scratch folder;
   const auto options = [&](std::string_view content) {
-    return cli::read_compiler_options({"--flags", folder.write("flags", content)});
+    return cli::read_compiler_options({"--flags", folder.write("flags", content)},
+                                      worker::Supervisor({}, {}));
   };
   CHECK(options("\xEF\xBB\xBF-cl-mad-enable\r\n\r\n# why\r\n  -DA=1\t-w \r\n") ==
         "-cl-mad-enable -DA=1 -w");
@@ -19,7 +20,8 @@ TEST_CASE("a flags file may have a BOM, CRLF, comments and several lines", "[cli
 TEST_CASE("a saved kernel comes back whole, and any damage is noticed", "[cli]") {
   const test::Scratch folder;
   const auto load = [&](std::string_view content) {
-    return cli::read_saved_kernels({"--load", folder.write("kernel", content)});
+    return cli::read_saved_kernels({"--load", folder.write("kernel", content)},
+                                   worker::Supervisor({}, {}));
   };
   const std::string binary("\0\xff\x01", 3);
   const std::string file = workloads::pack({{"A GPU", binary}});

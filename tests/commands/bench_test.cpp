@@ -121,7 +121,7 @@ TEST_CASE("--flags reach the compiler", "[bench]") {
   CHECK(with_flags("-cl-mad-enable\r\n-cl-fast-relaxed-math\r\n").code == 0);
   const auto refused = with_flags("-no-such-option");
   CHECK(refused.code == 2);
-  CHECK_THAT(refused.out, has_text("-no-such-option"));
+  CHECK_THAT(refused.err, has_text("-no-such-option"));
 }
 
 TEST_CASE("a job of several segments is checked whole, in the same memory", "[bench]") {

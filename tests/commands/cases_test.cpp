@@ -86,3 +86,12 @@ TEST_CASE("every known case passes on the GPU", "[.][gpu]") { check_known_cases(
 TEST_CASE("200 seeds give no false alarm on the GPU", "[.][gpu]") {
   check_seeds(run_with_gpu, "--paths 10M");
 }
+
+TEST_CASE("rounding at the strike raises no false alarm where the average hardly varies",
+          "[cases]") {
+  const std::string job =
+      GENERATE("-m 1e-6 -r 0 -s 50 --paths 1M",
+               "-m 0.01 -r 0 -s 50.0003 --paths 100M --fixings 1 --no-include-spot",
+               "-r 4 -s 2730.2 --paths 100M --fixings 1 --no-include-spot");
+  CHECK(test::Machine().run("bench --device host -i 1 --sigma 0.0001 " + job).code == 0);
+}

@@ -26,6 +26,8 @@ TEST_CASE("a price that is 0.1% off fails the replay in every known case", "[asi
   asian::HostEngine engine(2, os::best_instruction_set());
   auto cases = test::known_cases();
   cases.push_back({"the longest path", {.fixings = 10'000, .sigmas = {0.31}}, 2.1});
+  cases.push_back(
+      {"long and calm", {.strike = 50, .rate = 0, .fixings = 10'000, .sigmas = {0.015}}, 0.17});
   for (test::KnownCase& known : cases) {
     if (known.price < 1e-20) continue;  // no path pays
     CAPTURE(known.source);

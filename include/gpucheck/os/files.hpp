@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,8 +12,10 @@
 namespace gpucheck::os {
 
 /// Reads a file or a pipe. Throws std::system_error, also for more than `limit` bytes. A FIFO that
-/// nobody writes to reads as empty instead of blocking.
-std::string read_file(const std::filesystem::path& path, std::size_t limit);
+/// nobody writes to reads as empty instead of blocking. It waits for a slow writer only with
+/// `while_waiting`, which may throw to give up.
+std::string read_file(const std::filesystem::path& path, std::size_t limit,
+                      const std::function<void()>& while_waiting = {});
 
 /// The text of a small file such as those under /sys, or nothing if it cannot be read.
 std::optional<std::string> read_if_possible(const std::filesystem::path& path);

@@ -24,6 +24,13 @@ bool is_nearly_normal(const AsianJob& job, double sigma, const Exact& exact) {
   return paying_paths >= 4500 * std::exp(3 * sigma * sigma * job.maturity_years);
 }
 
+// The average's rounding error, in standard deviations of the average.
+double blur(const AsianJob& job, double sigma) {
+  const double least_deviation =
+      sigma * std::sqrt(job.maturity_years / 3) * job.fixings / averaged_points(job);
+  return Tolerance(job, sigma).average_error() / least_deviation;
+}
+
 // Among many volatilities one will stray past five standard errors by luck. This many leaves the
 // whole run the same chance of that as a run with eight.
 double beyond_luck(std::size_t volatilities) {
@@ -45,6 +52,10 @@ std::array<Comparison, 2> comparisons(const AsianJob& job, const AsianValue& val
           .for_paths(paying, exact.price / unit / paying, exact.vega / unit / paying);
   // Uniforms of 31 bits misplace events rarer than about one in 2^30.
   const double resolution = 0x1p-30 * (job.spot + job.strike);
+  // Rounding moves the strike in effect, and vega falls off like a bell curve away from it.
+  const double rarer_side = std::max(std::min(paying, 1 - paying), 1e-300);
+  const double crossings =
+      exact.vega * blur(job, value.sigma) * (1 + std::sqrt(-2 * std::log(rarer_side)));
   // The variance is a difference of rounded sums, and can be lost in their error.
   const auto with_hidden = [&](double error, double squares_error) {
     return std::hypot(error, unit * std::sqrt(squares_error / static_cast<double>(job.paths)));
@@ -52,7 +63,7 @@ std::array<Comparison, 2> comparisons(const AsianJob& job, const AsianValue& val
   return {{{"price", value.price, with_hidden(value.price_error, rounding.payoff_squared),
             exact.price, unit * rounding.payoff + resolution},
            {"vega", value.vega, with_hidden(value.vega_error, rounding.vega_squared), exact.vega,
-            unit * rounding.vega + resolution * 6 * std::sqrt(job.maturity_years)}}};
+            unit * rounding.vega + crossings + resolution * 6 * std::sqrt(job.maturity_years)}}};
 }
 
 }  // namespace
@@ -78,7 +89,9 @@ Check check_against_exact(const AsianJob& job, std::span<const AsianValue> value
   std::vector<double> undecided;
   double worst = 0;
   for (std::size_t k = 0; k < values.size(); ++k) {
-    const bool normal = is_nearly_normal(job, values[k].sigma, exact[k]);
+    constexpr double kMostBlur = 0.05;
+    const bool normal =
+        is_nearly_normal(job, values[k].sigma, exact[k]) && blur(job, values[k].sigma) <= kMostBlur;
     bool decided = true;
     for (const Comparison& one : comparisons(job, values[k], exact[k])) {
       const double distance = std::abs(one.value - one.exact);
@@ -104,7 +117,7 @@ Check check_against_exact(const AsianJob& job, std::span<const AsianValue> value
   }
   return {
       "exact", CheckStatus::inconclusive,
-      fmt::format("too few paths to judge sigma {:g}{}", undecided.front(),
+      fmt::format("too few paths, or too little variance, to judge sigma {:g}{}", undecided.front(),
                   undecided.size() > 1 ? " and " + counted(undecided.size() - 1, "other") : "")};
 }
 

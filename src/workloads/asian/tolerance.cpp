@@ -56,13 +56,18 @@ Tolerance::Tolerance(const AsianJob& job, double sigma)
   const double largest_walk = 4 * root_maturity;
   largest_slope_ = largest_walk + sigma * job.maturity_years;
 
-  // Independent errors add up in full on short paths, and as a square root on long ones.
-  const double effective_dates = std::min(dates, 4 * std::sqrt(dates));
+  // Independent errors add up in full where they are few, and as a square root where many.
+  const auto effective = [](double errors) { return std::min(errors, 4 * std::sqrt(errors)); };
+  const double effective_dates = effective(dates);
   walk_error_ = root_interval_ * (effective_dates * kNormalError + dates * kNormalBias) +
                 kRoundoff * (effective_dates * root_maturity / 2 + 4 * largest_walk);
 
   const double largest_exponent = std::abs(job.rate) * job.maturity_years + sigma * largest_slope_;
-  const double additions = std::min<double>(dates, kStretch) + dates / kStretch;
+  // Stretches round independently only if they differ by several units in their total's last place.
+  const double stretches = dates / kStretch;
+  const bool vary = sigma * root_interval_ * std::sqrt(kStretch) > 8 * kRoundoff * stretches;
+  const double additions =
+      std::min<double>(dates, kStretch) + (vary ? effective(stretches) : stretches);
   // 3 ulp for exp2, which is 6 roundoffs, and 4 for the weight, the strike and their use.
   average_error_ = sigma * walk_error_ + kRoundoff * (3 * largest_exponent + additions / 2 + 10);
 }

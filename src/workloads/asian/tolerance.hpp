@@ -41,6 +41,9 @@ class Tolerance {
   [[nodiscard]] Moments for_paths(double count, double payoff, double vega,
                                   double extra_walk_error = 0) const;
 
+  /// The bound on the relative error of a path's average.
+  [[nodiscard]] double average_error() const { return average_error_; }
+
  private:
   double sigma_;
   double strike_;

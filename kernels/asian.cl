@@ -37,10 +37,9 @@ typedef struct {
   floatv payoff, payoff_squared, vega, vega_squared;
 } Moments;
 
-// sqrt(-log2 u) for u in (0, 1]. The outer fabs also keeps an inexact logarithm from giving NaN.
-INLINE floatv radius_from(uintv bits) {
-  const floatv uniform = fabs(convert_floatv(as_intv(bits)) * 0x1p-31f + 0x1p-32f);
-  return square_root(fabs(binary_log(uniform)));
+// -log2 u for a uniform u in (0, 1].
+INLINE floatv squared_radius(uintv bits) {
+  return minus_log2(fabs(convert_floatv(as_intv(bits)) * 0x1p-31f + 0x1p-32f));
 }
 
 // Moves the walks by `radius`, at the angle pi * (int)bits / 2^31.
@@ -62,7 +61,7 @@ INLINE void observe(Tally* tally, floatv walk, float date, Model model) {
 #if WIDTH == 1
 
 INLINE void draw_and_move(PathPair* pair, Words* generator, uint date) {
-  const float radius = radius_from(xoshiro_next(generator));
+  const float radius = square_root(squared_radius(xoshiro_next(generator)));
   const uint bits = xoshiro_next(generator);
 #ifdef MATH_PTX
   // The special-function unit is the bottleneck, so every fourth date goes round it.
@@ -94,15 +93,14 @@ INLINE void tally_dates(Tally* tallies, PathPair* pair, Words* generator, float 
 // A CPU overlaps only short chains of instructions, so each stage gets a loop of its own.
 INLINE void tally_dates(Tally* tallies, PathPair* pair, Words* generator, float start, uint dates,
                         Model model) {
-  uintv radius_bits[STRETCH], angle_bits[STRETCH];
-  floatv radii[STRETCH], walks[STRETCH][2];
+  uintv angle_bits[STRETCH];
+  floatv squares[STRETCH], walks[STRETCH][2];
   for (uint i = 0; i < dates; ++i) {
-    radius_bits[i] = xoshiro_next(generator);
+    squares[i] = squared_radius(xoshiro_next(generator));
     angle_bits[i] = xoshiro_next(generator);
   }
-  for (uint i = 0; i < dates; ++i) radii[i] = radius_from(radius_bits[i]);
   for (uint i = 0; i < dates; ++i) {
-    move(pair, radii[i], angle_bits[i]);
+    move(pair, square_root(squares[i]), angle_bits[i]);
     walks[i][0] = pair->walk[0];
     walks[i][1] = pair->walk[1];
   }

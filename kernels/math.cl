@@ -22,6 +22,9 @@ SPECIAL_FUNCTION(square_root, "sqrt")
 SPECIAL_FUNCTION(special_sine, "sin")
 SPECIAL_FUNCTION(special_cosine, "cos")
 
+// For x in (0, 1], and never negative: an inexact logarithm must not lead to the root of one.
+INLINE float minus_log2(float x) { return fabs(binary_log(x)); }
+
 #elif defined(MATH_POLYNOMIAL)
 
 // For |x| < 126. Relative error 1.1e-7 before rounding.
@@ -37,18 +40,18 @@ INLINE floatv power_of_two(floatv x) {
   return as_floatv(as_uintv(p * f + 1.0f) + exponent);
 }
 
-// For positive normal x. Absolute error 3.3e-7 before rounding.
-INLINE floatv binary_log(floatv x) {
+// For normal x in (0, 1]. Absolute error 3.3e-7 before rounding; the sign is exact.
+INLINE floatv minus_log2(floatv x) {
   // Splits x into 2^n * (1 + f), with 1 + f between sqrt(1/2) and sqrt(2).
   const uintv exponent = (as_uintv(x) - 0x3F3504F3u) & 0xFF800000u;
   const floatv f = as_floatv(as_uintv(x) - exponent) - 1.0f;
-  floatv p = 0.170635328f * f - 0.272699624f;
-  p = p * f + 0.297262967f;
-  p = p * f - 0.358961672f;
-  p = p * f + 0.480464995f;
-  p = p * f - 0.721375883f;
-  p = p * f + 1.44269967f;
-  return p * f + convert_floatv(as_intv(exponent)) * 0x1p-23f;
+  floatv p = -0.170635328f * f + 0.272699624f;
+  p = p * f - 0.297262967f;
+  p = p * f + 0.358961672f;
+  p = p * f - 0.480464995f;
+  p = p * f + 0.721375883f;
+  p = p * f - 1.44269967f;
+  return p * f + convert_floatv(as_intv(exponent)) * -0x1p-23f;
 }
 
 INLINE floatv square_root(floatv x) { return sqrt(x); }
@@ -56,7 +59,7 @@ INLINE floatv square_root(floatv x) { return sqrt(x); }
 #else
 
 INLINE floatv power_of_two(floatv x) { return exp2(x); }
-INLINE floatv binary_log(floatv x) { return log2(x); }
+INLINE floatv minus_log2(floatv x) { return fabs(log2(x)); }
 INLINE floatv square_root(floatv x) { return sqrt(x); }
 
 #endif

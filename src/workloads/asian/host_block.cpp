@@ -24,17 +24,12 @@ struct LaneSums {
 
 // A CPU overlaps only short chains of instructions, so each stage gets a loop of its own.
 void extend(Paths (&pair)[2], Words<Bits>& generator, unsigned start, unsigned dates, Model model) {
-  Bits radius_bits[kStretch];
+  Floats squared_radii[kStretch];
   Bits angle_bits[kStretch];
   for (unsigned i = 0; i < dates; ++i) {
-    radius_bits[i] = xoshiro_next(generator);
+    const Floats uniform = magnitude(signed_value(xoshiro_next(generator)) * 0x1p-31F + 0x1p-32F);
+    squared_radii[i] = minus_log2(uniform);
     angle_bits[i] = xoshiro_next(generator);
-  }
-
-  Floats radii[kStretch];
-  for (unsigned i = 0; i < dates; ++i) {
-    const Floats uniform = magnitude(signed_value(radius_bits[i]) * 0x1p-31F + 0x1p-32F);
-    radii[i] = square_root(magnitude(binary_log(uniform)));
   }
 
   Floats walks[kStretch][2];
@@ -42,7 +37,8 @@ void extend(Paths (&pair)[2], Words<Bits>& generator, unsigned start, unsigned d
     // The polynomials cover the right half of the circle; the left half is its negative.
     const Bits doubled = angle_bits[i] << 1;
     const Floats half_turns = signed_value(doubled) * 0x1p-32F;
-    const Floats radius = from_bits(bits_of(radii[i]) ^ ((angle_bits[i] ^ doubled) & kSignBit));
+    const Bits sign = (angle_bits[i] ^ doubled) & kSignBit;
+    const Floats radius = from_bits(bits_of(square_root(squared_radii[i])) ^ sign);
     walks[i][0] = pair[0].walk += radius * cosine_of_half_turns(half_turns);
     walks[i][1] = pair[1].walk += radius * sine_of_half_turns(half_turns);
   }

@@ -67,12 +67,12 @@ inline Floats power_of_two(Floats x) {
   return from_bits(bits_of(power) + (bits_of(shifted) << 23));
 }
 
-inline Floats binary_log(Floats x) {
+inline Floats minus_log2(Floats x) {
   const Bits exponent = (bits_of(x) - 0x3F3504F3U) & 0xFF800000U;
   const Floats f = from_bits(bits_of(x) - exponent) - 1.0F;
-  return f * polynomial(f, 0.170635328F, -0.272699624F, 0.297262967F, -0.358961672F, 0.480464995F,
-                        -0.721375883F, 1.44269967F) +
-         signed_value(exponent) * 0x1p-23F;
+  return f * polynomial(f, -0.170635328F, 0.272699624F, -0.297262967F, 0.358961672F, -0.480464995F,
+                        0.721375883F, -1.44269967F) +
+         signed_value(exponent) * -0x1p-23F;
 }
 
 inline Floats cosine_of_half_turns(Floats t) {

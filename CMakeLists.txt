@@ -3,6 +3,7 @@ project(gpucheck VERSION 0.1.0 LANGUAGES CXX)
 
 option(BUILD_TESTING "Build the tests" ON)
 option(GPUCHECK_WERROR "Treat compiler warnings as errors" OFF)
+option(GPUCHECK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 # The libraries' headers dominate compile time, so by default each module reads them once.
 option(CMAKE_UNITY_BUILD "Compile each module as one unit" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
@@ -18,6 +19,12 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers $<$<BOOL:${GPUCHECK_WERROR}>:-Werror>)
+
+if(GPUCHECK_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -g1)
+  # Linked in, so that it comes before a preloaded Oclgrind.
+  add_link_options(-fsanitize=address,undefined -static-libasan -static-libubsan)
+endif()
 
 find_package(Threads REQUIRED)
 find_package(CLI11 2.1 REQUIRED)

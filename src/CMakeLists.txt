@@ -17,8 +17,9 @@ target_include_directories(gpucheck_opencl SYSTEM PUBLIC ${OPENCL_INCLUDE_DIR})
 add_module(worker USES gpucheck_os)
 add_module(devices USES gpucheck_opencl gpucheck_worker)
 add_module(workloads USES gpucheck_devices EXCEPT workloads/asian/host_block.cpp)
+add_module(doctor USES gpucheck_workloads)
 add_module(render USES gpucheck_model)
-add_module(cli USES gpucheck_workloads gpucheck_render CLI11::CLI11 EXCEPT cli/main.cpp)
+add_module(cli USES gpucheck_doctor gpucheck_render CLI11::CLI11 EXCEPT cli/main.cpp)
 
 # The host's inner loop, once for each instruction set that it may choose at run time.
 function(add_host_block set)

@@ -6,10 +6,13 @@ find_path(VALIJSON_INCLUDE_DIR valijson/validator.hpp REQUIRED)
 configure_file(data/asian-cases.csv asian-cases.csv COPYONLY)
 configure_file(../docs/schema.json schema.json COPYONLY)
 
-foreach(fake IN ITEMS fake_driver fault_layer)
+foreach(fake IN ITEMS fake_driver fault_layer no_loader)
   add_library(${fake} MODULE fakes/${fake}.cpp)
   target_include_directories(${fake} SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
   target_link_libraries(${fake} PRIVATE ${CMAKE_DL_LIBS})
+  # They stand for other people's code, which no sanitizer has seen.
+  target_compile_options(${fake} PRIVATE -fno-sanitize=all)
+  target_link_options(${fake} PRIVATE -fno-sanitize=all)
   set_target_properties(${fake} PROPERTIES PREFIX "" UNITY_BUILD OFF)
 endforeach()
 
@@ -28,17 +31,18 @@ function(add_test_code name)
 endfunction()
 
 add_test_code(test_support support)
-add_test_code(unit_test_code cli devices model opencl os render worker workloads)
+add_test_code(unit_test_code cli devices doctor model opencl os render worker workloads)
 add_test_code(command_test_code commands)
 # Catch2 2 compiles its runner into the file that asks for it.
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(gpucheck_tests)
 target_link_libraries(gpucheck_tests PRIVATE test_support unit_test_code command_test_code)
-add_dependencies(gpucheck_tests gpucheck fake_driver fault_layer)
+add_dependencies(gpucheck_tests gpucheck fake_driver fault_layer no_loader)
 
-set(groups cli devices model opencl os render worker asian kernels
-           bench cases faults input lifecycle list)
+# The slowest first, so that the cores end together.
+set(groups cases drivers bench diagnosis faults kernels lifecycle input list
+           asian cli devices doctor model opencl os render worker)
 foreach(group IN LISTS groups)
   add_test(NAME ${group} COMMAND gpucheck_tests --warn NoAssertions [${group}])
   string(APPEND ungrouped ~[${group}])

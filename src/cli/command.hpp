@@ -33,5 +33,6 @@ struct Command {
 Command check_command();
 Command list_command();
 Command bench_command();
+Command doctor_command();
 
 }  // namespace gpucheck::cli

@@ -14,7 +14,9 @@ namespace gpucheck::cli {
 namespace {
 
 // The first is the one that runs when none is named.
-std::vector<Command> commands() { return {check_command(), list_command(), bench_command()}; }
+std::vector<Command> commands() {
+  return {check_command(), list_command(), bench_command(), doctor_command()};
+}
 
 bool takes_a_value(const std::string& flag) {
   const auto all = commands();
@@ -113,7 +115,8 @@ CommandLine::CommandLine(std::vector<std::string> arguments)
 std::optional<std::string> CommandLine::parse() {
   if (const auto word = first_word(arguments_); !is_named_ && word != arguments_.end()) {
     // After a mistyped flag, the word is more likely its value.
-    if (word == arguments_.begin() || app_.get_option_no_throw(*(word - 1)) != nullptr) {
+    if (word == arguments_.begin() || !(word - 1)->starts_with('-') ||
+        app_.get_option_no_throw(*(word - 1)) != nullptr) {
       std::vector<std::string_view> names;
       for (const Command& command : commands()) names.push_back(command.name);
       refuse({"command", *word}, fmt::format("give one of {}", fmt::join(names, ", ")));

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "flags.hpp"
-#include "gpucheck/devices/survey.hpp"
+#include "gpucheck/doctor/doctor.hpp"
 #include "gpucheck/model/text.hpp"
 
 namespace gpucheck::cli {
@@ -36,6 +36,14 @@ void add_device_options(CLI::App& app, devices::Wish& wish, const std::string& u
             });
 }
 
+devices::Survey survey_devices(const Context& context, bool with_properties) {
+  devices::Survey survey = devices::survey(context.supervisor, with_properties);
+  context.report.platforms = survey.inventory.platforms;
+  context.report.devices = survey.inventory.devices;
+  context.report.devices.push_back(devices::host_device(context.options.sysroot));
+  return survey;
+}
+
 std::vector<devices::Target> find_targets(const Context& context, const devices::Wish& wish,
                                           devices::Baseline baseline, bool with_properties) {
   if (!wish.needs_opencl() && (wish.platform || wish.device)) {
@@ -43,11 +51,26 @@ std::vector<devices::Target> find_targets(const Context& context, const devices:
   }
   Report& report = context.report;
   report.devices = {devices::host_device(context.options.sysroot)};
-  if (wish.needs_opencl()) devices::survey(context.supervisor, with_properties, report);
-  devices::Selection selection = devices::select(report.devices, wish, baseline);
-  for (Finding& finding : selection.missing) {
+  const devices::Survey survey =
+      wish.needs_opencl() ? survey_devices(context, with_properties) : devices::Survey();
+  const devices::Selection selection = devices::select(report.devices, wish, baseline);
+
+  // Nobody knows what a broken driver would have shown, so it counts wherever that could matter.
+  const bool counts = !selection.missing.empty() || (wish.has("all") && !wish.platform);
+  for (Finding fault : survey.faults) {
+    fault.severity = counts ? Severity::error : Severity::warning;
+    if (counts) escalate(report, Status::driver_failure);
+    report.findings.push_back(std::move(fault));
+  }
+  for (const Finding& finding : selection.missing) {
     escalate(report, Status::no_device);
-    report.findings.push_back(std::move(finding));
+    report.findings.push_back(finding);
+  }
+  const bool is_mistyped =
+      !selection.missing.empty() && selection.missing[0].code == "unknown_device";
+  if (!selection.missing.empty() && survey.faults.empty() && !is_mistyped) {
+    const auto evidence = doctor::gather(context.supervisor, context.options.sysroot, survey, wish);
+    report.findings.push_back(doctor::diagnose(evidence, wish).findings.at(0));
   }
   return selection.targets;
 }

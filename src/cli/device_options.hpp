@@ -5,14 +5,18 @@
 
 #include "command.hpp"
 #include "gpucheck/devices/selection.hpp"
+#include "gpucheck/devices/survey.hpp"
 
 namespace gpucheck::cli {
 
 /// --device, -p and -d. `usual` is the kind that the command takes when none is named.
 void add_device_options(CLI::App& app, devices::Wish& wish, const std::string& usual);
 
-/// Lists the machine's devices in the report and picks among them. A wish that nothing meets
-/// becomes a finding and the status no_device.
+/// Lists the machine's platforms and devices, the host among them, in the report.
+devices::Survey survey_devices(const Context& context, bool with_properties);
+
+/// The same, and picks among them. A wish that nothing meets gives the status no_device, with
+/// doctor's leading finding.
 std::vector<devices::Target> find_targets(const Context& context, const devices::Wish& wish,
                                           devices::Baseline baseline, bool with_properties = false);
 

@@ -62,14 +62,10 @@ void match_saved_kernels(std::vector<devices::Target>& targets,
 }
 
 void note_missing_gpu(const Measurement& measurement, Report& report) {
-  const auto& names = measurement.wish.names;
-  if (std::count(names.begin(), names.end(), "all") == 0 ||
-      std::count(names.begin(), names.end(), "gpu") > 0) {
-    return;
-  }
+  if (!measurement.wish.has("all") || measurement.wish.has("gpu")) return;
   for (Finding& finding : devices::select(report.devices, {{"gpu"}}, {}).missing) {
     finding.severity = Severity::warning;
-    finding.evidence.clear();
+    finding.fix = "If there should be one, this says why not:\n$ gpucheck doctor";
     report.findings.push_back(std::move(finding));
   }
 }

@@ -1,6 +1,8 @@
 #include "services.hpp"
 
-#include "gpucheck/devices/survey.hpp"
+#include "gpucheck/devices/accommodations.hpp"
+#include "gpucheck/devices/probe.hpp"
+#include "gpucheck/doctor/doctor.hpp"
 #include "gpucheck/worker/channel.hpp"
 #include "gpucheck/workloads/catalogue.hpp"
 
@@ -11,11 +13,15 @@ constexpr const char* kWorkerFlag = "--internal-worker";
 
 }  // namespace
 
-os::Command worker_command() { return {os::own_executable(), {"gpucheck", kWorkerFlag}}; }
+os::Command worker_command() {
+  return {
+      os::own_executable(), {"gpucheck", kWorkerFlag}, devices::accommodations(os::environment())};
+}
 
 void serve_if_worker(const std::vector<std::string>& arguments) {
   if (arguments.size() != 2 || arguments[0] != kWorkerFlag) return;
-  if (arguments[1] == devices::kSurveyService) worker::serve(devices::serve_survey);
+  if (arguments[1] == devices::kProbeService) worker::serve(devices::serve_probe);
+  if (arguments[1] == doctor::kNodeService) worker::serve(doctor::serve_nodes);
   if (const auto* workload = workloads::find_workload(arguments[1])) worker::serve(workload->serve);
 }
 

@@ -18,18 +18,10 @@ bool names_opencl_device(const Wish& wish, std::string_view name, const Device& 
   return name == "all" || name == name_of(device.type) || parse_device_id(name) == index;
 }
 
-bool has_name(const Wish& wish, std::string_view name) {
-  return std::find(wish.names.begin(), wish.names.end(), name) != wish.names.end();
-}
-
 Finding nothing_named(const Wish& wish, std::string_view name, std::span<const Device> available) {
   Finding finding;
   std::vector<std::string> ids;
-  for (const Device& device : available) {
-    ids.push_back(device.id);
-    finding.evidence.push_back(
-        fmt::format("{} is {} ({})", device.id, device.name, name_of(device.type)));
-  }
+  for (const Device& device : available) ids.push_back(device.id);
   const bool is_id = parse_device_id(name).has_value();
   const char* const kind = name == "gpu" ? "GPU" : name == "cpu" ? "OpenCL CPU device" : "device";
   if (is_id || is_narrowed(wish)) {
@@ -38,10 +30,13 @@ Finding nothing_named(const Wish& wish, std::string_view name, std::span<const D
     if (wish.platform) wanted += fmt::format(" on platform {}", *wish.platform);
     finding.code = "unknown_device";
     finding.cause = fmt::format("There is no {}; the ids are {}.", wanted, fmt::join(ids, ", "));
+    for (const Device& device : available) {
+      finding.evidence.push_back(
+          fmt::format("{} is {} ({})", device.id, device.name, name_of(device.type)));
+    }
   } else if (name == "all") {
     finding.code = "no_opencl_device";
     finding.cause = "No OpenCL device was found.";
-    finding.evidence.clear();
   } else {
     finding.code = name == "gpu" ? "no_gpu" : "no_cpu_device";
     finding.cause = fmt::format("No {} was found.", kind);
@@ -55,10 +50,14 @@ bool Wish::needs_opencl() const {
   return std::any_of(names.begin(), names.end(), [](const auto& name) { return name != kHostId; });
 }
 
+bool Wish::has(std::string_view name) const {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
 Selection select(std::span<const Device> available, const Wish& wish, Baseline baseline) {
   Selection selection;
   for (const std::string& name : wish.names) {
-    if (name == kHostId || (name == "all" && has_name(wish, kHostId))) continue;
+    if (name == kHostId || (name == "all" && wish.has(kHostId))) continue;
     if (std::none_of(available.begin(), available.end(), [&](const Device& device) {
           return names_opencl_device(wish, name, device);
         })) {
@@ -66,12 +65,12 @@ Selection select(std::span<const Device> available, const Wish& wish, Baseline b
     }
   }
 
-  bool any_requested = has_name(wish, kHostId);
+  bool any_requested = wish.has(kHostId);
   for (const Device& device : available) {
     if (device.type == DeviceType::host) {
-      if (!has_name(wish, kHostId) && baseline == Baseline::none) continue;
-      const bool by_all = has_name(wish, "all") && !is_narrowed(wish);
-      selection.targets.push_back({device, has_name(wish, kHostId) || by_all});
+      if (!wish.has(kHostId) && baseline == Baseline::none) continue;
+      const bool by_all = wish.has("all") && !is_narrowed(wish);
+      selection.targets.push_back({device, wish.has(kHostId) || by_all});
     } else if (std::any_of(wish.names.begin(), wish.names.end(), [&](const std::string& name) {
                  return names_opencl_device(wish, name, device);
                })) {

@@ -3,21 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
-#include "gpucheck/opencl/discovery.hpp"
+#include "gpucheck/model/text.hpp"
+#include "gpucheck/os/access.hpp"
 #include "gpucheck/os/instruction_set.hpp"
 #include "gpucheck/os/system.hpp"
-#include "gpucheck/worker/channel.hpp"
-#include "gpucheck/worker/worker.hpp"
-
-namespace gpucheck::opencl {
-GPUCHECK_JSON_STRUCT(Inventory, loader_error, platforms, devices)
-}
 
 namespace gpucheck::devices {
 namespace {
-
-constexpr Seconds kSurveyPatience(10);
 
 bool same_card(const Device& one, const Device& other) {
   // Within a platform, one address can hold several devices: partitions of a card.
@@ -26,41 +20,107 @@ bool same_card(const Device& one, const Device& other) {
   return one.uuid && one.uuid == other.uuid;
 }
 
-}  // namespace
-
-void serve_survey(worker::Channel& channel) {
-  channel.reply(opencl::take_inventory(channel.receive().body.get<bool>()));
+void add_by_detour(opencl::Inventory& inventory, const Probe& probe) {
+  const auto offset = static_cast<unsigned>(inventory.platforms.size());
+  for (Platform platform : probe.inventory.platforms) {
+    platform.index += offset;
+    inventory.platforms.push_back(platform);
+  }
+  for (Device device : probe.inventory.devices) {
+    const DeviceIndex own = parse_device_id(device.id).value();
+    device.id = device_id({own.platform + offset, own.device});
+    device.detour = {*probe.request.library, own};
+    inventory.devices.push_back(device);
+  }
 }
 
-void survey(worker::Supervisor& supervisor, bool with_properties, Report& report) {
+// For drivers that fail together although none fails alone.
+Finding blame_company(const Survey& survey) {
+  Finding finding = worker::finding_for(*survey.together.failure, "OpenCL");
+  for (const VendorFile& file : survey.registry.files) {
+    if (file.state != VendorFile::State::special || !file.path.ends_with(".icd")) continue;
+    finding.evidence.push_back(printable(file.path) + " is not a regular file");
+    finding.fix = "$ gpucheck doctor";
+    return finding;
+  }
+  if (survey.alone.size() < 2) return finding;
+  finding.code = "driver_conflict";
+  finding.cause += " Each driver loads when it is alone, so gpucheck uses them one by one.";
+  finding.fix = "Other programs load them all at once: remove the one that you need least.";
+  for (const Registration& entry : survey.registry.entries) {
+    finding.evidence.push_back(printable(entry.origin + " names " + entry.library));
+  }
+  return finding;
+}
+
+void carry_on_with_healthy_drivers(Survey& survey) {
+  std::set<std::string> used;
+  for (std::size_t i = 0; i < survey.alone.size(); ++i) {
+    const Probe& probe = survey.alone[i];
+    if (!used.insert(probe.library ? probe.library->path : *probe.request.library).second) continue;
+    if (probe.failure) {
+      survey.faults.push_back(
+          blame_driver(probe, survey.registry.entries[i].origin, os::is_root()));
+    } else {
+      add_by_detour(survey.inventory, probe);
+    }
+  }
+  if (survey.faults.empty()) survey.faults.push_back(blame_company(survey));
+}
+
+}  // namespace
+
+Survey survey(worker::Supervisor& supervisor, bool with_properties) {
   supervisor.begin("Looking for devices");
-  opencl::Inventory inventory;
-  try {
-    worker::Worker surveyor(supervisor, kSurveyService);
-    surveyor.send(with_properties);
-    surveyor.receive(kSurveyPatience).body.get_to(inventory);
-  } catch (const worker::Failed& failed) {
-    report.findings.push_back(worker::finding_for(failed.failure(), "An OpenCL driver"));
-    escalate(report, Status::driver_failure);
-    return;
+  Survey found;
+  Probes probes(supervisor);
+  const Probe& together = probes.start({.with_properties = with_properties});
+  // A slow driver is not yet a hung one, so the drivers are tried alone while it is waited for.
+  const bool is_prompt = probes.wait(together, 0.25) && !together.failure;
+  if (together.loader && together.loader->has_symbol) {
+    found.loader = read_loader(together.loader->path);
+    found.registry = read_registry(*found.loader, os::environment());
   }
-  if (inventory.loader_error) {
-    report.findings.push_back({.code = "loader_missing",
-                               .severity = Severity::warning,
-                               .cause = "The OpenCL loader, libOpenCL.so.1, cannot be opened.",
-                               .evidence = {*inventory.loader_error},
-                               .fix = "Install your distribution's OpenCL ICD loader (ocl-icd)."});
+  std::vector<const Probe*> alone;
+  if (!is_prompt) {
+    for (const Registration& entry : found.registry.entries) {
+      alone.push_back(&probes.start({entry.library, {}, with_properties}));
+    }
+    probes.wait(together);
   }
-  for (const Platform& platform : inventory.platforms) {
+
+  found.together = together;
+  found.inventory = together.inventory;
+  if (together.failure) {
+    for (const Probe* probe : alone) {
+      probes.wait(*probe);
+      found.alone.push_back(*probe);
+    }
+    carry_on_with_healthy_drivers(found);
+  }
+  for (const Platform& platform : found.inventory.platforms) {
     if (!platform.error) continue;
-    report.findings.push_back(
+    found.faults.push_back(
         {.code = "driver_error",
-         .severity = Severity::warning,
          .cause = fmt::format("{} cannot list its devices: {}.", platform.name, *platform.error)});
   }
-  mark_repeated_cards(inventory.devices);
-  report.platforms = inventory.platforms;
-  report.devices.insert(report.devices.begin(), inventory.devices.begin(), inventory.devices.end());
+  mark_repeated_cards(found.inventory.devices);
+  return found;
+}
+
+Finding blame_driver(const Probe& probe, const std::string& origin, bool is_root) {
+  Finding finding =
+      worker::finding_for(*probe.failure, "The driver " + printable(*probe.request.library));
+  finding.evidence.insert(finding.evidence.begin(), "it fails with no other driver loaded");
+  finding.fix =
+      "Update or reinstall it. Until then it takes every OpenCL program down; to stop that, ";
+  if (contains(origin, "/")) {
+    *finding.fix += fmt::format("set it aside:\n$ {}mv {} {}", is_root ? "" : "sudo ",
+                                shell_word(origin), shell_word(origin + ".disabled"));
+  } else {
+    *finding.fix += fmt::format("take it out of {}.", origin);
+  }
+  return finding;
 }
 
 Device host_device(const std::filesystem::path& sysroot) {

@@ -32,6 +32,21 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Status, {{Status::usage_error, "usage_error"},
                                       {Status::interrupted, "interrupted"}})
 // NOLINTEND(modernize-avoid-c-arrays)
 
+constexpr std::array kStageNames = {"loading", "context", "building", "running"};
+
+void to_json(Json& json, const Stage& stage) {
+  json = kStageNames.at(static_cast<std::size_t>(stage));
+}
+
+void from_json(const Json& json, Stage& stage) {
+  const auto* const name =
+      std::find(kStageNames.begin(), kStageNames.end(), json.get<std::string>());
+  stage =
+      name == kStageNames.end() ? Stage::loading : static_cast<Stage>(name - kStageNames.begin());
+}
+
+void to_json(Json& json, const Link& link) { json = name_of(link); }
+
 void to_json(Json& json, const Property& property) {
   json = {{"name", property.name}, {"value", nullptr}, {"error", property.error}};
   std::visit(
@@ -66,9 +81,11 @@ GPUCHECK_JSON_WRITER(Check, name, status, detail)
 GPUCHECK_JSON_WRITER(Timing, kernel, total, build, spread, samples)
 GPUCHECK_JSON_WRITER(Throughput, value, unit)
 GPUCHECK_JSON_WRITER(Speedup, value, against)
-GPUCHECK_JSON_WRITER(Result, workload, device, requested, status, reason, seconds, throughput,
-                     speedup, job, values, checks)
+GPUCHECK_JSON_WRITER(Result, workload, device, requested, status, reason, failed_while, seconds,
+                     throughput, speedup, job, values, checks)
 GPUCHECK_JSON_WRITER(Finding, code, severity, certainty, device, cause, evidence, fix)
+GPUCHECK_JSON_WRITER(LinkState, link, holds, detail)
+GPUCHECK_JSON_WRITER(Chain, subject, pci_address, device, links, finding)
 GPUCHECK_JSON_WRITER(System, hostname, os, cpu, time)
 
 void to_json(Json& json, const Report& report) {
@@ -84,6 +101,7 @@ void to_json(Json& json, const Report& report) {
           {"devices", report.devices},
           {"results", report.results},
           {"findings", report.findings}};
+  if (report.command == "doctor") json["chains"] = report.chains;
 }
 
 }  // namespace gpucheck

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 namespace gpucheck {
 namespace {
@@ -60,6 +61,21 @@ std::string shortened(std::string_view text, std::size_t limit) {
     while (is_continuation(text[end])) ++end;
   }
   return std::string(text.substr(0, end)).append(mark);
+}
+
+std::string shell_word(std::string_view bytes) {
+  const auto is_plain = [](char byte) {
+    return std::isalnum(static_cast<unsigned char>(byte)) != 0 || contains("_-+./:,=@", {&byte, 1});
+  };
+  if (!bytes.empty() && std::all_of(bytes.begin(), bytes.end(), is_plain))
+    return std::string(bytes);
+  if (printable(bytes) == bytes && !contains(bytes, "'")) return fmt::format("'{}'", bytes);
+  std::string word = "$'";
+  for (const char byte : bytes) {
+    word += is_plain(byte) ? std::string(1, byte)
+                           : fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+  }
+  return word + '\'';
 }
 
 std::string_view trimmed(std::string_view text) {

@@ -3,7 +3,6 @@
 #include "gpucheck/model/errors.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/opencl/traits.hpp"
-#include "gpucheck/os/shared_library.hpp"
 #include "identity.hpp"
 #include "properties.hpp"
 #include "query.hpp"
@@ -70,12 +69,6 @@ Device describe(cl_device_id handle, DeviceIndex index, const Platform& platform
 
 Inventory take_inventory(bool with_properties) {
   Inventory inventory;
-  try {
-    load_loader();
-  } catch (const os::LibraryError& error) {
-    inventory.loader_error = printable(error.what());
-    return inventory;
-  }
   for (cl_platform_id handle : list_platforms()) {
     Platform platform{.index = static_cast<unsigned>(inventory.platforms.size()),
                       .name = ask(handle, CL_PLATFORM_NAME).text().value_or("unnamed platform"),

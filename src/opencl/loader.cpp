@@ -3,23 +3,16 @@
 
 #include "gpucheck/model/errors.hpp"
 #include "gpucheck/opencl/api.hpp"
+#include "gpucheck/opencl/discovery.hpp"
 #include "gpucheck/os/shared_library.hpp"
 
 namespace gpucheck::opencl {
-
-void load_loader() {
-  static const bool loaded = [] {
-    os::link_library("libOpenCL.so.1");
-    return true;
-  }();
-  static_cast<void>(loaded);
-}
 
 namespace {
 
 template <class Function>
 Function* entry_point(const char* name) {
-  load_loader();
+  os::link_library(kLoaderName);
   void* address = os::linked_symbol(name);
   if (address == nullptr) throw DriverError(std::string("the OpenCL loader lacks ") + name);
   return reinterpret_cast<Function*>(address);

@@ -4,6 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <glob.h>
+
+#include <algorithm>
 #include <array>
 #include <random>
 
@@ -75,6 +78,25 @@ std::optional<std::string> read_if_possible(const std::filesystem::path& path) {
   } catch (const std::system_error&) {
     return std::nullopt;
   }
+}
+
+std::vector<std::filesystem::path> entries_of(const std::filesystem::path& directory) {
+  std::vector<std::filesystem::path> paths;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(directory, error), end; !error && entry != end;
+       entry.increment(error)) {
+    paths.push_back(entry->path());
+  }
+  std::sort(paths.begin(), paths.end());
+  return paths;
+}
+
+std::vector<std::string> paths_matching(const std::string& pattern) {
+  glob_t matches{};
+  ::glob(pattern.c_str(), 0, nullptr, &matches);  // NOLINT(concurrency-mt-unsafe): only with ~
+  std::vector<std::string> paths(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
+  ::globfree(&matches);
+  return paths;
 }
 
 OutputFile::OutputFile(const std::filesystem::path& path) {

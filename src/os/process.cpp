@@ -21,9 +21,8 @@ namespace {
 
 std::vector<std::string> changed_environment(const EnvironmentChanges& changes) {
   std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string text = *entry;
-    if (!changes.contains(text.substr(0, text.find('=')))) entries.push_back(text);
+  for (const auto& [name, value] : environment()) {
+    if (!changes.contains(name)) entries.push_back(name + '=' + value);
   }
   for (const auto& [name, value] : changes) {
     if (value) entries.push_back(name + '=' + *value);
@@ -58,6 +57,22 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
 }
 
 }  // namespace
+
+Environment environment() {
+  Environment variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (const std::size_t equals = text.find('='); equals != std::string_view::npos) {
+      variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+    }
+  }
+  return variables;
+}
+
+std::string value_of(const Environment& environment, const std::string& name) {
+  const auto found = environment.find(name);
+  return found != environment.end() ? found->second : std::string();
+}
 
 std::optional<std::string> environment_variable(const std::string& name) {
   // NOLINTNEXTLINE(concurrency-mt-unsafe): the environment is never written

@@ -24,6 +24,7 @@ std::string title_of(const Finding& finding, const Style& style) {
 
 std::string finding_text(const Finding& finding, std::string_view summary, const Style& style) {
   const bool is_in_headline = summary.starts_with(finding.cause);
+  // A finding that only repeats the headline is left out.
   if (is_in_headline && finding.evidence.empty() && !finding.fix) return {};
   std::string text = title_of(finding, style);
   if (!is_in_headline) text += wrapped("  ", finding.cause, style);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "gpucheck/model/text.hpp"
 
 namespace gpucheck::render {
@@ -38,6 +40,16 @@ std::string short_name(const Device& device) {
     return without_boilerplate(without_pocl_prefix(device.name)) + " (PoCL)";
   }
   return without_boilerplate(device.name);
+}
+
+std::string subject_name(const Report& report, const Chain& chain) {
+  return chain.device ? short_name(device_of(report, *chain.device)) : chain.subject;
+}
+
+std::string link_name(Link link) {
+  std::string name(name_of(link));
+  std::replace(name.begin(), name.end(), '_', ' ');
+  return name;
 }
 
 }  // namespace gpucheck::render

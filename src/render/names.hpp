@@ -2,11 +2,16 @@
 
 #include <string>
 
-#include "gpucheck/model/device.hpp"
+#include "gpucheck/model/report.hpp"
 
 namespace gpucheck::render {
 
 /// A device's name without trademarks and driver prefixes: "Intel Xeon (PoCL)".
 std::string short_name(const Device& device);
+
+std::string subject_name(const Report& report, const Chain& chain);
+
+/// "kernel driver".
+std::string link_name(Link link);
 
 }  // namespace gpucheck::render

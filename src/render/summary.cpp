@@ -78,6 +78,21 @@ std::string verdict_of_pass(const Report& report) {
   return around_name(lead, device_of(report, others[0]->device), " gave correct results.");
 }
 
+std::string verdict_of_doctor(const Report& report) {
+  std::vector<const Result*> passed;
+  std::size_t asked_for = 0;
+  for (const Result& result : report.results) {
+    asked_for += result.requested ? 1 : 0;
+    if (result.requested && result.status == Outcome::pass) passed.push_back(&result);
+  }
+  if (asked_for > 1)
+    return fmt::format("OpenCL works: {} of {} devices passed a checked kernel.", passed.size(),
+                       asked_for);
+  const Device& device = device_of(report, passed.at(0)->device);
+  return around_name(device.type == DeviceType::gpu ? "GPU compute works: " : "OpenCL works: ",
+                     device, " passed a checked kernel.");
+}
+
 std::string inventory_summary(const Report& report) {
   std::size_t gpus = 0;
   std::size_t devices = 0;
@@ -95,6 +110,7 @@ std::string inventory_summary(const Report& report) {
 std::string summary(const Report& report) {
   if (report.status == Status::interrupted) return "Interrupted.";
   if (report.status == Status::pass) {
+    if (report.command == "doctor") return verdict_of_doctor(report);
     return report.command == "list" ? inventory_summary(report) : verdict_of_pass(report);
   }
   if (report.status == Status::wrong_result) {

@@ -26,7 +26,7 @@ const char* code_of(Failure::Cause cause) {
 std::string_view activity_of(Stage stage) {
   switch (stage) {
     case Stage::loading:
-      return "loading the drivers";
+      return "starting up";
     case Stage::context:
       return "opening the device";
     case Stage::building:

@@ -37,21 +37,32 @@ void Worker::send(const Json& request, std::string_view payload) {
 }
 
 Message Worker::receive(Seconds patience, const std::function<void(double)>& on_progress) {
+  for (;;) {
+    if (auto reply = poll(50ms, on_progress)) return std::move(*reply);
+    if (Clock::now() - last_sign_ > patience) fail_as_hung(patience);
+  }
+}
+
+std::optional<Message> Worker::poll(Seconds limit, const std::function<void(double)>& on_progress) {
+  const auto start = Clock::now();
   for (bool ended = false;;) {
     supervisor_.checkpoint();
-    if (auto reply = next_reply(on_progress)) return std::move(*reply);
+    if (auto reply = next_reply(on_progress)) return reply;
     if (exchange_bytes()) continue;
     // A helper that the driver started may hold the channel open after the worker is gone.
     if (ended || !channel_open_) fail_as_ended();
     ended = child_.wait(0ms).has_value();
     if (ended) continue;
-    if (Clock::now() - last_sign_ > patience) {
-      fail(Failure::Cause::hang, fmt::format("hung for {:.3g} s", patience.count()));
-    }
     supervisor_.refresh();
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(limit - (Clock::now() - start));
+    if (left <= 0ms) return std::nullopt;
     os::wait_for_input(std::array{child_.channel(), output_open_ ? child_.output() : -1},
-                       unsent_.empty() ? 50ms : 1ms);
+                       unsent_.empty() ? left : 1ms);
   }
+}
+
+void Worker::fail_as_hung(Seconds silence) {
+  fail(Failure::Cause::hang, fmt::format("hung for {:.2g} s", silence.count()));
 }
 
 std::vector<std::string> Worker::output() {

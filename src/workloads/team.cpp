@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "gpucheck/devices/registry.hpp"
+
 namespace gpucheck::workloads {
 
 Team::Team(const Assignment& assignment, std::string_view workload) : assignment_(assignment) {
@@ -16,7 +18,10 @@ Team::Team(const Assignment& assignment, std::string_view workload) : assignment
     member.result = {.workload = std::string(workload),
                      .device = target.device.id,
                      .requested = target.requested};
-    member.worker.emplace(assignment.supervisor, workload);
+    os::EnvironmentChanges environment = target.environment;
+    if (target.device.detour)
+      environment.merge(devices::only_driver(target.device.detour->library));
+    member.worker.emplace(assignment.supervisor, workload, environment);
   }
 }
 
@@ -41,6 +46,7 @@ void Team::each(const std::function<void(Member&)>& step) {
     } catch (const worker::Failed& failed) {
       const worker::Failure& failure = failed.failure();
       const bool refused = failure.cause == worker::Failure::Cause::refused_input;
+      if (!refused) member.result.failed_while = failure.stage;
       record(member, refused ? Outcome::skipped : Outcome::driver_failure,
              refused ? Status::usage_error : Status::driver_failure, describe(failure),
              worker::finding_for(failure, label_of(member.target.device)));
@@ -65,8 +71,9 @@ worker::Message Team::await(Member& member, const std::function<void(double)>& o
     if (stopped.cause() == worker::Stopped::Cause::deadline) {
       member.working = false;
       member.result.status = Outcome::driver_failure;
-      member.result.reason =
-          fmt::format("was still {} when {}", activity_of(member.worker->stage()), stopped.what());
+      member.result.failed_while = member.worker->stage();
+      member.result.reason = fmt::format(
+          "was still {} when {}", worker::activity_of(member.worker->stage()), stopped.what());
     }
     throw;
   }

@@ -18,6 +18,11 @@ struct Member {
   std::optional<worker::Worker> worker;
   Result result;
   bool working = true;  ///< until its result is decided
+
+  /// The device's id as its own worker sees it.
+  [[nodiscard]] std::string local_id() const {
+    return target.device.detour ? device_id(target.device.detour->index) : target.device.id;
+  }
 };
 
 /// The workers of one workload, and the bookkeeping that is the same for every workload: one

@@ -133,7 +133,9 @@ TEST_CASE("a job of several segments is checked whole, in the same memory", "[be
   CHECK(entry_with(result["checks"], "name", "cross")["status"] == "pass");
   CHECK(entry_with(result["checks"], "name", "exact")["status"] == "pass");
   CHECK(finished.peak_kib > 0);
+#ifndef __SANITIZE_ADDRESS__  // whose bookkeeping dwarfs the program's own memory
   CHECK(finished.peak_kib < 50'000);
+#endif
 }
 
 TEST_CASE("the largest counts of volatilities and fixings run", "[bench]") {

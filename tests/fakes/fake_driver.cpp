@@ -32,6 +32,7 @@ struct Script {
   std::deque<Object> objects;
   std::vector<Object*> platforms;
   std::map<std::string, std::string> faults;
+  bool is_hidden = false;
 };
 
 Script& script() {
@@ -72,6 +73,8 @@ void read_script() {
       all.objects.back().answers[key] = read_hex(input);
     } else if (word == "refuse" && input >> key) {
       all.objects.back().answers.erase(key);
+    } else if (word == "hidden-by" && input >> word) {
+      all.is_hidden = std::getenv(word.c_str()) != nullptr;  // NOLINT(concurrency-mt-unsafe)
     } else if (word == "fault" && input >> word) {
       input >> all.faults[word];
     }
@@ -82,7 +85,11 @@ void read_script() {
 cl_int misbehave(const std::string& stage, cl_int error) {
   const auto fault = script().faults.find(stage);
   if (fault == script().faults.end()) return CL_SUCCESS;
-  const std::string& kind = fault->second;
+  std::string kind = fault->second;
+  if (kind == "crash-beside-pocl") {
+    if (::dlopen("libpocl.so.2", RTLD_NOLOAD | RTLD_LAZY) == nullptr) return CL_SUCCESS;
+    kind = "crash";
+  }
   std::ofstream(script().path.parent_path() / "reached") << stage;
   if (kind == "error") return error;
   std::printf("fake driver at %s: \x1b[31m{\"loud\": \xff\n", stage.c_str());
@@ -201,14 +208,17 @@ void offer_running() {
   accept(dispatch.clReleaseMemObject);
 }
 
+[[gnu::constructor]] void on_opening() {
+  read_script();
+  offer_discovery();
+  offer_building();
+  offer_running();
+  misbehave("open", CL_SUCCESS);
+}
+
 cl_int list_platforms(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
-  static const cl_int outcome = [] {
-    read_script();
-    offer_discovery();
-    offer_building();
-    offer_running();
-    return misbehave("load", CL_PLATFORM_NOT_FOUND_KHR);
-  }();
+  static const cl_int outcome =
+      script().is_hidden ? CL_PLATFORM_NOT_FOUND_KHR : misbehave("load", CL_PLATFORM_NOT_FOUND_KHR);
   return outcome != CL_SUCCESS ? outcome : enumerate(script().platforms, room, platforms, count);
 }
 

@@ -59,6 +59,11 @@ FakeDriver& FakeDriver::refuse(unsigned key) {
   return *this;
 }
 
+FakeDriver& FakeDriver::hidden_by(std::string_view variable) {
+  script_ += fmt::format("hidden-by {}\n", variable);
+  return *this;
+}
+
 FakeDriver& FakeDriver::fault(std::string_view stage, std::string_view kind) {
   script_ += fmt::format("fault {} {}\n", stage, kind);
   return *this;
@@ -66,6 +71,7 @@ FakeDriver& FakeDriver::fault(std::string_view stage, std::string_view kind) {
 
 Machine::Machine() {
   std::filesystem::create_directory(files_.path("vendors"));
+  files_.write("bare/sys/bus/pci/devices/0000:00:00.0/class", "0x060000\n");
   environment_ = {{"OCL_ICD_VENDORS", files_.path("vendors")},
                   {"OCL_ICD_FILENAMES", std::nullopt},
                   {"OPENCL_LAYERS", std::nullopt},
@@ -99,6 +105,8 @@ Machine& Machine::set(const std::string& variable, std::optional<std::string> va
 Launch Machine::launch(std::string_view line) const {
   Launch launch = on_this_machine(line);
   launch.environment = environment_;
+  // Whatever cards this machine really has stay out of sight, unless the test names another root.
+  launch.arguments.insert(launch.arguments.begin() + 1, {"--sysroot", files_.path("bare")});
   return launch;
 }
 

@@ -21,7 +21,10 @@ class FakeDriver {
   FakeDriver& number(unsigned key, std::uint32_t value);
   FakeDriver& pci(std::uint32_t bus);
   FakeDriver& refuse(unsigned key);
-  /// At load, devices, context, build, allocate or launch: crash, hang, exit, chatter or error.
+  /// It offers no platform while this variable is set.
+  FakeDriver& hidden_by(std::string_view variable);
+  /// At open, load, devices, context, build, allocate or launch: crash, crash-beside-pocl, hang,
+  /// exit, chatter or error.
   FakeDriver& fault(std::string_view stage, std::string_view kind);
 
   [[nodiscard]] const std::string& script() const { return script_; }

@@ -7,6 +7,7 @@
 
 #include "gpucheck/model/device.hpp"
 #include "gpucheck/model/finding.hpp"
+#include "gpucheck/os/process.hpp"
 
 namespace gpucheck::devices {
 
@@ -17,6 +18,7 @@ struct Wish {
   std::optional<unsigned> device;
 
   [[nodiscard]] bool needs_opencl() const;
+  [[nodiscard]] bool has(std::string_view name) const;
 };
 
 /// What runs beside them, for the speedup and the cross check.
@@ -24,7 +26,8 @@ enum class Baseline { none, host, every_cpu };
 
 struct Target {
   Device device;
-  bool requested = true;  ///< false if it runs only for comparison
+  bool requested = true;               ///< false if it runs only for comparison
+  os::EnvironmentChanges environment;  ///< for its worker
 };
 
 struct Selection {

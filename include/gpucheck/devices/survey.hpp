@@ -1,25 +1,28 @@
 #pragma once
 
 #include <filesystem>
-#include <string_view>
+#include <optional>
 #include <vector>
 
-#include "gpucheck/model/report.hpp"
-#include "gpucheck/worker/supervisor.hpp"
-
-namespace gpucheck::worker {
-class Channel;
-}
+#include "gpucheck/devices/probe.hpp"
+#include "gpucheck/devices/registry.hpp"
 
 namespace gpucheck::devices {
 
-inline constexpr std::string_view kSurveyService = "survey";
+/// The machine's OpenCL devices, as far as its drivers let them be seen.
+struct Survey {
+  Probe together;  ///< what any program sees
+  std::optional<Loader> loader;
+  Registry registry;
+  std::vector<Probe> alone;     ///< each registered driver, if they failed together
+  opencl::Inventory inventory;  ///< of `together`, or else of the healthy drivers alone
+  std::vector<Finding> faults;  ///< drivers that crashed, hung or gave an error
+};
 
-/// The worker's side of survey().
-void serve_survey(worker::Channel& channel);
+Survey survey(worker::Supervisor& supervisor, bool with_properties);
 
-/// Adds the OpenCL platforms and devices to the report, with a finding for whatever went wrong.
-void survey(worker::Supervisor& supervisor, bool with_properties, Report& report);
+/// The finding for a driver that failed in a probe of its own.
+Finding blame_driver(const Probe& probe, const std::string& origin, bool is_root);
 
 /// gpucheck's own CPU code, as a device.
 Device host_device(const std::filesystem::path& sysroot);

@@ -32,6 +32,20 @@ struct Platform {
   std::optional<std::string> error;  ///< why its devices could not be listed
 };
 
+/// An OpenCL device's place in the loader's lists.
+struct DeviceIndex {
+  unsigned platform = 0;
+  unsigned device = 0;
+
+  bool operator==(const DeviceIndex&) const = default;
+};
+
+/// The way to a device when the drivers cannot be loaded together: through its own driver alone.
+struct Detour {
+  std::string library;
+  DeviceIndex index;
+};
+
 inline constexpr std::string_view kHostId = "host";
 
 struct Device {
@@ -50,14 +64,7 @@ struct Device {
   std::optional<std::string> uuid;
   std::optional<std::string> same_as;  ///< the id under which this card was listed first
   std::vector<Property> properties;    ///< filled on request only
-};
-
-/// An OpenCL device's place in the loader's lists.
-struct DeviceIndex {
-  unsigned platform = 0;
-  unsigned device = 0;
-
-  bool operator==(const DeviceIndex&) const = default;
+  std::optional<Detour> detour;
 };
 
 std::string device_id(DeviceIndex index);

@@ -44,6 +44,8 @@ void to_json(Json&, const Platform&);
 void from_json(const Json&, Platform&);
 void to_json(Json&, const Device&);
 void from_json(const Json&, Device&);
+void to_json(Json&, const Stage&);
+void from_json(const Json&, Stage&);
 void to_json(Json&, const AsianJob&);
 void from_json(const Json&, AsianJob&);
 void to_json(Json&, const Report&);

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "gpucheck/model/chain.hpp"
 #include "gpucheck/model/device.hpp"
 #include "gpucheck/model/finding.hpp"
 #include "gpucheck/model/result.hpp"
@@ -41,6 +42,7 @@ struct Report {
   std::vector<Device> devices;
   std::vector<Result> results;
   std::vector<Finding> findings;
+  std::vector<Chain> chains;  ///< of `doctor`
 };
 
 /// Sets the report's status unless a weightier one already applies.

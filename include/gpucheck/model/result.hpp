@@ -10,6 +10,9 @@ namespace gpucheck {
 
 enum class Outcome { pass, wrong_result, driver_failure, skipped };
 
+/// What a worker was doing, in the order in which a device gets there.
+enum class Stage { loading, context, building, running };
+
 enum class CheckStatus { pass, fail, inconclusive, not_run };
 
 struct Check {
@@ -44,6 +47,7 @@ struct Result {
   bool requested = true;  ///< false when the device ran only for comparison
   Outcome status = Outcome::skipped;
   std::optional<std::string> reason;
+  std::optional<Stage> failed_while;  ///< for a driver_failure
   Timing seconds;
   std::optional<Throughput> throughput;
   std::optional<Speedup> speedup;

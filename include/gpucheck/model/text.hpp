@@ -17,6 +17,9 @@ std::size_t length_of(std::string_view text);
 /// Cuts valid UTF-8 to `limit` code points, marking the cut with "...".
 std::string shortened(std::string_view text, std::size_t limit);
 
+/// One word for a POSIX shell, quoted only if it has to be.
+std::string shell_word(std::string_view bytes);
+
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
 bool contains(std::string_view text, std::string_view part);

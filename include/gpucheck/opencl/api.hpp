@@ -14,9 +14,6 @@
 
 namespace gpucheck::opencl {
 
-/// Opens the ICD loader, once. Throws os::LibraryError.
-void load_loader();
-
 /// "CL_OUT_OF_RESOURCES (-5)".
 std::string error_name(cl_int code);
 

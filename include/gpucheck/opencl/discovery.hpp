@@ -8,8 +8,9 @@
 
 namespace gpucheck::opencl {
 
+inline constexpr const char* kLoaderName = "libOpenCL.so.1";
+
 struct Inventory {
-  std::optional<std::string> loader_error;  ///< why the ICD loader could not be opened
   std::vector<Platform> platforms;
   std::vector<Device> devices;
 };

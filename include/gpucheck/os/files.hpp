@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "gpucheck/os/descriptor.hpp"
 
@@ -19,6 +20,12 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit,
 
 /// The text of a small file such as those under /sys, or nothing if it cannot be read.
 std::optional<std::string> read_if_possible(const std::filesystem::path& path);
+
+/// Sorted; empty if the directory cannot be read.
+std::vector<std::filesystem::path> entries_of(const std::filesystem::path& directory);
+
+/// The paths that match a shell pattern, sorted.
+std::vector<std::string> paths_matching(const std::string& pattern);
 
 /// A destination that is checked when made and written later, whole or not at all. Devices and
 /// pipes are written in place. Both steps throw std::system_error.

@@ -14,7 +14,13 @@ namespace gpucheck::os {
 /// Variables to set or, with no value, to remove.
 using EnvironmentChanges = std::map<std::string, std::optional<std::string>>;
 
+using Environment = std::map<std::string, std::string>;
+
+Environment environment();
 std::optional<std::string> environment_variable(const std::string& name);
+
+/// Empty if it is not set.
+std::string value_of(const Environment& environment, const std::string& name);
 
 struct Command {
   std::filesystem::path program;

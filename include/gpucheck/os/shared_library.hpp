@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -13,6 +14,20 @@ class LibraryError : public std::runtime_error {
 
 /// Loads a library for good, as if the program had been linked with it. Throws LibraryError.
 void link_library(const std::string& name);
+
+/// What came of loading a library.
+struct LibraryTrial {
+  std::optional<std::string> error;  ///< the dynamic linker's words, even if it loaded lazily
+  std::string path;                  ///< with links resolved; empty if it did not load
+  bool has_symbol = false;
+};
+
+/// Loads a library for good, which runs its code, and looks for one symbol in it.
+LibraryTrial try_library(const std::string& name, const char* symbol);
+
+/// Whether the file is a library for another processor than this program's. The dynamic linker
+/// reports such a file as missing.
+bool is_for_another_processor(const std::string& path);
 
 /// What a call to `name` would reach in a linked program, LD_PRELOAD included; else null.
 void* linked_symbol(const char* name);

@@ -6,11 +6,9 @@
 #include <vector>
 
 #include "gpucheck/model/finding.hpp"
+#include "gpucheck/model/result.hpp"
 
 namespace gpucheck::worker {
-
-/// What a worker was doing, in the order in which a device gets there.
-enum class Stage { loading, context, building, running };
 
 /// "building the kernel".
 std::string_view activity_of(Stage stage);

@@ -26,6 +26,11 @@ class Worker {
   /// life or from the request, whichever came later.
   Message receive(Seconds patience, const std::function<void(double)>& on_progress = {});
 
+  /// The next reply, if one comes within `limit`.
+  std::optional<Message> poll(Seconds limit, const std::function<void(double)>& on_progress = {});
+
+  [[noreturn]] void fail_as_hung(Seconds silence);
+
   /// Starts the worker's end without waiting, so that several can end side by side.
   void dismiss() const { child_.kill(); }
 

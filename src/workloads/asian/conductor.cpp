@@ -26,8 +26,9 @@ void send_setups(Team& team, const Settings& settings, bool wants_binary) {
   team.each([&](Member& member) {
     const Device& device = member.target.device;
     const bool loads = settings.load && device.type != DeviceType::host;
-    member.worker->send(Setup{device.id, settings.asian, settings.compiler_options, wants_binary},
-                        loads ? kernel_for(*settings.load, device).binary : std::string_view());
+    member.worker->send(
+        Setup{member.local_id(), settings.asian, settings.compiler_options, wants_binary},
+        loads ? kernel_for(*settings.load, device).binary : std::string_view());
   });
 }
 
@@ -115,7 +116,7 @@ class Conductor {
     std::vector<BlockSums>& sums = &member == host ? host_sums_ : device_sums_;
     sums.resize(blocks.count);
     if (reply.payload.size() != sums.size() * sizeof(BlockSums)) {
-      throw worker::Failed({.stage = worker::Stage::running, .detail = "its output was cut short"});
+      throw worker::Failed({.stage = Stage::running, .detail = "its output was cut short"});
     }
     std::memcpy(sums.data(), reply.payload.data(), reply.payload.size());
     ledger.add(blocks, reply.body.get<RunRecord>(), sums, auditor);

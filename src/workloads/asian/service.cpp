@@ -13,10 +13,10 @@ namespace {
 
 std::unique_ptr<Engine> prepare_device(worker::Channel& channel, const Setup& setup,
                                        const std::string& saved_binary) {
-  channel.enter(worker::Stage::context);
+  channel.enter(Stage::context);
   const opencl::Session session(parse_device_id(setup.device).value());
 
-  channel.enter(worker::Stage::building);
+  channel.enter(Stage::building);
   const auto start = Clock::now();
   const KernelShape shape = shape_for(session.capabilities());
   const cl::Program program =
@@ -28,7 +28,7 @@ std::unique_ptr<Engine> prepare_device(worker::Channel& channel, const Setup& se
   auto engine = std::make_unique<DeviceEngine>(session, program, shape);
 
   // Some drivers, PoCL among them, compile most of the kernel at its first launch.
-  channel.enter(worker::Stage::running);
+  channel.enter(Stage::running);
   AsianJob one_path = setup.job;
   one_path.paths = 1;
   engine->upload(one_path);
@@ -42,7 +42,7 @@ std::unique_ptr<Engine> prepare_device(worker::Channel& channel, const Setup& se
 }
 
 std::unique_ptr<Engine> prepare_host(worker::Channel& channel) {
-  channel.enter(worker::Stage::running);
+  channel.enter(Stage::running);
   auto engine = std::make_unique<HostEngine>(os::usable_cpus(), os::best_instruction_set());
   channel.reply(nullptr);
   return engine;

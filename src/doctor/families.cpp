@@ -1,0 +1,113 @@
+#include "families.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "gpucheck/model/text.hpp"
+
+namespace gpucheck::doctor {
+namespace {
+
+using Signs = std::initializer_list<std::pair<const char*, Family>>;
+
+Family first_sign_in(const std::string& text, Signs signs) {
+  for (const auto& [sign, family] : signs) {
+    if (contains(lower_case(text), sign)) return family;
+  }
+  return Family::other;
+}
+
+Family maker_of_hardware(const Device& device) {
+  return first_sign_in(device.vendor.value_or(""), {{"nvidia", Family::nvidia},
+                                                    {"advanced micro", Family::amd},
+                                                    {"amd", Family::amd},
+                                                    {"intel", Family::intel}});
+}
+
+}  // namespace
+
+Family family_of_file(std::string_view path) {
+  return first_sign_in(std::filesystem::path(path).filename(), {{"nvidia", Family::nvidia},
+                                                                {"amdocl", Family::amd},
+                                                                {"igdrcl", Family::intel},
+                                                                {"intel.icd", Family::intel},
+                                                                {"rusticl", Family::mesa},
+                                                                {"mesa", Family::mesa},
+                                                                {"mali", Family::mali},
+                                                                {"pocl", Family::pocl}});
+}
+
+Family family_of(const Device& device) {
+  return first_sign_in(device.platform.value_or(""), {{"nvidia", Family::nvidia},
+                                                      {"amd accelerated", Family::amd},
+                                                      {"graphics", Family::intel},
+                                                      {"rusticl", Family::mesa},
+                                                      {"clover", Family::mesa},
+                                                      {"arm platform", Family::mali},
+                                                      {"portable computing", Family::pocl}});
+}
+
+std::optional<Family> family_of(const os::PciGpu& gpu) {
+  switch (gpu.vendor_id) {
+    case os::kNvidiaId:
+      return Family::nvidia;
+    case os::kAmdId:
+      return Family::amd;
+    case os::kIntelId:
+      return Family::intel;
+    default:
+      return std::nullopt;
+  }
+}
+
+const char* maker_of(Family family) {
+  constexpr std::array kMakers = {"NVIDIA", "AMD", "Intel", "Mesa", "Mali", "PoCL", "OpenCL"};
+  return kMakers.at(static_cast<std::size_t>(family));
+}
+
+bool can_drive(Family driver, const os::PciGpu& gpu) {
+  const auto maker = family_of(gpu);
+  return driver == maker || (driver == Family::mesa && maker && gpu.driver != "nvidia");
+}
+
+bool is_card(const Device& device, const os::PciGpu& gpu) {
+  if (device.type != DeviceType::gpu) return false;
+  if (!device.pci_address) return maker_of_hardware(device) == family_of(gpu);
+  // AMD's query leaves out the domain.
+  const bool lacks_domain = family_of(device) == Family::amd;
+  return gpu.address.ends_with(device.pci_address->substr(lacks_domain ? 4 : 0));
+}
+
+bool is_among(const Device& device, std::span<const Device> devices) {
+  return std::any_of(devices.begin(), devices.end(), [&](const Device& other) {
+    return other.name == device.name && other.platform == device.platform &&
+           other.type == device.type && other.pci_address == device.pci_address;
+  });
+}
+
+const Driver* driver_of(const Device& device, const Evidence& evidence) {
+  for (const Driver& driver : evidence.drivers) {
+    if (driver.standing == Standing::registered && driver.alone &&
+        is_among(device, driver.alone->inventory.devices)) {
+      return &driver;
+    }
+  }
+  return nullptr;
+}
+
+std::vector<std::string> nodes_needed(const os::PciGpu& gpu) {
+  if (gpu.driver == "nvidia") return nodes_needed(Family::nvidia, {});
+  std::vector<std::string> nodes;
+  if (gpu.render_node) nodes.push_back(*gpu.render_node);
+  if (gpu.driver == "amdgpu") nodes.emplace_back("/dev/kfd");
+  return nodes;
+}
+
+std::vector<std::string> nodes_needed(Family family, const Setting& setting) {
+  if (family == Family::mali) return {"/dev/mali0"};
+  if (setting.in_wsl && family != Family::pocl && family != Family::other) return {"/dev/dxg"};
+  if (family == Family::nvidia) return {"/dev/nvidiactl", "/dev/nvidia-uvm"};
+  return {};
+}
+
+}  // namespace gpucheck::doctor

@@ -1,0 +1,38 @@
+#pragma once
+
+// How to tell whose driver, device or card something is.
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpucheck/doctor/evidence.hpp"
+
+namespace gpucheck::doctor {
+
+/// From the name of a library or of an .icd file.
+Family family_of_file(std::string_view path);
+Family family_of(const Device& device);
+
+/// Nothing for display adapters that cannot compute.
+std::optional<Family> family_of(const os::PciGpu& gpu);
+
+/// "NVIDIA".
+const char* maker_of(Family family);
+
+bool can_drive(Family driver, const os::PciGpu& gpu);
+bool is_card(const Device& device, const os::PciGpu& gpu);
+
+/// Whether two probes saw the same device; ids differ between probes.
+bool is_among(const Device& device, std::span<const Device> devices);
+
+/// The driver that shows this device, or null.
+const Driver* driver_of(const Device& device, const Evidence& evidence);
+
+/// The nodes that a compute driver must open for this card, or for a driver with no PCI card.
+std::vector<std::string> nodes_needed(const os::PciGpu& gpu);
+std::vector<std::string> nodes_needed(Family family, const Setting& setting);
+
+}  // namespace gpucheck::doctor

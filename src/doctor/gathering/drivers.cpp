@@ -1,0 +1,148 @@
+// Which driver libraries there are to ask about.
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "../families.hpp"
+#include "gathering.hpp"
+#include "gpucheck/model/text.hpp"
+#include "gpucheck/os/files.hpp"
+
+namespace gpucheck::doctor {
+namespace {
+
+// Drivers that the linker finds by name.
+constexpr std::array kKnownNames = {"libnvidia-opencl.so.1", "libamdocl64.so",
+                                    "libRusticlOpenCL.so.1", "libmali.so", "libpocl.so.2"};
+
+// Where vendors put those that it does not.
+constexpr std::array kVendorFolders = {"/opt/rocm/lib",
+                                       "/opt/rocm*/lib",
+                                       "/opt/rocm*/opencl/lib",
+                                       "/opt/amdgpu-pro/lib/*",
+                                       "/usr/lib*/intel-opencl",
+                                       "/usr/lib/*/intel-opencl",
+                                       "/usr/local/lib/intel-opencl",
+                                       "/usr/local/nvidia/lib64",
+                                       "/usr/lib/*/nvidia/current"};
+
+std::optional<std::string> in_vendor_folders(const std::string& name,
+                                             const std::filesystem::path& sysroot) {
+  for (const char* folder : kVendorFolders) {
+    const auto paths =
+        os::paths_matching(sysroot / std::filesystem::path(folder).relative_path() / name);
+    if (!paths.empty()) return paths.back();
+  }
+  return std::nullopt;
+}
+
+Driver driver_named(const std::string& library, Standing standing, const std::string& origin) {
+  const Family family = family_of_file(library);
+  return {family != Family::other ? family : family_of_file(origin), standing, library, origin};
+}
+
+Standing standing_of(const devices::Loader& loader, const devices::VendorFile& file) {
+  using State = devices::VendorFile::State;
+  if (!devices::has_icd_name(loader, file.path)) return Standing::misnamed_file;
+  if (file.state == State::unreadable) return Standing::unreadable_file;
+  if (file.state == State::dangling) return Standing::dangling_link;
+  if (file.state == State::special) return Standing::special_file;
+  const std::string meant = devices::name_meant_by(file.bytes);
+  if (meant.empty()) return Standing::empty_file;
+  return devices::name_read_from(loader, file.bytes) == meant ? Standing::registered
+                                                              : Standing::stray_bytes;
+}
+
+Driver driver_in(const devices::VendorFile& file, Standing standing) {
+  Driver driver = driver_named(devices::name_meant_by(file.bytes), standing, file.path);
+  driver.bytes = file.bytes;
+  return driver;
+}
+
+}  // namespace
+
+std::vector<Driver> named_drivers(const devices::Loader& loader, const devices::Registry& registry,
+                                  const os::Environment& environment) {
+  std::vector<Driver> drivers;
+  for (const devices::Registration& entry : registry.entries) {
+    if (entry.origin.starts_with("OCL_ICD_")) {
+      drivers.push_back(driver_named(entry.library, Standing::registered, entry.origin));
+    }
+  }
+  for (const devices::VendorFile& file : registry.files) {
+    const Standing standing = standing_of(loader, file);
+    if (standing != Standing::misnamed_file) drivers.push_back(driver_in(file, standing));
+  }
+  if (loader.reads_filenames) return drivers;
+  for (const std::string& library : split(os::value_of(environment, "OCL_ICD_FILENAMES"), ":")) {
+    drivers.push_back(driver_named(library, Standing::in_ignored_variable, "OCL_ICD_FILENAMES"));
+  }
+  return drivers;
+}
+
+std::vector<Driver> overlooked_drivers(const Evidence& evidence,
+                                       const std::filesystem::path& sysroot) {
+  std::set<std::string> names;
+  for (const Driver& driver : evidence.drivers) names.insert(driver.library);
+  std::vector<Driver> drivers;
+  const auto add = [&](Driver driver) {
+    if (contains(driver.library, ".so") && names.insert(driver.library).second) {
+      drivers.push_back(std::move(driver));
+    }
+  };
+
+  for (const devices::VendorFile& file : evidence.registry.files) {
+    add(driver_in(file, Standing::misnamed_file));
+  }
+  for (const std::string& folder :
+       {evidence.loader->directory, std::string(devices::kSystemVendors),
+        std::string("/usr/share/OpenCL/vendors")}) {
+    for (const devices::VendorFile& file : devices::read_vendor_files(sysroot / folder.substr(1))) {
+      if (file.path.ends_with(".icd")) add(driver_in(file, Standing::in_ignored_directory));
+    }
+  }
+  for (const char* name : kKnownNames) add(driver_named(name, Standing::unregistered, ""));
+  for (const char* name :
+       {"libnvidia-opencl.so.1", "libamdocl64.so", "libigdrcl.so", "libigdrcl_legacy1.so"}) {
+    if (const auto path = in_vendor_folders(name, sysroot))
+      add(driver_named(*path, Standing::unregistered, ""));
+  }
+  return drivers;
+}
+
+std::optional<std::string> find_elsewhere(const Driver& driver,
+                                          const std::filesystem::path& sysroot) {
+  const auto name = std::filesystem::path(driver.library).filename();
+  // People put the library beside its .icd file, where no loader looks.
+  const auto beside = std::filesystem::path(driver.origin).parent_path() / name;
+  std::error_code error;
+  if (beside.is_absolute() && is_regular_file(beside, error)) return beside;
+  if (auto path = in_vendor_folders(name, sysroot)) return path;
+  return name != driver.library ? std::optional(name.string()) : std::nullopt;
+}
+
+std::vector<devices::Loader> other_loaders(const Evidence& evidence) {
+  std::vector<std::string> folders = {"/usr/lib*", "/usr/lib/*-linux-gnu", "/usr/local/lib*",
+                                      "/usr/local/cuda*/lib64", "/opt/rocm*/lib"};
+  const os::Environment& environment = evidence.setting.environment;
+  for (const auto& folder : split(os::value_of(environment, "LD_LIBRARY_PATH"), ":"))
+    folders.push_back(folder);
+  if (environment.contains("CONDA_PREFIX"))
+    folders.push_back(environment.at("CONDA_PREFIX") + "/lib");
+
+  std::set<std::string> seen = {evidence.loader ? evidence.loader->path : ""};
+  std::vector<devices::Loader> loaders;
+  for (const std::string& folder : folders) {
+    for (const std::string& match : os::paths_matching(folder + '/' + opencl::kLoaderName)) {
+      std::error_code error;
+      const std::string path = std::filesystem::canonical(match, error);
+      if (!error && !os::is_for_another_processor(path) && seen.insert(path).second) {
+        loaders.push_back(devices::read_loader(path));
+      }
+    }
+  }
+  return loaders;
+}
+
+}  // namespace gpucheck::doctor

@@ -1,0 +1,110 @@
+#include <algorithm>
+
+#include "../families.hpp"
+#include "gathering.hpp"
+#include "gpucheck/doctor/doctor.hpp"
+
+namespace gpucheck::doctor {
+namespace {
+
+bool is_something_missing(const Evidence& evidence, const devices::Wish& wish) {
+  const auto is_unseen = [&](const os::PciGpu& gpu) {
+    return family_of(gpu) &&
+           std::none_of(evidence.devices.begin(), evidence.devices.end(),
+                        [&](const Device& device) { return is_card(device, gpu); });
+  };
+  return std::any_of(evidence.gpus.begin(), evidence.gpus.end(), is_unseen) ||
+         !devices::select(evidence.devices, wish, {}).missing.empty();
+}
+
+bool did_load(const Driver& driver) {
+  return driver.alone && (!driver.alone->library || !driver.alone->library->path.empty());
+}
+
+devices::ProbeRequest request_for(const Driver& driver) {
+  devices::ProbeRequest request{driver.library};
+  // Intel's runtime gives its reasons for refusing a card only when asked to.
+  if (driver.family == Family::intel) {
+    request.changes = {{"NEOReadDebugKeys", "1"}, {"PrintDebugMessages", "1"}};
+  }
+  return request;
+}
+
+// Everything at once, so that it costs the time of one probe.
+void probe_all(worker::Supervisor& supervisor, const devices::Survey& survey,
+               const std::vector<os::EnvironmentChanges>& experiments, Evidence& evidence) {
+  devices::Probes probes(supervisor);
+  std::vector<std::pair<Driver*, const devices::Probe*>> alone;
+  for (Driver& driver : evidence.drivers) {
+    // The survey may have waited for this one to hang already.
+    for (const devices::Probe& earlier : survey.alone) {
+      if (earlier.request.library == driver.library) driver.alone = earlier;
+    }
+    if (!driver.alone && !driver.library.empty()) {
+      alone.emplace_back(&driver, &probes.start(request_for(driver)));
+    }
+  }
+  std::vector<const devices::Probe*> changed;
+  for (const os::EnvironmentChanges& changes : experiments)
+    changed.push_back(&probes.start({{}, changes}));
+
+  for (const auto& [driver, probe] : alone) {
+    probes.wait(*probe);
+    driver->alone = *probe;
+  }
+  // Where a driver hangs, so will most experiments; one that cures it answers promptly.
+  const bool hangs = survey.together.failure.has_value();
+  for (const devices::Probe* probe : changed) {
+    if (probes.wait(*probe, hangs ? 0.2 : 1)) evidence.experiments.push_back(*probe);
+  }
+}
+
+void look_for_lost_libraries(worker::Supervisor& supervisor, const std::filesystem::path& sysroot,
+                             Evidence& evidence) {
+  for (Driver& driver : evidence.drivers) {
+    if (!driver.alone || did_load(driver)) continue;
+    driver.is_for_another_processor = os::is_for_another_processor(driver.library);
+    const auto other = find_elsewhere(driver, sysroot);
+    if (!other || other == driver.library) continue;
+    devices::Probes probes(supervisor);
+    const devices::Probe& probe = probes.start({other});
+    probes.wait(probe);
+    if (probe.library && probe.library->has_symbol) driver.elsewhere = probe;
+  }
+}
+
+}  // namespace
+
+Evidence gather(worker::Supervisor& supervisor, const std::filesystem::path& sysroot,
+                const devices::Survey& survey, const devices::Wish& wish) {
+  supervisor.begin("Examining the drivers");
+  Evidence evidence{.setting = read_setting(sysroot),
+                    .gpus = os::pci_gpus(sysroot),
+                    .loader = survey.loader,
+                    .registry = survey.registry,
+                    .devices = survey.inventory.devices,
+                    .discovery_faults = survey.faults};
+  evidence.other_loaders = other_loaders(evidence);
+  if (const auto& loader = survey.together.loader; loader && !evidence.loader) {
+    evidence.loader_error = loader->error.value_or("libOpenCL.so.1 has no clGetPlatformIDs");
+  }
+  if (evidence.loader) {
+    evidence.drivers =
+        named_drivers(*evidence.loader, evidence.registry, evidence.setting.environment);
+    auto experiments = possible_frailties(evidence);
+    if (is_something_missing(evidence, wish)) {
+      for (Driver& driver : overlooked_drivers(evidence, sysroot))
+        evidence.drivers.push_back(std::move(driver));
+      for (auto& cure : possible_cures(evidence)) experiments.push_back(std::move(cure));
+    }
+    probe_all(supervisor, survey, experiments, evidence);
+    std::erase_if(evidence.drivers, [](const Driver& driver) {
+      return driver.standing == Standing::unregistered && !did_load(driver);  // a wrong guess
+    });
+    look_for_lost_libraries(supervisor, sysroot, evidence);
+  }
+  evidence.nodes = open_nodes(supervisor, sysroot, evidence);
+  return evidence;
+}
+
+}  // namespace gpucheck::doctor

@@ -1,0 +1,110 @@
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "advice.hpp"
+#include "gpucheck/model/text.hpp"
+#include "rules.hpp"
+
+namespace gpucheck::doctor {
+namespace {
+
+bool is_nvidia_node(const os::NodeAccess& node) { return contains(node.path, "nvidia"); }
+
+std::vector<std::string> seen_at(const os::NodeAccess& node) {
+  std::string line =
+      fmt::format("opening {}: {}", node.path, std::generic_category().message(node.error));
+  if (node.error != EACCES) return {line};
+  return {line, fmt::format("its mode is {:04o} and its group {}", node.mode,
+                            node.group.value_or(std::to_string(node.group_id)))};
+}
+
+Fault at_node(const os::NodeAccess& node, const char* code, std::string cause, std::string fix) {
+  return fault_at(Link::device_nodes, code, true, std::move(cause), seen_at(node), std::move(fix));
+}
+
+Fault not_passed_in(const os::NodeAccess& node) {
+  std::string option = "--device " + node.path;
+  if (is_nvidia_node(node)) option = "--gpus all";
+  if (node.path == "/dev/kfd" || contains(node.path, "/dri/")) option = "--device /dev/dri";
+  if (node.path == "/dev/kfd") option += " --device /dev/kfd";
+  return at_node(
+      node, "container_lacks_device", "This container was not given the GPU.",
+      fmt::format("Start it with `{}`; on Kubernetes, request the GPU as a resource.", option));
+}
+
+Fault denied(const Setting& setting, const os::NodeAccess& node) {
+  const bool group_may_use = (node.mode & 0060) == 0060 && node.group_id != 0;
+  if (!group_may_use || node.is_member_now) {
+    const std::string name = std::filesystem::path(node.path).filename();
+    const std::string rule = fmt::format(R"(KERNEL=="{}", GROUP="video", MODE="0660")", name);
+    return at_node(node, "node_not_shared", fmt::format("No ordinary user may open {}.", node.path),
+                   fmt::format("Give it to the group video, and be a member of that:\n{}\n{}\n{}",
+                               write_line(setting, "/etc/udev/rules.d/70-" + name + ".rules", rule),
+                               as_root(setting, "udevadm control --reload"),
+                               as_root(setting, "udevadm trigger")));
+  }
+  const std::string group = node.group.value_or(std::to_string(node.group_id));
+  const std::string not_member =
+      fmt::format("You are not in the group {}, which may use the GPU.", group);
+  if (setting.in_container) {
+    return at_node(node, "group_not_joined", not_member,
+                   fmt::format("Start the container with `--group-add {}`.", node.group_id));
+  }
+  if (node.is_member_on_record) {
+    return at_node(node, "group_needs_login",
+                   fmt::format("You joined the group {} after this login began.", group),
+                   "Log out and in again. For this shell alone:\n$ newgrp " + shell_word(group));
+  }
+  const std::string user = setting.user ? shell_word(*setting.user) : "\"$USER\"";
+  return at_node(node, "group_not_joined", not_member,
+                 as_root(setting, fmt::format("usermod -aG {} {}", shell_word(group), user)) +
+                     "\nThen log out and in again.");
+}
+
+Fault unusable(const Setting& setting, const os::NodeAccess& node) {
+  if (node.error == EACCES) return denied(setting, node);
+  const bool is_withheld = node.error == ENOENT || node.error == EPERM;
+  if (is_withheld && setting.in_flatpak) {
+    return at_node(node, "sandbox_hides_device", "Flatpak keeps the GPU from this application.",
+                   "$ flatpak override --user --device=all " +
+                       shell_word(os::value_of(setting.environment, "FLATPAK_ID")));
+  }
+  if (is_withheld && setting.in_container) return not_passed_in(node);
+  if (node.error == EPERM) {
+    return at_node(node, "node_blocked",
+                   fmt::format("A device policy keeps {} from this process.", node.path),
+                   "Ask the scheduler for a GPU (Slurm: --gres=gpu:1), or allow the node in the "
+                   "service's DeviceAllow.");
+  }
+  if (node.error == ENOENT) {
+    return at_node(node, "node_missing", fmt::format("{} does not exist.", node.path),
+                   is_nvidia_node(node)
+                       ? as_root(setting, "nvidia-modprobe -u -c 0")
+                       : "The kernel driver did not finish starting. Its log says why:\n" +
+                             as_root(setting, "dmesg | grep -iE 'amdgpu|kfd|i915|xe |mali'"));
+  }
+  // Groups are the wrong advice here: the driver itself refuses.
+  return at_node(
+      node, "node_failed", fmt::format("The kernel driver refuses to open {}.", node.path),
+      node.path == "/dev/nvidia-uvm"
+          ? fmt::format("This happens after a suspend. Close GPU programs, then:\n{}\n{}",
+                        as_root(setting, "rmmod nvidia_uvm"),
+                        as_root(setting, "modprobe nvidia_uvm"))
+          : "It may not support this GPU. The kernel's log says why:\n" +
+                as_root(setting, "dmesg | tail -50"));
+}
+
+}  // namespace
+
+std::optional<Fault> node_fault(const Evidence& evidence, std::span<const std::string> paths) {
+  for (const std::string& path : paths) {
+    for (const os::NodeAccess& node : evidence.nodes) {
+      if (node.path == path && node.error != 0) return unusable(evidence.setting, node);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace gpucheck::doctor

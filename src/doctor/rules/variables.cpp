@@ -1,0 +1,61 @@
+#include <fmt/format.h>
+
+#include "advice.hpp"
+#include "gpucheck/model/text.hpp"
+#include "rules.hpp"
+
+namespace gpucheck::doctor {
+
+Fault cured_by(const Evidence& evidence, const os::EnvironmentChanges& changes,
+               const Device& device, Link link) {
+  const os::Environment& environment = evidence.setting.environment;
+  std::vector<std::string> names;
+  std::vector<std::string> seen;
+  for (const auto& [name, value] : changes) {
+    names.push_back(name);
+    seen.push_back(environment.contains(name)
+                       ? name + '=' + shortened(shell_word(environment.at(name)), 200)
+                       : name + " is not set");
+  }
+  const bool is_setting = changes.begin()->second.has_value();
+  const bool was_listed = link >= Link::context;
+  seen.push_back(
+      fmt::format("with the change below, {} {}", device.name, was_listed ? "passes" : "appears"));
+  const std::string which = fmt::to_string(fmt::join(names, " and "));
+  const auto fault = [&](Link at, const char* code, std::string cause, const std::string& remark) {
+    return fault_at(at, code, true, std::move(cause), seen,
+                    change_environment(changes) + '\n' + remark);
+  };
+
+  constexpr const char* kForGood =
+      "To make that last, do the same in your shell's profile or the service's unit.";
+  if (which == "PATH") {
+    return fault(link, "linker_not_on_path",
+                 "The driver runs the system's linker, which PATH does not reach.", kForGood);
+  }
+  if (is_setting) {
+    return fault(link, "variable_needed",
+                 fmt::format("The driver shows this GPU only with {} set.", which), kForGood);
+  }
+  constexpr const char* kAtSource = "To make that last, remove it where it is set.";
+  if (which.starts_with("LD_")) {
+    return fault(was_listed ? link : Link::library, "variable_breaks_driver",
+                 which + " brings in a library that does not suit the driver.", kAtSource);
+  }
+  if (was_listed || which == "POCL_CACHE_DIR" || which == "OPENCL_LAYERS") {
+    return fault(link, "variable_breaks_driver",
+                 fmt::format("The driver fails because of {}.", which), kAtSource);
+  }
+  Fault hidden = fault(
+      link, "variable_hides_device",
+      fmt::format("{} {} {} from OpenCL.", which, names.size() > 1 ? "hide" : "hides", device.name),
+      kAtSource);
+  if (environment.contains("SLURM_JOB_ID")) {
+    hidden.finding.fix =
+        "Slurm sets this to the GPUs that your job was given. Ask for what you need, as in `srun "
+        "--gres=gpu:1`.";
+  }
+  return hidden;
+}
+
+}  // namespace gpucheck::doctor

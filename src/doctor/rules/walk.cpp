@@ -1,0 +1,174 @@
+// Chooses, among the faults that the rules see, the one that explains each missing device.
+
+#include "walk.hpp"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+
+#include "../families.hpp"
+
+namespace gpucheck::doctor {
+namespace {
+
+using Wanted = std::function<bool(const Device&)>;
+
+// A wanted device that this probe shows, and that is otherwise missing.
+const Device* revealed_by(const devices::Probe& probe, const Evidence& evidence,
+                          const Wanted& wanted) {
+  for (const Device& device : probe.inventory.devices) {
+    if (wanted(device) && !is_among(device, evidence.devices)) return &device;
+  }
+  return nullptr;
+}
+
+// A file that names no library is best mended with one that is installed.
+Driver with_blank_file_of(const Evidence& evidence, Driver driver) {
+  for (const Driver& other : evidence.drivers) {
+    if (other.library.empty() && other.family == driver.family && driver.family != Family::other &&
+        driver.standing >= Standing::in_ignored_directory) {
+      driver.standing = other.standing;
+      driver.origin = other.origin;
+    }
+  }
+  return driver;
+}
+
+// An experiment that shows the device also shows that every earlier link holds.
+bool find_proven_fault(const Evidence& evidence, std::span<const Driver* const> drivers,
+                       const Wanted& wanted, Walk& walk) {
+  for (const Driver* driver : drivers) {
+    if (driver->elsewhere && driver->standing == Standing::registered) {
+      if (const Device* moved = revealed_by(*driver->elsewhere, evidence, wanted)) {
+        walk = {walk.gpu, driver, nullptr, moved, loading_fault(evidence, *driver)};
+        return true;
+      }
+    }
+    const Device* shown = driver->alone ? revealed_by(*driver->alone, evidence, wanted) : nullptr;
+    if (shown == nullptr || driver->standing == Standing::registered) continue;
+    walk = {walk.gpu, driver, nullptr, shown,
+            registration_fault(evidence, with_blank_file_of(evidence, *driver), shown)};
+    return true;
+  }
+  for (const devices::Probe& experiment : evidence.experiments) {
+    if (const Device* shown = revealed_by(experiment, evidence, wanted)) {
+      walk.hidden = shown;
+      walk.fault = cured_by(evidence, experiment.request.changes, *shown, Link::device);
+      return true;
+    }
+  }
+  return false;
+}
+
+Fault first_fault_of(const Evidence& evidence, const Driver& driver, const os::PciGpu* gpu) {
+  if (auto fault = registration_fault(evidence, driver, nullptr)) return *fault;
+  if (auto fault = loading_fault(evidence, driver)) return *fault;
+  return device_refused(evidence, driver, gpu);
+}
+
+Walk walk_gpu(const Evidence& evidence, const os::PciGpu& gpu) {
+  const Family maker = *family_of(gpu);
+  const Wanted wanted = [&](const Device& device) { return is_card(device, gpu); };
+  std::vector<const Driver*> all;
+  Walk walk{&gpu};
+  for (const Driver& driver : evidence.drivers) {
+    all.push_back(&driver);
+    // The card's own maker comes before Mesa, and a registered driver before a stray one.
+    const auto rank = [&](const Driver& one) {
+      return std::pair(one.family != maker, one.standing);
+    };
+    const bool is_candidate = driver.family == maker || (can_drive(driver.family, gpu) &&
+                                                         driver.standing < Standing::misnamed_file);
+    if (is_candidate && (walk.driver == nullptr || rank(driver) < rank(*walk.driver)))
+      walk.driver = &driver;
+  }
+  if (find_proven_fault(evidence, all, wanted, walk)) return walk;
+
+  std::vector<std::string> nodes = nodes_needed(gpu);
+  if (walk.driver == nullptr || walk.driver->family != Family::amd)
+    std::erase(nodes, "/dev/kfd");  // ROCm's alone
+  walk.fault = kernel_driver_fault(evidence, gpu);
+  if (!walk.fault) walk.fault = node_fault(evidence, nodes);
+  if (walk.fault) return walk;
+  walk.fault = !evidence.loader         ? loader_fault(evidence)
+               : walk.driver != nullptr ? first_fault_of(evidence, *walk.driver, &gpu)
+                                        : driver_absent(evidence, maker, &gpu);
+  return walk;
+}
+
+std::optional<Walk> walk_driver(const Evidence& evidence, const Driver& driver) {
+  const auto shows = [&](const Device& device) {
+    return driver.alone && is_among(device, driver.alone->inventory.devices);
+  };
+  const bool is_in_use = std::any_of(evidence.devices.begin(), evidence.devices.end(), shows);
+  const bool is_merely_present = driver.standing >= Standing::misnamed_file;
+  if (is_in_use && (is_merely_present || driver.standing == Standing::registered))
+    return std::nullopt;
+
+  Walk walk{nullptr, &driver};
+  const Wanted wanted = [&](const Device& device) {
+    const auto is_this_card = [&](const os::PciGpu& gpu) { return is_card(device, gpu); };
+    if (std::any_of(evidence.gpus.begin(), evidence.gpus.end(), is_this_card))
+      return false;  // has its own walk
+    return shows(device) ||
+           (driver.elsewhere && is_among(device, driver.elsewhere->inventory.devices)) ||
+           (!is_merely_present && family_of(device) == driver.family);
+  };
+  if (find_proven_fault(evidence, std::array{&driver}, wanted, walk)) return walk;
+  if (is_merely_present && driver.standing != Standing::in_ignored_variable) return std::nullopt;
+
+  walk.fault = first_fault_of(evidence, driver, nullptr);
+  const bool finds_nothing = walk.fault->finding.code == "driver_has_no_device";
+  if (!finds_nothing) return walk;
+  // A card maker's driver with no card to drive is no fault, if the bus can be seen to have none.
+  const bool is_for_cards = driver.family <= Family::mesa;
+  if (is_for_cards && evidence.setting.sees_pci_bus && !evidence.setting.in_wsl)
+    return std::nullopt;
+  if (auto fault = node_fault(evidence, nodes_needed(driver.family, evidence.setting)))
+    walk.fault = fault;
+  return walk;
+}
+
+bool is_explained(const std::vector<Walk>& walks, const Walk& walk) {
+  return std::any_of(walks.begin(), walks.end(), [&](const Walk& earlier) {
+    if (!earlier.fault) return false;
+    if (walk.hidden != nullptr && earlier.hidden != nullptr)
+      return is_among(*walk.hidden, {earlier.hidden, 1});
+    return earlier.driver == walk.driver ||
+           earlier.fault->finding.cause == walk.fault->finding.cause;
+  });
+}
+
+}  // namespace
+
+std::vector<Walk> walk_all(const Evidence& evidence) {
+  std::vector<Walk> walks;
+  for (const Device& device : evidence.devices) {
+    Walk walk{nullptr, driver_of(device, evidence), &device};
+    for (const os::PciGpu& gpu : evidence.gpus) {
+      if (is_card(device, gpu)) walk.gpu = &gpu;
+    }
+    if (const auto trial = evidence.trials.find(device.id); trial != evidence.trials.end()) {
+      walk.fault = execution_fault(evidence, device, trial->second);
+    }
+    walks.push_back(walk);
+  }
+  for (const os::PciGpu& gpu : evidence.gpus) {
+    const auto is_this_card = [&](const Device& device) { return is_card(device, gpu); };
+    if (family_of(gpu) &&
+        std::none_of(evidence.devices.begin(), evidence.devices.end(), is_this_card)) {
+      walks.push_back(walk_gpu(evidence, gpu));
+    }
+  }
+  // Blank files last: a library that would fill one explains it better.
+  for (const bool blank : {false, true}) {
+    for (const Driver& driver : evidence.drivers) {
+      if (driver.library.empty() != blank) continue;
+      if (const auto walk = walk_driver(evidence, driver); walk && !is_explained(walks, *walk))
+        walks.push_back(*walk);
+    }
+  }
+  return walks;
+}
+
+}  // namespace gpucheck::doctor

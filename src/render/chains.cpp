@@ -1,0 +1,44 @@
+// The screen of `doctor`.
+
+#include <fmt/format.h>
+
+#include "findings.hpp"
+#include "gpucheck/render/text.hpp"
+#include "layout.hpp"
+#include "names.hpp"
+
+namespace gpucheck::render {
+namespace {
+
+std::string chain_text(const Report& report, const Chain& chain, const Style& style) {
+  std::string title = subject_name(report, chain);
+  if (chain.device) title += fmt::format(", device {}", *chain.device);
+  if (chain.pci_address) title += ", at " + *chain.pci_address;
+  const auto mark = [&](bool holds) {
+    return holds ? paint("ok    ", Tone::good, style) : paint("BROKEN", Tone::bad, style);
+  };
+  std::string text = fmt::format("  {}  {}\n", mark(chain.works()), title);
+  if (chain.works() && !style.verbose) return text;
+  for (const LinkState& state : chain.links) {
+    // The finding below says what is wrong with a broken link.
+    const std::string detail = state.holds ? state.detail : "";
+    std::string line =
+        fmt::format("          {}  {:<14} {}", mark(state.holds), link_name(state.link), detail);
+    text += line.erase(line.find_last_not_of(' ') + 1) + '\n';
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string doctor_text(const Report& report, const Style& style) {
+  std::string chains;
+  for (const bool works : {true, false}) {
+    for (const Chain& chain : report.chains) {
+      if (chain.works() == works) chains += chain_text(report, chain, style);
+    }
+  }
+  return stacked({headline(report, style), chains, findings_text(report, style)});
+}
+
+}  // namespace gpucheck::render

@@ -1,0 +1,250 @@
+// Real breakages behind the real loader. Where doctor prints commands, the tests paste them.
+
+#include <sys/stat.h>
+
+#include "gpucheck/model/text.hpp"
+#include "gpucheck/os/access.hpp"
+#include "support/catch.hpp"
+#include "support/machine.hpp"
+
+using namespace gpucheck;
+using test::entry_with;
+
+namespace {
+
+// A machine with one NVIDIA card on its PCI bus, and a driver for it that nothing names yet.
+class Patient {
+ public:
+  explicit Patient(test::FakeDriver driver = {}) {
+    const test::Scratch& files = machine.files();
+    files.write("root/sys/bus/pci/devices/0000:03:00.0/uevent",
+                "DRIVER=nvidia\nPCI_CLASS=30200\nPCI_ID=10DE:2335\n");
+    files.write("root/dev/nvidiactl", "");
+    files.write("root/dev/nvidia-uvm", "");
+    files.write("root/etc/os-release", "ID=debian\n");
+    library = files.write("lib/libnvidia-opencl.so.1",
+                          test::contents_of(test::built_file("fake_driver.so")));
+    files.write("lib/libnvidia-opencl.so.1.script",
+                driver.platform("NVIDIA CUDA").gpu("The Card").pci(3).script());
+    machine.set("LD_LIBRARY_PATH", files.path("lib"));
+  }
+
+  [[nodiscard]] test::Launch launch(const std::string& command) const {
+    return machine.launch(command + " --sysroot " + machine.files().path("root"));
+  }
+
+  // The leading finding, which must have this code.
+  [[nodiscard]] Json finding(const std::string& code) const {
+    const auto finished = test::run(launch("doctor --json"));
+    const Json findings = finished.json()["findings"];
+    INFO(findings.dump(1));
+    CHECK(finished.code == 3);
+    REQUIRE(findings.size() == 1);
+    CHECK(findings[0]["code"] == code);
+    return findings[0];
+  }
+
+  // The cause must be proven, and its commands must bring the card back.
+  void check_cure(const std::string& code) const {
+    const Json found = finding(code);
+    CHECK(found["certainty"] == "proven");
+    std::string script = "set -e; sudo() { \"$@\"; }\n";
+    for (const std::string& line : split(found["fix"].get<std::string>(), "\n")) {
+      if (!line.starts_with("$ ")) continue;
+      REQUIRE_FALSE(contains(line, "/etc/"));
+      script += line.substr(2) + '\n';
+    }
+    CAPTURE(script);
+    test::Launch after = launch("list --device gpu");
+    after.arguments.insert(after.arguments.begin(), {"bash", "-c", script + "exec \"$@\"", "bash"});
+    CHECK(test::run(after).code == 0);
+  }
+
+  void patch_library(const std::string& from, const std::string& to) const {
+    std::string bytes = test::contents_of(library);
+    machine.files().write("lib/libnvidia-opencl.so.1",
+                          bytes.replace(bytes.find(from), from.size(), to));
+    machine.files().write("vendors/nvidia.icd", library);
+  }
+
+  test::Machine machine;
+  std::string library;
+};
+
+// Runs a copy of gpucheck with no variables but these, from a read-only directory, and not as root.
+test::Finished run_unprivileged(const test::Machine& machine, const std::string& variables,
+                                test::Launch launch) {
+  const test::Scratch& files = machine.files();
+  copy_file(test::built_file("../gpucheck"), files.path("gpucheck"),
+            std::filesystem::copy_options::skip_existing);
+  ::chmod(files.path().c_str(), 0755);
+  launch.arguments[0] = files.path("gpucheck");
+  const auto prefix = split(
+      std::string(os::is_root() ? "setpriv --reuid=65534 --regid=65534 --clear-groups " : "") +
+          "env -i -C /proc OCL_ICD_VENDORS=" + files.path("vendors ") + variables,
+      " ");
+  launch.arguments.insert(launch.arguments.begin(), prefix.begin(), prefix.end());
+  return test::run(launch);
+}
+
+}  // namespace
+
+TEST_CASE("a healthy GPU gets a few calm lines", "[diagnosis]") {
+  test::Machine machine;
+  machine.with_pocl().with_faults("as-gpu");
+  const auto finished = machine.run("doctor");
+  CHECK(finished.code == 0);
+  CHECK_THAT(finished.out, has_text("passed a checked kernel"));
+  CHECK(split(finished.out, "\n").size() == 2);
+  const Json report = machine.run("doctor --json").json();
+  CHECK(report["findings"].empty());
+  CHECK(report["chains"][0]["links"].back()["link"] == "result");
+}
+
+TEST_CASE("a working CPU device satisfies doctor only if that was asked for", "[diagnosis]") {
+  test::Machine machine;
+  machine.with_pocl();
+  CHECK(machine.run("doctor").code == 3);
+  CHECK(machine.run("doctor --device cpu").code == 0);
+  CHECK_THAT(machine.run("doctor --device 5:0").out, has_text("no device 5:0"));
+  CHECK(machine.with_faults("scale-payoff").run("doctor --device cpu").code == 1);
+}
+
+TEST_CASE("an installed driver that is not registered is found and mended", "[diagnosis]") {
+  Patient patient;
+  patient.machine.with_pocl();
+  for (const char* command : {"check", "list --device gpu", "bench --device gpu"}) {
+    const auto finished = test::run(patient.launch(command));
+    CHECK(finished.code == 3);
+    CHECK_THAT(finished.out, has_text("The NVIDIA driver is installed but not registered."));
+  }
+  patient.check_cure("driver_not_registered");
+}
+
+TEST_CASE("stray bytes in an .icd file are found and mended", "[diagnosis]") {
+  using namespace std::string_literals;
+  const std::string name = "libnvidia-opencl.so.1";
+  std::string utf16 = "\xFF\xFE";
+  for (const char letter : name + "\r\n") utf16 += letter + "\0"s;
+  for (const std::string& bytes :
+       {name + "\r\n", "\xEF\xBB\xBF" + name, name + " \n", '\t' + name, '"' + name + "\"\n",
+        "# NVIDIA\n" + name, name + " # NVIDIA", '\n' + name, utf16}) {
+    CAPTURE(printable(bytes));
+    const Patient patient;
+    patient.machine.files().write("vendors/it's mine.icd", bytes);
+    patient.check_cure("icd_stray_bytes");
+  }
+}
+
+TEST_CASE("an .icd file that the loader cannot use is found and mended", "[diagnosis]") {
+  const Patient patient;
+  const test::Scratch& files = patient.machine.files();
+  const std::string icd = files.path("vendors/nvidia.icd");
+  SECTION("wrongly named") {
+    files.write("vendors/nvidia.ICD", patient.library);
+    patient.check_cure("icd_misnamed");
+  }
+  SECTION("empty") {
+    files.write("vendors/nvidia.icd", "");
+    patient.check_cure("icd_empty");
+  }
+  SECTION("dangling") {
+    std::filesystem::create_symlink("gone", icd);
+    patient.check_cure("icd_dangling");
+  }
+  SECTION("a FIFO") {
+    REQUIRE(::mkfifo(icd.c_str(), 0644) == 0);
+    patient.check_cure("icd_not_a_file");
+  }
+  SECTION("stale") {
+    files.write("vendors/nvidia.icd", "/opt/old/libnvidia-opencl.so.1");
+    patient.check_cure("library_misplaced");
+  }
+}
+
+TEST_CASE("a library that does not load is told by its cause", "[diagnosis]") {
+  const Patient patient;
+  SECTION("a missing dependency") {
+    patient.patch_library("libstdc++.so.6", "libabsent.so.6");
+    CHECK_THAT(patient.finding("library_dependency_missing")["cause"].get<std::string>(),
+               has_text("libabsent.so.6"));
+  }
+  SECTION("another processor") {
+    const std::string header = test::contents_of(patient.library).substr(0, 19);
+    patient.patch_library(header, header.substr(0, 18) + '\x15');  // 64-bit PowerPC
+    CHECK(patient.finding("library_wrong_architecture")["certainty"] == "proven");
+  }
+  SECTION("missing") {
+    std::filesystem::remove(patient.library);
+    patient.machine.files().write("vendors/nvidia.icd", patient.library);
+    CHECK(patient.finding("library_missing")["certainty"] == "proven");
+  }
+}
+
+TEST_CASE("a variable that hides the card is proven by unsetting it", "[diagnosis]") {
+  Patient patient(test::FakeDriver().hidden_by("CUDA_VISIBLE_DEVICES"));
+  patient.machine.files().write("vendors/nvidia.icd", patient.library);
+  patient.machine.set("CUDA_VISIBLE_DEVICES", "").set("ZE_AFFINITY_MASK", "0");
+  patient.check_cure("variable_hides_device");
+}
+
+TEST_CASE("a variable that this loader ignores is named", "[diagnosis]") {
+  Patient patient;
+  patient.machine.set("OCL_ICD_FILENAMES", "libnvidia-opencl.so.1");
+  const Json report = test::run(patient.launch("doctor --json")).json();
+  const std::string loader = entry_with(report["chains"][0]["links"], "link", "loader")["detail"];
+  if (contains(loader, "ocl-icd")) {
+    patient.check_cure("loader_ignores_variable");
+  } else {
+    CHECK(entry_with(report["findings"], "code", "depends_on_variable")["certainty"] == "proven");
+  }
+}
+
+TEST_CASE("a variable that turns the loader away from the system's drivers is proven",
+          "[diagnosis]") {
+  const Patient patient;
+  patient.machine.files().write("root/etc/OpenCL/vendors/nvidia.icd", "libnvidia-opencl.so.1\n");
+  const Json found = patient.finding("variable_redirects_loader");
+  CHECK(found["certainty"] == "proven");
+  CHECK(found["fix"] == "$ unset OCL_ICD_VENDORS");
+}
+
+TEST_CASE("two copies of one driver are a warning", "[diagnosis]") {
+  test::Machine machine;
+  const auto driver = test::FakeDriver().gpu("Card");
+  const Json findings =
+      machine.with(driver, "a").with(driver, "b").run("doctor --json").json()["findings"];
+  CHECK(entry_with(findings, "code", "icd_duplicate")["severity"] == "warning");
+}
+
+TEST_CASE("a variable that spoils the result is proven by a second run", "[diagnosis]") {
+  const Json findings = test::Machine()
+                            .with_pocl()
+                            .with_faults("scale-payoff")
+                            .run("doctor --device cpu --json")
+                            .json()["findings"];
+  CHECK(findings[0]["code"] == "variable_breaks_driver");
+  CHECK_THAT(findings[0]["fix"].get<std::string>(), has_text("unset OPENCL_LAYERS"));
+}
+
+TEST_CASE("it works unprivileged, with no HOME or PATH, from a read-only directory",
+          "[diagnosis]") {
+  test::Machine machine;
+  machine.with_pocl();
+  for (const char* line :
+       {"doctor --device cpu --json", "bench --paths 10k --json", "list --json"}) {
+    CHECK(run_unprivileged(machine, "", machine.launch(line)).json()["status"] == "pass");
+  }
+  const Json report =
+      run_unprivileged(machine, "HOME=/proc", machine.launch("doctor --device cpu --json")).json();
+  CHECK(report["status"] == "pass");
+  CHECK(entry_with(report["findings"], "code", "cache_unwritable")["certainty"] == "proven");
+}
+
+TEST_CASE("a node that the user may not open is found by opening it", "[diagnosis]") {
+  const Patient patient;
+  ::chmod(patient.machine.files().path("root/dev/nvidiactl").c_str(), 0);
+  const Json findings =
+      run_unprivileged(patient.machine, "", patient.launch("doctor --json")).json()["findings"];
+  CHECK(findings[0]["code"] == "node_not_shared");
+}

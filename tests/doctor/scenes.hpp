@@ -1,0 +1,73 @@
+#pragma once
+
+// Machines as plain evidence, for the rules to read.
+
+#include "gpucheck/doctor/doctor.hpp"
+#include "support/catch.hpp"
+
+namespace gpucheck::test {
+
+inline constexpr const char* kAddress = "0000:01:00.0";
+
+/// One card whose driver is registered and loads, but shows no device, on Debian as the user "ada".
+inline doctor::Evidence scene_with(doctor::Family maker) {
+  using doctor::Family;
+  doctor::Evidence scene{.setting = {.distribution = doctor::Distribution::debian, .user = "ada"}};
+  doctor::Driver driver{maker};
+  if (maker == Family::nvidia) {
+    scene.gpus = {{kAddress, os::kNvidiaId, 0x2684, "nvidia"}};
+    scene.setting.nvidia_module_version = "570.10";
+    driver.library = "libnvidia-opencl.so.1";
+  } else if (maker == Family::amd) {
+    scene.gpus = {{kAddress, os::kAmdId, 0x744c, "amdgpu", "/dev/dri/renderD128"}};
+    driver.library = "libamdocl64.so";
+  } else {
+    scene.gpus = {{kAddress, os::kIntelId, 0x56a0, "i915", "/dev/dri/renderD128"}};
+    driver.library = "libigdrcl.so";
+  }
+  driver.origin = "/etc/OpenCL/vendors/card.icd";
+  driver.alone = {.request = {driver.library},
+                  .library = os::LibraryTrial{{}, "/usr/lib/" + driver.library, true}};
+  scene.loader = {.path = "/usr/lib/libOpenCL.so.1", .is_ocl_icd = true};
+  scene.registry = {.directory = "/etc/OpenCL/vendors", .files = {{driver.origin}}};
+  scene.drivers = {driver};
+  return scene;
+}
+
+inline Device card() {
+  return {.id = "0:0",
+          .name = "The Card",
+          .type = DeviceType::gpu,
+          .platform = "NVIDIA CUDA",
+          .pci_address = kAddress};
+}
+
+/// The same NVIDIA machine with the card listed, and passing.
+inline doctor::Evidence healthy_scene() {
+  doctor::Evidence scene = scene_with(doctor::Family::nvidia);
+  scene.devices = {card()};
+  scene.drivers[0].alone->inventory = {{{0, "NVIDIA CUDA"}}, {card()}};
+  scene.trials["0:0"].result.status = Outcome::pass;
+  return scene;
+}
+
+/// Exactly one finding: this code, at this link, with these words in its fix.
+inline Finding expect_fault(const doctor::Evidence& scene, Link link, const std::string& code,
+                            const std::string& fix) {
+  const doctor::Diagnosis diagnosis = doctor::diagnose(scene, {{"gpu"}});
+  std::string codes;
+  for (const Finding& finding : diagnosis.findings)
+    codes += (codes.empty() ? "" : " ") + finding.code;
+  REQUIRE(codes == code);
+  CHECK(diagnosis.status != Status::pass);
+  REQUIRE(diagnosis.chains.size() == 1);
+  CHECK(std::string(name_of(diagnosis.chains[0].links.back().link)) == std::string(name_of(link)));
+  CHECK_FALSE(diagnosis.chains[0].works());
+  const Finding& finding = diagnosis.findings[0];
+  CHECK(finding.severity == Severity::error);
+  CHECK_FALSE(finding.evidence.empty());
+  CHECK_THAT(finding.fix.value_or(""), has_text(fix));
+  return finding;
+}
+
+}  // namespace gpucheck::test

@@ -1,0 +1,151 @@
+#include "scenes.hpp"
+
+using namespace gpucheck;
+using doctor::Distribution;
+using doctor::Family;
+using doctor::Standing;
+using test::expect_fault;
+using test::scene_with;
+
+TEST_CASE("a missing driver is named as each distribution names it", "[doctor]") {
+  const auto [maker, distribution, fix] = GENERATE(table<Family, Distribution, std::string>({
+      {Family::nvidia, Distribution::debian, "$ sudo apt install nvidia-opencl-icd"},
+      {Family::nvidia, Distribution::ubuntu, "$ sudo apt install libnvidia-compute-570"},
+      {Family::nvidia, Distribution::arch, "$ sudo pacman -S opencl-nvidia"},
+      {Family::amd, Distribution::fedora, "$ sudo dnf install rocm-opencl"},
+      {Family::intel, Distribution::other, "Install Intel's compute runtime."},
+  }));
+  auto scene = scene_with(maker);
+  scene.drivers.clear();
+  scene.setting.distribution = distribution;
+  expect_fault(scene, Link::registration, "driver_not_installed", fix);
+}
+
+TEST_CASE("inside a container or sandbox, nobody is told to install a driver", "[doctor]") {
+  auto scene = scene_with(Family::nvidia);
+  scene.drivers.clear();
+  scene.setting.in_container = true;
+  expect_fault(scene, Link::registration, "container_lacks_driver", "CAPABILITIES=compute");
+  scene.setting.environment["SNAP"] = "/snap/x/1";
+  expect_fault(scene, Link::registration, "sandbox_hides_driver", "outside Snap");
+}
+
+TEST_CASE("root is not told to use sudo", "[doctor]") {
+  auto scene = scene_with(Family::intel);
+  scene.loader.reset();
+  scene.drivers.clear();
+  scene.setting.is_root = true;
+  expect_fault(scene, Link::loader, "loader_missing", "$ apt install ocl-icd-libopencl1");
+}
+
+TEST_CASE("a registration fault is proven only if the driver alone shows the card", "[doctor]") {
+  const auto [standing, code, fix] = GENERATE(table<Standing, std::string, std::string>({
+      {Standing::unregistered, "driver_not_registered",
+       "echo libnvidia-opencl.so.1 | sudo tee /etc/OpenCL/vendors/nvidia.icd"},
+      {Standing::in_ignored_variable, "loader_ignores_variable",
+       "tee /etc/OpenCL/vendors/nvidia.icd"},
+      {Standing::in_ignored_directory, "loader_reads_other_directory", "ln -s"},
+      {Standing::stray_bytes, "icd_stray_bytes", "tee /etc/OpenCL/vendors/card.icd"},
+      {Standing::misnamed_file, "icd_misnamed", "mv "},
+  }));
+  auto scene = scene_with(Family::nvidia);
+  scene.drivers[0].standing = standing;
+  CHECK(expect_fault(scene, Link::registration, code, fix).certainty == Certainty::suspected);
+  scene.drivers[0].alone->inventory.devices = {test::card()};
+  CHECK(expect_fault(scene, Link::registration, code, fix).certainty == Certainty::proven);
+}
+
+TEST_CASE("an empty file is filled with the library that is installed", "[doctor]") {
+  auto scene = scene_with(Family::nvidia);
+  scene.drivers[0].standing = Standing::unregistered;
+  scene.drivers[0].alone->inventory.devices = {test::card()};
+  scene.drivers.push_back(
+      {Family::nvidia, Standing::empty_file, "", "/etc/OpenCL/vendors/nvidia.icd"});
+  expect_fault(scene, Link::registration, "icd_empty", "echo libnvidia-opencl.so.1");
+}
+
+TEST_CASE("conda's loader is sent to the system's drivers", "[doctor]") {
+  auto scene = scene_with(Family::amd);
+  scene.setting.environment["CONDA_PREFIX"] = "/opt/env";
+  scene.loader->directory = "/opt/env/etc/OpenCL/vendors";
+  scene.drivers[0].standing = Standing::in_ignored_directory;
+  expect_fault(scene, Link::registration, "loader_reads_other_directory", "ocl-icd-system");
+}
+
+TEST_CASE("the linker's complaint decides what is wrong with a library", "[doctor]") {
+  const auto [error, code, fix] = GENERATE(table<std::string, std::string, std::string>({
+      {"libamdocl64.so: cannot open shared object file: No such file or directory",
+       "library_missing", "rm /etc"},
+      {"libtinfo.so.5: cannot open shared object file: No such file or directory",
+       "library_dependency_missing", "apt-file search libtinfo.so.5"},
+      {"libamdocl64.so: cannot open shared object file: Permission denied", "library_unreadable",
+       "readable"},
+      {"libamdocl64.so: wrong ELF class: ELFCLASS32", "library_wrong_architecture", "install"},
+      {"/x/libstdc++.so.6: version `GLIBCXX_3.4.29' not found (required by y)",
+       "library_version_conflict", "ldd"},
+      {"libamdocl64.so: failed to map segment from shared object", "library_not_mappable",
+       "ulimit"},
+      {"libamdocl64.so: file too short", "library_damaged", "install"},
+  }));
+  auto scene = scene_with(Family::amd);
+  scene.drivers[0].alone->library = {error};
+  expect_fault(scene, Link::library, code, fix);
+}
+
+TEST_CASE("a variable is blamed only if changing it brought the card back", "[doctor]") {
+  auto scene = scene_with(Family::nvidia);
+  scene.setting.environment = {{"CUDA_VISIBLE_DEVICES", ""}, {"LD_LIBRARY_PATH", "/x"}};
+  scene.experiments = {{.request = {{}, {{"CUDA_VISIBLE_DEVICES", std::nullopt}}}},
+                       {.request = {{}, {{"LD_LIBRARY_PATH", std::nullopt}}}},
+                       {.request = {{}, {{"RUSTICL_ENABLE", "iris"}}}}};
+  expect_fault(scene, Link::platform, "gpu_unsupported", "");
+  scene.experiments[2].inventory.devices = {test::card()};
+  expect_fault(scene, Link::device, "variable_needed", "$ export RUSTICL_ENABLE=iris");
+  scene.experiments[1].inventory.devices = {test::card()};
+  expect_fault(scene, Link::library, "variable_breaks_driver", "$ unset LD_LIBRARY_PATH");
+  scene.experiments[0].inventory.devices = {test::card()};
+  CHECK(expect_fault(scene, Link::device, "variable_hides_device", "$ unset CUDA_VISIBLE_DEVICES")
+            .certainty == Certainty::proven);
+  scene.setting.environment["SLURM_JOB_ID"] = "7";
+  expect_fault(scene, Link::device, "variable_hides_device", "--gres");
+}
+
+TEST_CASE("a listed device that fails is read by its driver's words", "[doctor]") {
+  const auto [stage, words, link, code] = GENERATE(table<Stage, std::string, Link, std::string>({
+      {Stage::context, "clCreateContext gave CL_INVALID_DEVICE (-33)", Link::context,
+       "device_busy"},
+      {Stage::building, "cannot open gfx1030-amdgcn-mesa-mesa3d.bc", Link::build,
+       "compiler_lacks_gpu"},
+      {Stage::building, "unknown target CPU 'generic'", Link::build, "compiler_lacks_cpu"},
+      {Stage::building, "", Link::build, "compiler_incomplete"},
+      {Stage::running, "CL_MEM_OBJECT_ALLOCATION_FAILURE (-4)", Link::launch, "out_of_memory"},
+      {Stage::running, "CL_OUT_OF_RESOURCES (-5)", Link::launch, "driver_error"},
+  }));
+  auto scene = test::healthy_scene();
+  doctor::Trial& trial = scene.trials["0:0"];
+  trial = {{.status = Outcome::driver_failure, .failed_while = stage},
+           Finding{.code = "driver_error"}};
+  if (!words.empty()) trial.failure->evidence = {words};
+  expect_fault(scene, link, code, " ");
+  CHECK(doctor::diagnose(scene, {{"gpu"}}).status == Status::driver_failure);
+}
+
+TEST_CASE("a result that is right without the optimiser proves a miscompilation", "[doctor]") {
+  auto scene = test::healthy_scene();
+  scene.trials["0:0"] = {
+      {.status = Outcome::wrong_result}, Finding{.code = "wrong_result"}, {}, true};
+  expect_fault(scene, Link::result, "compiler_miscompiles", "-cl-opt-disable");
+  CHECK(doctor::diagnose(scene, {{"gpu"}}).status == Status::wrong_result);
+}
+
+TEST_CASE("a card that hangs on one variable and one loader passes with a warning", "[doctor]") {
+  auto scene = test::healthy_scene();
+  scene.other_loaders = {{.path = "/lib/other.so", .is_ocl_icd = true}};
+  scene.experiments = {{.request = {{}, {{"OCL_ICD_FILENAMES", std::nullopt}}}}};
+  const auto diagnosis = doctor::diagnose(scene, {{"gpu"}});
+  CHECK(diagnosis.status == Status::pass);
+  CHECK(diagnosis.findings.at(0).code == "depends_on_variable");
+  CHECK(diagnosis.findings[0].evidence.back() == "/lib/other.so (ocl-icd) ignores the variable");
+  scene.experiments[0].inventory.devices = {test::card()};
+  CHECK(doctor::diagnose(scene, {{"gpu"}}).findings.empty());
+}

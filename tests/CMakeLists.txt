@@ -24,9 +24,7 @@ function(add_test_code name)
   target_compile_options(${name} PRIVATE -O0)
   target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
   target_include_directories(${name} SYSTEM PRIVATE ${VALIJSON_INCLUDE_DIR})
-  # A Catch2 3 library that was built as C++14 lacks its printer for string_view.
-  target_compile_definitions(${name} PRIVATE VALIJSON_USE_EXCEPTIONS=1
-                                             CATCH_CONFIG_NO_CPP17_STRING_VIEW)
+  target_compile_definitions(${name} PRIVATE VALIJSON_USE_EXCEPTIONS=1)
   target_link_libraries(${name} PUBLIC gpucheck_cli Catch2::Catch2)
 endfunction()
 

@@ -40,6 +40,7 @@ Function* entry_point(const char* name) {
 
 FORWARD_QUERY(clGetPlatformInfo, cl_platform_id)
 FORWARD_QUERY(clGetDeviceInfo, cl_device_id)
+FORWARD_QUERY(clGetContextInfo, cl_context)
 FORWARD_QUERY(clGetProgramInfo, cl_program)
 FORWARD_QUERY(clGetEventInfo, cl_event)
 FORWARD_QUERY(clGetEventProfilingInfo, cl_event)

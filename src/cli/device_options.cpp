@@ -9,6 +9,23 @@
 
 namespace gpucheck::cli {
 
+namespace {
+
+// The first of doctor's errors that the report does not hold yet.
+void add_leading_finding(const Context& context, const devices::Survey& survey,
+                         const devices::Wish& wish) {
+  std::vector<Finding>& known = context.report.findings;
+  const auto evidence = doctor::gather(context.supervisor, context.options.sysroot, survey, wish);
+  for (const Finding& finding : doctor::diagnose(evidence, wish).findings) {
+    const auto is_same = [&](const Finding& other) { return other.cause == finding.cause; };
+    if (finding.severity == Severity::error && std::none_of(known.begin(), known.end(), is_same)) {
+      return known.push_back(finding);
+    }
+  }
+}
+
+}  // namespace
+
 void add_device_options(CLI::App& app, devices::Wish& wish, const std::string& usual) {
   constexpr unsigned kMostIndex = 9999;
   wish.names = {usual};
@@ -66,12 +83,10 @@ std::vector<devices::Target> find_targets(const Context& context, const devices:
     escalate(report, Status::no_device);
     report.findings.push_back(finding);
   }
-  const bool is_mistyped =
-      !selection.missing.empty() && selection.missing[0].code == "unknown_device";
-  if (!selection.missing.empty() && survey.faults.empty() && !is_mistyped) {
-    const auto evidence = doctor::gather(context.supervisor, context.options.sysroot, survey, wish);
-    report.findings.push_back(doctor::diagnose(evidence, wish).findings.at(0));
-  }
+  const bool is_mistyped = !selection.missing.empty() &&
+                           selection.missing[0].code == "unknown_device" &&
+                           !survey.inventory.devices.empty();
+  if (!selection.missing.empty() && !is_mistyped) add_leading_finding(context, survey, wish);
   return selection.targets;
 }
 

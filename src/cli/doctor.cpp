@@ -17,12 +17,19 @@ void examine(const Context& context, const devices::Wish& wish) {
   const devices::Survey survey = survey_devices(context, false);
   doctor::Evidence evidence =
       doctor::gather(context.supervisor, context.options.sysroot, survey, wish);
-  doctor::run_trials(context.supervisor, wish, evidence, report);
-
-  doctor::Diagnosis diagnosis = doctor::diagnose(evidence, wish);
-  report.status = diagnosis.status;
-  report.chains = std::move(diagnosis.chains);
-  report.findings = std::move(diagnosis.findings);
+  const auto conclude = [&] {
+    doctor::Diagnosis diagnosis = doctor::diagnose(evidence, wish);
+    report.status = diagnosis.status;
+    report.chains = std::move(diagnosis.chains);
+    report.findings = std::move(diagnosis.findings);
+  };
+  try {
+    doctor::run_trials(context.supervisor, wish, evidence, report);
+  } catch (const worker::Stopped&) {
+    conclude();  // with what is known so far
+    throw;
+  }
+  conclude();
 }
 
 Action configure_doctor(CLI::App& app) {

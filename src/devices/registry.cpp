@@ -17,7 +17,7 @@ VendorFile read_vendor_file(const std::filesystem::path& path) {
   const auto bytes = os::read_if_possible(path);
   constexpr std::size_t kLongerThanAnyPath = 8192;
   return {path, bytes ? State::regular : State::unreadable,
-          bytes.value_or("").substr(0, kLongerThanAnyPath)};
+          bytes.value_or("").substr(0, kLongerThanAnyPath), is_symlink(path, error)};
 }
 
 // ocl-icd also takes one .icd file, or one library, in place of a directory.
@@ -55,7 +55,12 @@ Loader describe_loader(const std::string& path, std::string_view library_bytes) 
 }
 
 Loader read_loader(const std::string& path) {
-  return describe_loader(path, os::read_if_possible(path).value_or(""));
+  Loader loader = describe_loader(path, os::read_if_possible(path).value_or(""));
+  std::error_code error;
+  loader.reads_subdirectories =
+      loader.is_ocl_icd &&
+      exists(std::filesystem::path(path).parent_path() / "../conda-meta", error);
+  return loader;
 }
 
 std::vector<VendorFile> read_vendor_files(const std::filesystem::path& directory) {
@@ -115,6 +120,10 @@ Registry read_registry(const Loader& loader, const os::Environment& environment)
   std::error_code error;
   registry.directory_exists = std::filesystem::is_directory(registry.directory, error);
   if (registry.directory_exists) registry.files = read_vendor_files(registry.directory);
+  for (const VendorFile& folder :
+       loader.reads_subdirectories ? registry.files : std::vector<VendorFile>()) {
+    for (const VendorFile& file : read_vendor_files(folder.path)) registry.files.push_back(file);
+  }
   for (const VendorFile& file : registry.files) {
     const std::string library = name_read_from(loader, file.bytes);
     if (has_icd_name(loader, file.path) && !library.empty()) {

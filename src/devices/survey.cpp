@@ -54,6 +54,14 @@ Finding blame_company(const Survey& survey) {
 }
 
 void carry_on_with_healthy_drivers(Survey& survey) {
+  // A layer is loaded with each of them, so none has been tried truly alone.
+  if (os::environment_variable("OPENCL_LAYERS") &&
+      std::all_of(survey.alone.begin(), survey.alone.end(),
+                  [](const Probe& probe) { return probe.failure.has_value(); })) {
+    survey.faults.push_back(
+        worker::finding_for(*survey.together.failure, "OpenCL, with OPENCL_LAYERS set,"));
+    return;
+  }
   std::set<std::string> used;
   for (std::size_t i = 0; i < survey.alone.size(); ++i) {
     const Probe& probe = survey.alone[i];

@@ -63,7 +63,8 @@ worker::Message Team::await(Member& member, const std::function<void(double)>& o
   if (!member.target.requested && member.target.device.type != DeviceType::host) {
     // A driver that nobody asked about must not use up the time of those that were asked for.
     const auto left = assignment_.supervisor.time_left();
-    patience = left ? std::min(kPatienceWithBystander, *left / 2) : kPatienceWithBystander;
+    patience =
+        left ? std::clamp(*left / 2, Seconds(2), kPatienceWithBystander) : kPatienceWithBystander;
   }
   try {
     return member.worker->receive(patience, on_progress);

@@ -248,3 +248,35 @@ TEST_CASE("a node that the user may not open is found by opening it", "[diagnosi
       run_unprivileged(patient.machine, "", patient.launch("doctor --json")).json()["findings"];
   CHECK(findings[0]["code"] == "node_not_shared");
 }
+
+TEST_CASE("no fix takes away or overwrites a working registration", "[diagnosis]") {
+  test::Machine machine;
+  std::filesystem::create_symlink("pocl.icd", machine.with_pocl().files().path("vendors/a.icd"));
+  const Json findings = machine.run("doctor --device cpu --json").json()["findings"];
+  CHECK(
+      entry_with(findings, "code", "icd_duplicate")["fix"].get<std::string>().ends_with("/a.icd"));
+
+  const Patient patient;
+  patient.machine.files().write("vendors/nvidia.icd", "libpocl.so.2");
+  CHECK(patient.finding("driver_not_registered")["fix"].get<std::string>().ends_with(
+      "/nvidia-2.icd"));
+}
+
+TEST_CASE("a layer that crashes is not blamed on the drivers under it", "[diagnosis]") {
+  test::Machine machine;
+  machine.with_pocl().with(test::FakeDriver().fault("open", "crash"), "layer");
+  std::filesystem::remove(machine.files().path("vendors/layer.icd"));
+  const std::string screen =
+      machine.set("OPENCL_LAYERS", machine.files().path("liblayer.so")).run("list").out;
+  CHECK_THAT(screen, has_text("unset OPENCL_LAYERS") && !has_text(".disabled"));
+}
+
+TEST_CASE("a driver that was set aside is left alone, and a stale file hides nothing",
+          "[diagnosis]") {
+  test::Machine machine;
+  const test::Scratch& files = machine.with(test::FakeDriver().fault("load", "crash")).files();
+  std::filesystem::rename(files.path("vendors/fake.icd"), files.path("vendors/fake.icd.disabled"));
+  files.write("vendors/old.icd", "libgone.so");
+  CHECK(machine.run("doctor --json").json()["findings"][0]["code"] == "no_gpu_hardware");
+  CHECK_FALSE(std::filesystem::exists(files.path("reached")));
+}

@@ -62,6 +62,7 @@ TEST_CASE("a driver that hangs gives exit 4 within the deadline", "[drivers]") {
              has_text(stage == "load"    ? "libfake.so hung"
                       : stage == "build" ? "building the kernel"
                                          : "running the kernel"));
+  if (command == "doctor") CHECK(report["chains"].at(0)["finding"] == "driver_hung");
 }
 
 TEST_CASE("a driver's chatter reaches neither the JSON nor the terminal", "[drivers]") {

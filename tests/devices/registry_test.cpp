@@ -54,3 +54,12 @@ TEST_CASE("workers are helped out only where the environment falls short", "[dev
       devices::accommodations({{"HOME", "/dev/null"}, {"PATH", "/x"}}).contains("POCL_CACHE_DIR"));
   CHECK(devices::accommodations({}).size() == 2);
 }
+
+TEST_CASE("conda's loader also reads the directories below its own", "[devices]") {
+  const test::Scratch prefix;
+  prefix.write("conda-meta/history", "");
+  prefix.write("etc/OpenCL/vendors/ocl-icd-system/a.icd", "liba.so\n");
+  const auto loader = devices::read_loader(prefix.write(
+      "lib/libOpenCL.so.1", "OCL Icd free software\0"s + prefix.path("etc/OpenCL/vendors")));
+  CHECK(devices::read_registry(loader, {}).entries.at(0).library == "liba.so");
+}

@@ -21,6 +21,7 @@ struct Loader {
   bool reads_filenames = false;    ///< OCL_ICD_FILENAMES
   bool reads_vendor_path = false;  ///< OPENCL_VENDOR_PATH
   std::string directory = kSystemVendors;
+  bool reads_subdirectories = false;  ///< as conda's build does
 
   [[nodiscard]] const char* name() const { return is_ocl_icd ? "ocl-icd" : "Khronos"; }
 };
@@ -35,6 +36,7 @@ struct VendorFile {
   std::string path;
   State state = State::regular;
   std::string bytes;
+  bool is_link = false;
 };
 
 /// Never blocks, whatever the directory holds.

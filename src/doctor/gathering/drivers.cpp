@@ -93,6 +93,8 @@ std::vector<Driver> overlooked_drivers(const Evidence& evidence,
   };
 
   for (const devices::VendorFile& file : evidence.registry.files) {
+    // One that was set aside on purpose stays unloaded, under any name.
+    if (file.path.ends_with(".disabled")) names.insert(devices::name_meant_by(file.bytes));
     add(driver_in(file, Standing::misnamed_file));
   }
   for (const std::string& folder :

@@ -37,6 +37,26 @@ std::vector<os::EnvironmentChanges> changes_worth_trying(const os::Environment& 
   return changes;
 }
 
+void record_trials(Report& report, Evidence& evidence) {
+  for (Result& result : report.results) {
+    // So small a job says nothing about speed.
+    result.throughput.reset();
+    result.speedup.reset();
+    if (result.status == Outcome::skipped) continue;
+    Trial& trial = evidence.trials[result.device];
+    trial.result = result;
+    for (const Finding& finding : report.findings) {
+      if (finding.device == result.device) trial.failure = finding;
+    }
+    if (result.status == Outcome::pass || trial.failure) continue;
+    trial.failure = {
+        .code = "driver_hung",
+        .certainty = Certainty::suspected,
+        .cause = device_of(report, result.device).name + ' ' + result.reason.value_or("") + '.',
+        .device = result.device};
+  }
+}
+
 void experiment_on(worker::Supervisor& supervisor, const Evidence& evidence, Device device,
                    Trial& trial) {
   // Through its own driver, because a change could give the same id to another device.
@@ -66,19 +86,15 @@ void run_trials(worker::Supervisor& supervisor, const devices::Wish& wish, Evide
   }
   if (targets.empty()) return;
 
-  const std::size_t earlier = report.findings.size();
-  run_kernel(supervisor, trial_settings(), targets, report);
-  for (Result& result : report.results) {
-    // So small a job says nothing about speed.
-    result.throughput.reset();
-    result.speedup.reset();
-    evidence.trials[result.device].result = result;
+  try {
+    run_kernel(supervisor, trial_settings(), targets, report);
+  } catch (const worker::Stopped&) {
+    record_trials(report, evidence);
+    throw;
   }
-  for (std::size_t i = earlier; i < report.findings.size(); ++i) {
-    const Finding& finding = report.findings[i];
-    Trial& trial = evidence.trials.at(finding.device.value());
-    trial.failure = finding;
-    experiment_on(supervisor, evidence, device_of(report, *finding.device), trial);
+  record_trials(report, evidence);
+  for (auto& [id, trial] : evidence.trials) {
+    if (trial.failure) experiment_on(supervisor, evidence, device_of(report, id), trial);
   }
 }
 

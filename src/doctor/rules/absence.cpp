@@ -30,7 +30,7 @@ bool is_amd_before_vega(const os::PciGpu& gpu) {
 
 std::string use_rusticl(const Setting& setting) {
   return install(setting, driver_package(Family::mesa, setting)) +
-         "\n$ export RUSTICL_ENABLE=radeonsi";
+         "\nFrom Mesa 23.1 on, also:\n$ export RUSTICL_ENABLE=radeonsi";
 }
 
 Fault no_opencl_on_wsl() {
@@ -57,6 +57,14 @@ Fault driver_absent(const Evidence& evidence, Family family, const os::PciGpu* g
   if (auto fault = hidden_by_sandbox(setting)) return *fault;
   const std::string nowhere = fmt::format("none is registered in {}, and none was found elsewhere",
                                           printable(evidence.registry.directory));
+  if (gpu != nullptr && gpu->vendor_id == os::kIntelId && gpu->device_id < 0x1000 &&
+      gpu->device_id >> 8 != 0x0B) {
+    return fault_at(Link::registration, "gpu_unsupported", false,
+                    "This Intel GPU is older than Intel's OpenCL runtime supports.",
+                    {"its id is of a generation before Broadwell"},
+                    "Run OpenCL on the CPU instead:\n" +
+                        install(setting, driver_package(Family::pocl, setting)));
+  }
   if (family == Family::nvidia && setting.in_container) {
     return fault_at(Link::registration, "container_lacks_driver", false,
                     "This container has the GPU, but not NVIDIA's OpenCL library.",

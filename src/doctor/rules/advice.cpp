@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "../families.hpp"
 #include "gpucheck/model/text.hpp"
 
@@ -90,7 +92,8 @@ std::string write_line(const Setting& setting, const std::string& file, const st
   return fmt::format("$ echo {} | {}tee {}", shell_word(line), sudo(setting), shell_word(file));
 }
 
-std::string usual_icd_file(const std::string& directory, const Driver& driver) {
+std::string usual_icd_file(const Evidence& evidence, const std::string& directory,
+                           const Driver& driver) {
   std::string name = lower_case(maker_of(driver.family));
   if (driver.family == Family::other) {
     name = std::filesystem::path(driver.library).filename();
@@ -98,7 +101,14 @@ std::string usual_icd_file(const std::string& directory, const Driver& driver) {
   }
   if (driver.family == Family::mesa) name = "rusticl";
   if (contains(driver.library, "legacy1")) name += "_legacy1";
-  return std::filesystem::path(directory) / (name + ".icd");
+  const auto& files = evidence.registry.files;
+  for (int number = 1;; ++number) {
+    std::string path = std::filesystem::path(directory) /
+                       (number == 1 ? name + ".icd" : fmt::format("{}-{}.icd", name, number));
+    if (std::none_of(files.begin(), files.end(),
+                     [&](const devices::VendorFile& file) { return file.path == path; }))
+      return path;
+  }
 }
 
 std::string change_environment(const os::EnvironmentChanges& changes) {

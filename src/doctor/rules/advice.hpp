@@ -29,8 +29,9 @@ std::string find_provider(const Setting& setting, std::string_view file);
 /// A command that makes `line` the whole of a system file.
 std::string write_line(const Setting& setting, const std::string& file, const std::string& line);
 
-/// The usual path of a family's .icd file in `directory`.
-std::string usual_icd_file(const std::string& directory, const Driver& driver);
+/// A path in `directory` for the driver's .icd file, which no registration has yet.
+std::string usual_icd_file(const Evidence& evidence, const std::string& directory,
+                           const Driver& driver);
 
 /// `export` and `unset` commands.
 std::string change_environment(const os::EnvironmentChanges& changes);

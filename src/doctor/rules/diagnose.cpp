@@ -1,8 +1,6 @@
 // Weighs the faults against what the user asked for.
 
 #include <algorithm>
-#include <array>
-
 #include "../families.hpp"
 #include "gpucheck/doctor/doctor.hpp"
 #include "walk.hpp"
@@ -21,16 +19,24 @@ devices::Wish unmet_part(const Evidence& evidence, const devices::Wish& wish) {
   std::erase_if(unmet.names, [&](const std::string& name) {
     return devices::select(working, {{name}, wish.platform, wish.device}, {}).missing.empty();
   });
+  // With no device at all, an id or an index is not what is wrong.
+  if (evidence.devices.empty() && !unmet.has("gpu") && !unmet.has("cpu")) return {{"all"}};
   return unmet;
 }
 
-bool would_meet(const Walk& walk, const devices::Wish& unmet) {
+bool would_meet(const Evidence& evidence, const Walk& walk, const devices::Wish& unmet) {
   if (walk.device != nullptr) return !devices::select({walk.device, 1}, unmet, {}).targets.empty();
   if (unmet.has("all")) return true;
   if (walk.hidden != nullptr) return unmet.has(name_of(walk.hidden->type));
   if (walk.gpu != nullptr) return unmet.has("gpu");
-  if (walk.driver->family == Family::other) return unmet.has("gpu") || unmet.has("cpu");
-  return unmet.has(walk.driver->family == Family::pocl ? "cpu" : "gpu");
+  // A stale file is no reason for a missing GPU where the bus plainly has none.
+  const bool has_run =
+      walk.fault->link > Link::library || (walk.driver->alone && walk.driver->alone->failure);
+  const bool may_be_gpu = has_run || !evidence.setting.sees_pci_bus || !evidence.gpus.empty() ||
+                          walk.driver->family == Family::mali;
+  if (walk.driver->family == Family::other)
+    return (unmet.has("gpu") && may_be_gpu) || unmet.has("cpu");
+  return walk.driver->family == Family::pocl ? unmet.has("cpu") : unmet.has("gpu") && may_be_gpu;
 }
 
 Status status_for(const Walk& walk) {
@@ -69,10 +75,8 @@ void add_once(std::vector<Finding>& findings, const Finding& finding) {
 // Drivers that fail only in company, unless a walk has found what they trip over.
 void add_discovery_faults(const Evidence& evidence, bool is_met, Diagnosis& diagnosis) {
   const auto is_cause = [](const Finding& finding) {
-    constexpr std::array kCauses = {
-        "icd_not_a_file", "icd_empty",    "driver_crashed",       "driver_hung",
-        "driver_exited",  "driver_error", "driver_has_no_device", "variable_breaks_driver"};
-    return !finding.device && std::count(kCauses.begin(), kCauses.end(), finding.code) > 0;
+    return !finding.device &&
+           (finding.code == "icd_not_a_file" || finding.code == "variable_breaks_driver");
   };
   if (std::any_of(diagnosis.findings.begin(), diagnosis.findings.end(), is_cause)) return;
   for (Finding finding : evidence.discovery_faults) {
@@ -90,7 +94,7 @@ Diagnosis diagnose(const Evidence& evidence, const devices::Wish& wish) {
   Diagnosis diagnosis{is_met ? Status::pass : Status::no_device};
   bool is_explained = is_met;
   for (const Walk& walk : walk_all(evidence)) {
-    const bool matters = walk.fault && would_meet(walk, unmet);
+    const bool matters = walk.fault && would_meet(evidence, walk, unmet);
     // A spare driver that nobody asked for is not worth a word.
     const bool is_spare = walk.gpu == nullptr && walk.device == nullptr &&
                           walk.driver->standing >= Standing::misnamed_file &&

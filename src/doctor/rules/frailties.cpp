@@ -47,7 +47,8 @@ void add_dependence_on_variable(const Evidence& evidence, std::vector<Finding>& 
              device->name),
          seen,
          as_root(evidence.setting, "mkdir -p " + shell_word(directory)) + '\n' +
-             write_line(evidence.setting, usual_icd_file(directory, *driver), driver->library),
+             write_line(evidence.setting, usual_icd_file(evidence, directory, *driver),
+                        driver->library),
          device->id});
   }
 }
@@ -80,13 +81,20 @@ void add_duplicates(const Evidence& evidence, std::vector<Finding>& findings) {
       return !own.empty() && is_among(own[0], driver.alone->inventory.devices);
     });
     if (first == later) continue;
-    findings.push_back({"icd_duplicate",
-                        Severity::warning,
-                        Certainty::proven,
-                        "One driver is registered twice, so programs see its devices twice.",
-                        {printable(first->origin + " names " + first->library),
-                         printable(later->origin + " names " + later->library)},
-                        as_root(evidence.setting, "rm " + shell_word(later->origin))});
+    // Removing the target of a link would take both away.
+    const bool is_first_a_link =
+        std::any_of(evidence.registry.files.begin(), evidence.registry.files.end(),
+                    [&](const devices::VendorFile& file) {
+                      return file.path == first->origin && file.is_link;
+                    });
+    findings.push_back(
+        {"icd_duplicate",
+         Severity::warning,
+         Certainty::proven,
+         "One driver is registered twice, so programs see its devices twice.",
+         {printable(first->origin + " names " + first->library),
+          printable(later->origin + " names " + later->library)},
+         as_root(evidence.setting, "rm " + shell_word((is_first_a_link ? first : later)->origin))});
   }
 }
 

@@ -32,15 +32,19 @@ bool has_nvidia_libraries(const Evidence& evidence) {
   });
 }
 
+const char* module_for(const os::PciGpu& gpu) {
+  if (gpu.vendor_id != os::kIntelId) return gpu.vendor_id == os::kNvidiaId ? "nvidia" : "amdgpu";
+  const unsigned series = gpu.device_id >> 8;  // Lunar Lake, Panther Lake and Battlemage
+  return series == 0x64 || series == 0xB0 || series == 0xE2 ? "xe" : "i915";
+}
+
 Fault unbound(const Evidence& evidence, const os::PciGpu& gpu, Family maker) {
   const Setting& setting = evidence.setting;
   Fault fault = fault_at(Link::kernel_driver, "kernel_driver_missing", true,
                          fmt::format("No kernel driver has taken the {} GPU.", maker_of(maker)),
                          {gpu.address + " has no driver in /sys/bus/pci/devices"}, {});
   Finding& finding = fault.finding;
-  const char* const module = maker == Family::nvidia ? "nvidia"
-                             : maker == Family::amd  ? "amdgpu"
-                                                     : "i915";
+  const char* const module = module_for(gpu);
   if (maker == Family::nvidia && !has_nvidia_libraries(evidence)) {
     finding.fix = install_nvidia_module(setting);
   } else if (maker == Family::nvidia && setting.has_secure_boot) {

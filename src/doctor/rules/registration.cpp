@@ -32,7 +32,8 @@ std::string register_anew(const Evidence& evidence, const Driver& driver) {
   std::string fix = is_lost ? "$ unset " + *registry.redirect + '\n' : "";
   if (!registry.directory_exists)
     fix += as_root(evidence.setting, "mkdir -p " + shell_word(directory)) + '\n';
-  return fix + write_line(evidence.setting, usual_icd_file(directory, driver), driver.library);
+  return fix +
+         write_line(evidence.setting, usual_icd_file(evidence, directory, driver), driver.library);
 }
 
 // For a file that names no library: replace it if the driver is there, else remove it.
@@ -96,7 +97,7 @@ Explanation explain(const Evidence& evidence, const Driver& driver) {
               as_root(setting, "chmod a+r " + shell_word(driver.origin))};
     case Standing::misnamed_file: {
       const std::string right =
-          usual_icd_file(std::filesystem::path(driver.origin).parent_path(), driver);
+          usual_icd_file(evidence, std::filesystem::path(driver.origin).parent_path(), driver);
       return {
           "icd_misnamed",
           fmt::format("The loader skips {}: it reads only files named *.icd.", name),

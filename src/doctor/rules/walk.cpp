@@ -93,6 +93,11 @@ Walk walk_gpu(const Evidence& evidence, const os::PciGpu& gpu) {
   walk.fault = !evidence.loader         ? loader_fault(evidence)
                : walk.driver != nullptr ? first_fault_of(evidence, *walk.driver, &gpu)
                                         : driver_absent(evidence, maker, &gpu);
+  // Mesa is on most desktops; that it shows no Intel device says less than that Intel's is missing.
+  if (maker == Family::intel && walk.fault->finding.code == "gpu_unsupported" &&
+      walk.driver != nullptr && walk.driver->family == Family::mesa) {
+    walk = {.gpu = &gpu, .fault = driver_absent(evidence, maker, &gpu)};
+  }
   return walk;
 }
 

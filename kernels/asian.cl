@@ -2,7 +2,8 @@
 // docs/method.md defines the random numbers; src/workloads/asian/reference.cpp is the plain form.
 //
 // Build options: WIDTH (lanes.cl), MATH_* (math.cl), and
-//   ITEMS        work-items that share a block: 1, or STREAMS with WIDTH 1
+//   ITEMS        work-items that share a block: 1 or, with WIDTH 1, 32 or STREAMS
+//   BLOCKS       blocks in a work-group
 //   FIXINGS      the path length to unroll for
 //   ANY_FIXINGS  with FIXINGS: also keep code for other lengths
 #include "math.cl"
@@ -10,6 +11,10 @@
 
 #ifndef ITEMS
 #define ITEMS 1
+#endif
+
+#ifndef BLOCKS
+#define BLOCKS 1
 #endif
 
 #define STREAMS 64  // independent generators in a block
@@ -154,9 +159,8 @@ INLINE float4 simulate(Words generator, uintv stream, uint paths, uint fixings, 
                   sum_of_lanes(moments.vega), sum_of_lanes(moments.vega_squared));
 }
 
-// The result is valid in work-item 0. The order of additions is fixed, so runs repeat exactly.
-INLINE float4 sum_over_group(float4 own, local float4* shares) {
-  const uint item = get_local_id(0);
+// The result is valid in item 0. The order of additions is fixed, so runs repeat exactly.
+INLINE float4 sum_over_items(float4 own, uint item, local float4* shares) {
   shares[item] = own;
   barrier(CLK_LOCAL_MEM_FENCE);
   if (item < 8) {
@@ -170,13 +174,16 @@ INLINE float4 sum_over_group(float4 own, local float4* shares) {
   return own;
 }
 
-// One work-group a block. Blocks run through the volatilities of row `first_row`, starting at
+// Blocks run through the volatilities of row `first_row`, starting at
 // `first_volatility`, then through the next row. Payoffs are in units of the spot.
-kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void asian(
+kernel __attribute__((reqd_work_group_size(ITEMS * BLOCKS, 1, 1))) void asian(
     global float4* sums, uint first_sum, ulong first_row, uint first_volatility,
     global const Model* models, uint volatilities, ulong total_paths, uint block_paths,
     uint fixings, float weight, float strike, uint2 seed) {
-  const uint position = first_volatility + (uint)get_group_id(0);
+  const uint slot = BLOCKS == 1 ? 0 : (uint)get_local_id(0) / ITEMS;
+  const uint item = (uint)get_local_id(0) - slot * ITEMS;
+  const uint block = (uint)get_group_id(0) * BLOCKS + slot;
+  const uint position = first_volatility + block;
   const uint volatility = position % volatilities;
   const ulong row = first_row + position / volatilities;
   const uint paths = (uint)min((ulong)block_paths, total_paths - row * block_paths);
@@ -185,7 +192,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void asian(
   float4 total = 0.0f;
 #pragma unroll 1
   for (uint part = 0; part < STREAMS; part += ITEMS * WIDTH) {
-    const uintv stream = part + (uint)get_local_id(0) + lane_numbers();
+    const uintv stream = part + item + lane_numbers();
     const Words counter = {stream, (uintv)((uint)row), (uintv)((uint)(row >> 32)),
                            (uintv)(volatility)};
     const Words generator = philox(counter, seed);
@@ -202,8 +209,8 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void asian(
   }
 
 #if ITEMS > 1
-  local float4 shares[ITEMS];
-  total = sum_over_group(total, shares);
+  local float4 shares[BLOCKS][ITEMS];
+  total = sum_over_items(total, item, shares[slot]);
 #endif
-  if (get_local_id(0) == 0) sums[first_sum + get_group_id(0)] = total;
+  if (item == 0) sums[first_sum + block] = total;
 }

@@ -16,10 +16,13 @@ add_module(opencl USES gpucheck_os gpucheck_kernels)
 target_include_directories(gpucheck_opencl SYSTEM PUBLIC ${OPENCL_INCLUDE_DIR})
 add_module(worker USES gpucheck_os)
 add_module(devices USES gpucheck_opencl gpucheck_worker)
-add_module(workloads USES gpucheck_devices EXCEPT workloads/asian/host_block.cpp)
+add_module(telemetry USES gpucheck_worker)
+add_module(workloads USES gpucheck_devices gpucheck_telemetry EXCEPT workloads/asian/host_block.cpp)
 add_module(doctor USES gpucheck_workloads)
+add_module(occupancy USES gpucheck_workloads)
 add_module(render USES gpucheck_model)
-add_module(cli USES gpucheck_doctor gpucheck_render CLI11::CLI11 EXCEPT cli/main.cpp)
+add_module(cli USES gpucheck_doctor gpucheck_occupancy gpucheck_render CLI11::CLI11
+           EXCEPT cli/main.cpp)
 
 # The host's inner loop, once for each instruction set that it may choose at run time.
 function(add_host_block set)
@@ -30,6 +33,10 @@ function(add_host_block set)
                                                           GPUCHECK_BLOCK_FUNCTION=simulate_block_${set})
   # Optimised in every build type: it is the yardstick for every speedup.
   target_compile_options(gpucheck_host_${set} PRIVATE -O3 -ffp-contract=fast -fno-math-errno ${ARGN})
+  if(GPUCHECK_SANITIZE)
+    target_compile_options(gpucheck_host_${set} PRIVATE -fno-sanitize=null,alignment,pointer-overflow,object-size
+                                                        -fno-sanitize-address-use-after-scope)
+  endif()
   target_sources(gpucheck_workloads PRIVATE $<TARGET_OBJECTS:gpucheck_host_${set}>)
 endfunction()
 
@@ -37,6 +44,11 @@ add_host_block(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_host_block(avx2 -mavx2 -mfma)
   add_host_block(avx512 -mavx512f -mavx512dq -mfma)
+endif()
+
+# Left unoptimised and checked throughout, the arithmetic would take most of the tests' time.
+if(GPUCHECK_SANITIZE)
+  target_compile_options(gpucheck_workloads PRIVATE -O1)
 endif()
 
 add_executable(gpucheck cli/main.cpp)

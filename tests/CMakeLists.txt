@@ -4,11 +4,13 @@ find_path(VALIJSON_INCLUDE_DIR valijson/validator.hpp REQUIRED)
 # The tests find all they need beside their own executables, so the build folder can be copied to
 # a machine that has a GPU and no compiler.
 configure_file(data/asian-cases.csv asian-cases.csv COPYONLY)
+configure_file(data/occupancy-cases.csv occupancy-cases.csv COPYONLY)
 configure_file(../docs/schema.json schema.json COPYONLY)
 
-foreach(fake IN ITEMS fake_driver fault_layer no_loader)
+foreach(fake IN ITEMS fake_driver fake_nvml fault_layer no_loader)
   add_library(${fake} MODULE fakes/${fake}.cpp)
   target_include_directories(${fake} SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+  target_include_directories(${fake} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${fake} PRIVATE ${CMAKE_DL_LIBS})
   # They stand for other people's code, which no sanitizer has seen.
   target_compile_options(${fake} PRIVATE -fno-sanitize=all)
@@ -29,18 +31,19 @@ function(add_test_code name)
 endfunction()
 
 add_test_code(test_support support)
-add_test_code(unit_test_code cli devices doctor model opencl os render worker workloads)
+add_test_code(unit_test_code cli devices doctor model occupancy opencl os render telemetry worker
+              workloads)
 add_test_code(command_test_code commands)
 # Catch2 2 compiles its runner into the file that asks for it.
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(gpucheck_tests)
 target_link_libraries(gpucheck_tests PRIVATE test_support unit_test_code command_test_code)
-add_dependencies(gpucheck_tests gpucheck fake_driver fault_layer no_loader)
+add_dependencies(gpucheck_tests gpucheck fake_driver fake_nvml fault_layer no_loader)
 
 # The slowest first, so that the cores end together.
-set(groups cases drivers bench diagnosis faults kernels lifecycle input list
-           asian cli devices doctor model opencl os render worker)
+set(groups cases drivers bench diagnosis faults kernels watch lifecycle input list occupancy captures
+           asian cli devices doctor model opencl os render telemetry worker)
 foreach(group IN LISTS groups)
   add_test(NAME ${group} COMMAND gpucheck_tests --warn NoAssertions [${group}])
   string(APPEND ungrouped ~[${group}])
@@ -49,3 +52,9 @@ endforeach()
 add_test(NAME every_test_is_in_a_group COMMAND gpucheck_tests --list-tests ${ungrouped}~[.])
 set_tests_properties(every_test_is_in_a_group PROPERTIES PASS_REGULAR_EXPRESSION "\n0 matching")
 set_tests_properties(${groups} PROPERTIES TIMEOUT 600)
+
+# The sensor captures are LACT's (MIT), and are not part of this project.
+set(GPUCHECK_SYSROOTS ${PROJECT_SOURCE_DIR}/../shared/captures/sysroots.tar.gz
+    CACHE FILEPATH "An archive of captured AMD and Intel system roots")
+set_tests_properties(captures PROPERTIES ENVIRONMENT GPUCHECK_SYSROOTS=${GPUCHECK_SYSROOTS}
+                                         SKIP_REGULAR_EXPRESSION "skipped: ")

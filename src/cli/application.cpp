@@ -1,9 +1,8 @@
 #include "application.hpp"
 
-#include <fmt/chrono.h>
+#include <fmt/format.h>
 
 #include <csignal>
-#include <ctime>
 
 #include "command_line.hpp"
 #include "gpucheck/model/errors.hpp"
@@ -38,25 +37,26 @@ int exit_code(Status status) {
 }
 
 System describe_system(const std::filesystem::path& sysroot) {
-  return {os::hostname(), os::os_name(), os::cpu_name(sysroot),
-          fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)))};
+  return {os::hostname(), os::os_name(), os::cpu_name(sysroot), os::utc_time()};
 }
 
-void act(const CommandLine& line, Report& report) {
+void act(const CommandLine& line, Report& report, const std::optional<Destination>& file,
+         Ending& ending) {
   const SharedOptions& options = line.options();
   ProgressBar bar;
   worker::Supervisor supervisor(worker_command(), options.timeout,
                                 [&](std::string_view activity, std::optional<double> fraction) {
-                                  if (!options.quiet) bar.show(activity, fraction);
+                                  if (!options.quiet && ending.manner == Ending::Manner::report)
+                                    bar.show(activity, fraction);
                                 });
   try {
-    line.action()({options, supervisor, report});
+    line.action()({options, supervisor, report, file, ending});
   } catch (const worker::Stopped& stopped) {
     if (stopped.cause() == worker::Stopped::Cause::signal) return;
     escalate(report, Status::driver_failure);
     report.findings.push_back({.code = "deadline_passed",
                                .cause = fmt::format("Out of time: {}.", stopped.what()),
-                               .evidence = {"last activity: " + supervisor.activity()},
+                               .evidence = split(supervisor.activity(), "\n"),
                                .fix = "Allow more time, or ask for less work."});
   }
 }
@@ -72,6 +72,8 @@ int run(const std::vector<std::string>& arguments) {
   const SharedOptions& options = line.options();
   Report report{.command = std::string(line.command().name), .system = describe_system("/")};
   std::optional<Destination> file;
+  Ending ending{line.command().runs_a_program ? Ending::Manner::after_lines
+                                              : Ending::Manner::report};
   try {
     if (const auto notice = line.parse()) {
       deliver_notice(report, *notice, options);
@@ -81,7 +83,7 @@ int run(const std::vector<std::string>& arguments) {
     if (options.output && !means_stdout(*options.output)) {
       file.emplace("--output", *options.output);
     }
-    act(line, report);
+    act(line, report, file, ending);
   } catch (const UsageError& error) {
     add_usage_error(report, error.what());
   } catch (const std::exception& error) {
@@ -91,8 +93,8 @@ int run(const std::vector<std::string>& arguments) {
                                .fix = "Check the limits on processes, open files and memory."});
   }
   if (os::stop_signal()) escalate(report, Status::interrupted);
-  deliver(report, line.command(), options, file);
-  return exit_code(report.status);
+  deliver(report, line.command(), options, file, ending);
+  return ending.exit_code.value_or(exit_code(report.status));
 }
 
 }  // namespace gpucheck::cli

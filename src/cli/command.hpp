@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "destination.hpp"
 #include "gpucheck/model/report.hpp"
 #include "gpucheck/render/style.hpp"
 #include "gpucheck/worker/supervisor.hpp"
@@ -12,10 +13,26 @@
 
 namespace gpucheck::cli {
 
+/// How a command's end differs from the usual report on stdout.
+struct Ending {
+  enum class Manner {
+    report,
+    after_lines,     ///< stdout is a stream of lines; only a failure adds to it
+    beside_command,  ///< stdout belongs to the user's command; the report goes to the file or
+                     ///< stderr
+  };
+
+  Manner manner = Manner::report;
+  bool has_lines = false;
+  std::optional<int> exit_code;
+};
+
 struct Context {
   const SharedOptions& options;
   worker::Supervisor& supervisor;
   Report& report;
+  const std::optional<Destination>& file;  ///< of --output
+  Ending& ending;
 };
 
 /// Does a command's work and fills in the report.
@@ -28,11 +45,14 @@ struct Command {
   /// Adds the command's own flags. The action that it gives runs once they are parsed.
   Action (*configure)(CLI::App&);
   std::string (*text)(const Report&, const render::Style&);
+  bool runs_a_program = false;  ///< the words after "--" are its command line
 };
 
 Command check_command();
 Command list_command();
 Command bench_command();
 Command doctor_command();
+Command watch_command();
+Command occupancy_command();
 
 }  // namespace gpucheck::cli

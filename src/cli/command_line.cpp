@@ -15,7 +15,8 @@ namespace {
 
 // The first is the one that runs when none is named.
 std::vector<Command> commands() {
-  return {check_command(), list_command(), bench_command(), doctor_command()};
+  return {check_command(),  list_command(),  bench_command(),
+          doctor_command(), watch_command(), occupancy_command()};
 }
 
 bool takes_a_value(const std::string& flag) {
@@ -85,6 +86,11 @@ std::string overview() {
 
 CommandLine::CommandLine(std::vector<std::string> arguments)
     : arguments_(std::move(arguments)), command_(commands().front()) {
+  if (const auto dashes = std::find(arguments_.begin(), arguments_.end(), "--");
+      dashes != arguments_.end()) {
+    options_.trailing.emplace(dashes + 1, arguments_.end());
+    arguments_.erase(dashes, arguments_.end());
+  }
   options_.json =
       std::any_of(arguments_.begin(), arguments_.end(), [](const std::string& argument) {
         return argument == "--json" || argument == "--json=true";
@@ -100,6 +106,10 @@ CommandLine::CommandLine(std::vector<std::string> arguments)
     is_named_ = true;
   }
   if (is_named_) arguments_.erase(word);
+  if (options_.trailing && !command_.runs_a_program) {
+    arguments_.emplace_back("--");
+    arguments_.insert(arguments_.end(), options_.trailing->begin(), options_.trailing->end());
+  }
 
   app_.name(is_named_ ? fmt::format("gpucheck {}", command_.name) : "gpucheck");
   app_.description(is_named_ ? std::string(command_.question) : overview());
@@ -125,7 +135,9 @@ std::optional<std::string> CommandLine::parse() {
   const std::string hint = fmt::format("`{} --help` lists the flags", app_.get_name());
   const auto refuse_extras = [&] {
     for (const std::string& extra : app_.remaining()) {
-      if (extra != "--") refuse({"unknown argument", extra}, hint);
+      if (extra == "--") continue;
+      const bool may_be_program = command_.runs_a_program && !extra.starts_with('-');
+      refuse({"unknown argument", extra}, may_be_program ? "a command to run goes after --" : hint);
     }
   };
   try {

@@ -16,9 +16,14 @@ Destination::Destination(std::string flag, std::string path)
   }
 }
 
-void Destination::write(std::string_view content) const {
+void Destination::write(std::string_view content) const { put(&os::OutputFile::write, content); }
+
+void Destination::append(std::string_view content) const { put(&os::OutputFile::append, content); }
+
+void Destination::put(void (os::OutputFile::*how)(std::string_view) const,
+                      std::string_view content) const {
   try {
-    file_->write(content);
+    ((*file_).*how)(content);
   } catch (const std::system_error& error) {
     refuse({flag_, path_}, "writing failed: " + error.code().message());
   }

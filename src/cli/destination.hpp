@@ -17,8 +17,11 @@ class Destination {
   Destination(std::string flag, std::string path);
 
   void write(std::string_view content) const;
+  void append(std::string_view content) const;
 
  private:
+  void put(void (os::OutputFile::*how)(std::string_view) const, std::string_view content) const;
+
   std::string flag_;
   std::string path_;
   std::optional<os::OutputFile> file_;

@@ -25,12 +25,17 @@ std::string read_argument_file(Argument file, std::size_t limit,
 
 }  // namespace
 
-std::string read_compiler_options(Argument file, const worker::Supervisor& supervisor) {
+std::string read_text(Argument file, std::size_t limit, const worker::Supervisor& supervisor) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  std::string text = read_argument_file(file, 64 << 10, supervisor);
+  std::string text = read_argument_file(file, limit, supervisor);
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  if (text.find('\0') != std::string::npos) refuse(file, "it is not plain text; save it as UTF-8");
+  return text;
+}
+
+std::string read_compiler_options(Argument file, const worker::Supervisor& supervisor) {
   std::vector<std::string> lines;
-  for (const std::string& entry : split(text, "\r\n")) {
+  for (const std::string& entry : split(read_text(file, 64 << 10, supervisor), "\r\n")) {
     const std::string_view line = trimmed(entry);
     if (line.empty() || line.starts_with('#')) continue;
     lines.push_back(printable(line));

@@ -1,6 +1,6 @@
 #pragma once
 
-// The files behind --flags and --load. Both throw UsageError.
+// The kernel files that the command line names. Each function throws UsageError.
 
 #include <string>
 
@@ -9,6 +9,9 @@
 #include "quantities.hpp"
 
 namespace gpucheck::cli {
+
+/// Without its byte order mark.
+std::string read_text(Argument file, std::size_t limit, const worker::Supervisor& supervisor);
 
 /// The options on one line. The file may have a BOM, CRLF, several lines and # comments.
 std::string read_compiler_options(Argument file, const worker::Supervisor& supervisor);

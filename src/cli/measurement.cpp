@@ -100,12 +100,17 @@ void measure(const Context& context, Measurement measurement) {
   read_kernel_files(context, measurement);
   if (measurement.dump) return dump_kernels(context, measurement);
 
+  workloads::Sensors sensors(context.supervisor, context.options.sysroot);  // starts up meanwhile
   auto targets = find_targets(context, measurement.wish, measurement.baseline);
   if (targets.empty()) return;
   if (measurement.settings.load) match_saved_kernels(targets, *measurement.settings.load);
   note_missing_gpu(measurement, context.report);
+  const auto is_gpu = [](const devices::Target& target) {
+    return target.device.type == DeviceType::gpu;
+  };
+  if (std::any_of(targets.begin(), targets.end(), is_gpu)) sensors.idle = sensors.monitor.sample();
   for (const workloads::Workload* workload : measurement.workloads) {
-    workload->run({measurement.settings, targets, context.supervisor, context.report});
+    workload->run({measurement.settings, targets, context.supervisor, context.report, &sensors});
   }
 }
 

@@ -3,6 +3,7 @@
 #include "gpucheck/devices/accommodations.hpp"
 #include "gpucheck/devices/probe.hpp"
 #include "gpucheck/doctor/doctor.hpp"
+#include "gpucheck/occupancy/study.hpp"
 #include "gpucheck/worker/channel.hpp"
 #include "gpucheck/workloads/catalogue.hpp"
 
@@ -21,6 +22,8 @@ os::Command worker_command() {
 void serve_if_worker(const std::vector<std::string>& arguments) {
   if (arguments.size() != 2 || arguments[0] != kWorkerFlag) return;
   if (arguments[1] == devices::kProbeService) worker::serve(devices::serve_probe);
+  if (arguments[1] == telemetry::kSensorService) worker::serve(telemetry::serve_sensors);
+  if (arguments[1] == occupancy::kInspectionService) worker::serve(occupancy::serve_inspection);
   if (arguments[1] == doctor::kNodeService) worker::serve(doctor::serve_nodes);
   if (const auto* workload = workloads::find_workload(arguments[1])) worker::serve(workload->serve);
 }

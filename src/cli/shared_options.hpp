@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "gpucheck/model/statistics.hpp"
 
@@ -18,6 +19,7 @@ struct SharedOptions {
   std::optional<std::string> output;
   std::optional<Seconds> timeout;
   std::filesystem::path sysroot = "/";
+  std::optional<std::vector<std::string>> trailing;  ///< the words after "--"
 };
 
 void add_shared_options(CLI::App& app, SharedOptions& options);

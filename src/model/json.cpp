@@ -82,10 +82,20 @@ GPUCHECK_JSON_WRITER(Timing, kernel, total, build, spread, samples)
 GPUCHECK_JSON_WRITER(Throughput, value, unit)
 GPUCHECK_JSON_WRITER(Speedup, value, against)
 GPUCHECK_JSON_WRITER(Result, workload, device, requested, status, reason, failed_while, seconds,
-                     throughput, speedup, job, values, checks)
+                     throughput, speedup, job, values, checks, idle, loaded)
 GPUCHECK_JSON_WRITER(Finding, code, severity, certainty, device, cause, evidence, fix)
 GPUCHECK_JSON_WRITER(LinkState, link, holds, detail)
 GPUCHECK_JSON_WRITER(Chain, subject, pci_address, device, links, finding)
+GPUCHECK_JSON_WRITER(GpuUse, pci_address, name, was_shared, mean_load_percent, peak_load_percent,
+                     peak_memory_bytes, mean_encoder_percent, mean_decoder_percent, energy_joules)
+GPUCHECK_JSON_WRITER(CommandUse, command, exit_code, wall_seconds, cpu_seconds, used_gpu, reason,
+                     gpus)
+GPUCHECK_JSON_WRITER(Improvement, change, value, warps)
+GPUCHECK_JSON_WRITER(Occupancy, groups, warps, max_warps, limited_by, improvements)
+GPUCHECK_JSON_WRITER(KernelOccupancy, name, architecture, group_size, registers, spilled_bytes,
+                     local_memory_bytes, occupancy, steps_per_second, achieved_percent)
+GPUCHECK_JSON_WRITER(ParallelismSample, items_per_unit, chains, occupancy_percent,
+                     operations_per_second)
 GPUCHECK_JSON_WRITER(System, hostname, os, cpu, time)
 
 void to_json(Json& json, const Report& report) {
@@ -102,6 +112,16 @@ void to_json(Json& json, const Report& report) {
           {"results", report.results},
           {"findings", report.findings}};
   if (report.command == "doctor") json["chains"] = report.chains;
+  if (report.command == "watch") {
+    json["elapsed_seconds"] = report.elapsed_seconds;
+    json["gpus"] = report.gpus;
+    json["command_use"] = report.command_use;
+  }
+  if (report.command == "occupancy") {
+    json["occupancy"] = report.kernels.empty() ? std::nullopt : report.kernels.front().occupancy;
+    json["kernels"] = report.kernels;
+    json["parallelism"] = report.parallelism;
+  }
 }
 
 }  // namespace gpucheck

@@ -87,6 +87,10 @@ FORWARD(cl_int, clGetProgramBuildInfo,
         (cl_program program, cl_device_id device, cl_uint key, size_t size, void* value,
          size_t* used),
         (program, device, key, size, value, used))
+FORWARD(cl_int, clGetKernelWorkGroupInfo,
+        (cl_kernel kernel, cl_device_id device, cl_uint key, size_t size, void* value,
+         size_t* used),
+        (kernel, device, key, size, value, used))
 FORWARD(cl_kernel, clCreateKernel,
         (cl_program program, const char* name, cl_int* error),
         (program, name, error))

@@ -12,6 +12,18 @@
 namespace gpucheck::opencl {
 namespace {
 
+std::optional<std::string> architecture_of(cl_device_id device) {
+  if (has_extension(device, kNvidiaAttributes)) {
+    const auto major = ask(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV).number();
+    const auto minor = ask(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV).number();
+    if (major && minor) return fmt::format("sm_{}{}", *major, *minor);
+  }
+  for (const std::string& word : split(ask(device, CL_DEVICE_NAME).text().value_or(""), " :,()")) {
+    if (word.starts_with("gfx")) return word;
+  }
+  return std::nullopt;
+}
+
 Capabilities capabilities_of(cl_platform_id platform, cl_device_id device) {
   const auto at_least_one = [&](cl_device_info key) {
     return std::max<std::uint64_t>(ask(device, key).number().value_or(1), 1);
@@ -24,7 +36,8 @@ Capabilities capabilities_of(cl_platform_id platform, cl_device_id device) {
               static_cast<unsigned>(at_least_one(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)),
           .max_group_size = at_least_one(CL_DEVICE_MAX_WORK_GROUP_SIZE),
           // Mesa and PoCL drive NVIDIA cards too, with compilers of their own.
-          .accepts_ptx = platform_name == "NVIDIA CUDA"};
+          .accepts_ptx = platform_name == "NVIDIA CUDA",
+          .architecture = architecture_of(device)};
 }
 
 // OpenCL-CLHPP's build() would replace the build's error by that of fetching the log.
@@ -77,6 +90,26 @@ cl::Program Session::load(const std::vector<unsigned char>& binary) const {
   check(error, "clCreateProgramWithBinary");
   check_build(compile(program, device_, ""), program, device_);
   return program;
+}
+
+std::string Session::log_of(const cl::Program& program) const {
+  return program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_);
+}
+
+std::vector<KernelFacts> Session::kernels_of(const cl::Program& program) const {
+  std::vector<KernelFacts> kernels;
+  for (const std::string& name :
+       split(program.getInfo<CL_PROGRAM_KERNEL_NAMES>(), std::string_view(";\0", 2))) {
+    const cl::Kernel kernel = kernel_of(program, name.c_str());
+    cl_int error = CL_SUCCESS;
+    const auto bytes = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_, &error);
+    std::array<std::size_t, 3> size{};
+    kernel.getWorkGroupInfo(device_, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, &size);
+    kernels.push_back(
+        {name, error == CL_SUCCESS ? std::optional(static_cast<unsigned>(bytes)) : std::nullopt,
+         static_cast<unsigned>(size[0] * size[1] * size[2])});
+  }
+  return kernels;
 }
 
 cl::Buffer Session::allocate(std::size_t bytes, cl_mem_flags flags) const {

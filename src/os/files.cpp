@@ -113,6 +113,13 @@ OutputFile::OutputFile(const std::filesystem::path& path) {
   const Draft trial(path_);
 }
 
+void OutputFile::append(std::string_view content) const {
+  if (in_place_.is_open()) return write(content);
+  const Descriptor file(::open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  if (!file.is_open()) throw_last_error("open");
+  write_all(file.number(), content);
+}
+
 void OutputFile::write(std::string_view content) const {
   if (in_place_.is_open()) {
     write_all(in_place_.number(), content);

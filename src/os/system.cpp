@@ -1,6 +1,6 @@
 #include "gpucheck/os/system.hpp"
 
-#include <fmt/format.h>
+#include <fmt/chrono.h>
 #include <sched.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -18,6 +18,10 @@ std::optional<std::string> hostname() {
   utsname names{};
   if (::uname(&names) != 0) return std::nullopt;
   return printable(names.nodename);
+}
+
+std::string utc_time() {
+  return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
 }
 
 std::optional<std::string> os_name() {

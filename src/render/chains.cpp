@@ -22,8 +22,8 @@ std::string chain_text(const Report& report, const Chain& chain, const Style& st
   for (const LinkState& state : chain.links) {
     // The finding below says what is wrong with a broken link.
     const std::string detail = state.holds ? state.detail : "";
-    std::string line =
-        fmt::format("          {}  {:<14} {}", mark(state.holds), link_name(state.link), detail);
+    std::string line = fmt::format("          {}  {:<14} {}", mark(state.holds),
+                                   spaced(name_of(state.link)), detail);
     text += line.erase(line.find_last_not_of(' ') + 1) + '\n';
   }
   return text;

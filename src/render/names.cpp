@@ -46,8 +46,8 @@ std::string subject_name(const Report& report, const Chain& chain) {
   return chain.device ? short_name(device_of(report, *chain.device)) : chain.subject;
 }
 
-std::string link_name(Link link) {
-  std::string name(name_of(link));
+std::string spaced(std::string_view identifier) {
+  std::string name(identifier);
   std::replace(name.begin(), name.end(), '_', ' ');
   return name;
 }

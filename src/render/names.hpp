@@ -11,7 +11,7 @@ std::string short_name(const Device& device);
 
 std::string subject_name(const Report& report, const Chain& chain);
 
-/// "kernel driver".
-std::string link_name(Link link);
+/// "kernel driver" for "kernel_driver".
+std::string spaced(std::string_view identifier);
 
 }  // namespace gpucheck::render

@@ -10,6 +10,7 @@
 #include "gpucheck/render/text.hpp"
 #include "layout.hpp"
 #include "names.hpp"
+#include "sensor_text.hpp"
 #include "units.hpp"
 
 namespace gpucheck::render {
@@ -92,12 +93,29 @@ std::string checks_line(const Result& result, const Style& style) {
   return labelled("Checks", fmt::format("{} passed", fmt::join(passed, ", ")), style) + others;
 }
 
-std::string footer(const Report& report, const Style& style, bool with_option) {
+std::string sensor_lines(const Report& report, const Style& style) {
+  const auto is_read = [](const Result& result) { return result.idle && result.loaded; };
+  const bool has_several = std::count_if(report.results.begin(), report.results.end(), is_read) > 1;
   std::string text;
   for (const Result& result : report.results) {
+    if (!is_read(result)) continue;
+    const std::string which = has_several ? result.device + ": " : "";
+    const auto throttle = throttle_text(*result.loaded);
+    text += labelled("Idle", which + brief_readings(*result.idle), style);
+    text += labelled("Under load",
+                     which + brief_readings(*result.loaded) + (throttle ? ", " + *throttle : ""),
+                     style);
+  }
+  return text;
+}
+
+std::string footer(const Report& report, const Style& style, bool with_option) {
+  std::string text = sensor_lines(report, style);
+  for (const Result& result : report.results) {
     if (!result.job) continue;
-    text = labelled("Job", job_text(*result.job), style);
+    text += labelled("Job", job_text(*result.job), style);
     if (with_option) text += labelled("Option", option_text(*result.job), style);
+    break;
   }
   const Result* leader = leading_result(report);
   if (leader == nullptr) return text;

@@ -93,6 +93,41 @@ std::string verdict_of_doctor(const Report& report) {
                      device, " passed a checked kernel.");
 }
 
+std::string verdict_on_command(const CommandUse& use) {
+  const std::string name = shortened(use.command.at(0).substr(use.command[0].rfind('/') + 1), 20);
+  if (!use.used_gpu) return fmt::format("Cannot tell whether {} used a GPU.", name);
+  if (use.gpus.size() != 1)
+    return fmt::format("{} used {}.", name,
+                       use.gpus.empty() ? "no GPU" : counted(use.gpus.size(), "GPU"));
+  const GpuUse& gpu = use.gpus[0];
+  return fmt::format(
+      "{} used the GPU: {}{}.", name, shortened(gpu.name, 26),
+      gpu.mean_load_percent ? fmt::format(", {:.0f}% mean load", *gpu.mean_load_percent) : "");
+}
+
+std::string occupancy_summary(const Report& report) {
+  if (report.kernels.empty()) return "The device takes no group of 32 or more.";
+  if (!report.results.empty()) {
+    const auto best = std::max_element(report.kernels.begin(), report.kernels.end(),
+                                       [](const auto& one, const auto& other) {
+                                         return one.steps_per_second < other.steps_per_second;
+                                       });
+    return around_name("", device_of(report, report.results[0].device),
+                       fmt::format(" is fastest with groups of {}.", best->group_size));
+  }
+  const KernelOccupancy& kernel = report.kernels[0];
+  const std::string where = shortened(kernel.architecture.value_or("an unknown architecture"), 24);
+  if (report.kernels.size() > 1)
+    return fmt::format("{} on {}.", counted(report.kernels.size(), "kernel"), where);
+  if (!kernel.occupancy) return fmt::format("Occupancy is unknown on {}.", where);
+  const Occupancy& fit = *kernel.occupancy;
+  if (fit.groups == 0)
+    return fmt::format("It cannot be launched on {}: too much {}.", where,
+                       fit.limited_by == "registers" ? "register use" : "local memory");
+  return fmt::format("{:.0f}% occupancy on {}, limited by {}.", 100.0 * fit.warps / fit.max_warps,
+                     where, spaced(fit.limited_by));
+}
+
 std::string inventory_summary(const Report& report) {
   std::size_t gpus = 0;
   std::size_t devices = 0;
@@ -109,7 +144,12 @@ std::string inventory_summary(const Report& report) {
 
 std::string summary(const Report& report) {
   if (report.status == Status::interrupted) return "Interrupted.";
+  if (report.command_use && report.status != Status::usage_error)
+    return verdict_on_command(*report.command_use);
   if (report.status == Status::pass) {
+    if (report.command == "occupancy") return occupancy_summary(report);
+    if (report.command == "watch")
+      return fmt::format("Watching {}.", counted(report.gpus.size(), "GPU"));
     if (report.command == "doctor") return verdict_of_doctor(report);
     return report.command == "list" ? inventory_summary(report) : verdict_of_pass(report);
   }

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "asian/asian.hpp"
+#include "asian/device_engine.hpp"
 
 namespace gpucheck::workloads {
 
@@ -19,6 +20,10 @@ const Workload* find_workload(std::string_view name) {
     if (workload.name == name) return &workload;
   }
   return nullptr;
+}
+
+std::string bundled_kernel_options(const opencl::Capabilities& device, unsigned group_size) {
+  return asian::build_options(asian::shape_for(device, group_size), AsianJob().fixings, false);
 }
 
 SavedKernels build_kernels(const Assignment& assignment) { return asian::build(assignment); }

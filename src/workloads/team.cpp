@@ -40,17 +40,26 @@ void Team::conduct(const std::function<void()>& work) {
 
 void Team::each(const std::function<void(Member&)>& step) {
   for (Member& member : members_) {
-    if (!member.working) continue;
-    try {
-      step(member);
-    } catch (const worker::Failed& failed) {
-      const worker::Failure& failure = failed.failure();
-      const bool refused = failure.cause == worker::Failure::Cause::refused_input;
-      if (!refused) member.result.failed_while = failure.stage;
-      record(member, refused ? Outcome::skipped : Outcome::driver_failure,
-             refused ? Status::usage_error : Status::driver_failure, describe(failure),
-             worker::finding_for(failure, label_of(member.target.device)));
-    }
+    if (member.working) attempt(member, step);
+  }
+}
+
+void Team::each_passed(const std::function<void(Member&)>& step) {
+  for (Member& member : members_) {
+    if (member.result.status == Outcome::pass) attempt(member, step);
+  }
+}
+
+void Team::attempt(Member& member, const std::function<void(Member&)>& step) {
+  try {
+    step(member);
+  } catch (const worker::Failed& failed) {
+    const worker::Failure& failure = failed.failure();
+    const bool refused = failure.cause == worker::Failure::Cause::refused_input;
+    if (!refused) member.result.failed_while = failure.stage;
+    record(member, refused ? Outcome::skipped : Outcome::driver_failure,
+           refused ? Status::usage_error : Status::driver_failure, describe(failure),
+           worker::finding_for(failure, label_of(member.target.device)));
   }
 }
 

@@ -38,6 +38,9 @@ class Team {
   /// Calls `step` for one working member after the other.
   void each(const std::function<void(Member&)>& step);
 
+  /// The same for those that have passed; a failure now takes the pass away.
+  void each_passed(const std::function<void(Member&)>& step);
+
   /// The member's next reply, within the time that its stage and role deserve.
   worker::Message await(Member& member, const std::function<void(double)>& on_progress = {}) const;
 
@@ -49,6 +52,7 @@ class Team {
 
  private:
   void record(Member& member, Outcome outcome, Status status, std::string reason, Finding finding);
+  void attempt(Member& member, const std::function<void(Member&)>& step);
   void publish();
 
   const Assignment& assignment_;

@@ -38,6 +38,12 @@ TEST_CASE("bad input exits 2 with one line, before any driver is loaded", "[inpu
       {"bench --output /no/such/folder/r", "--output '/no/such/folder/r': cannot write"},
       {"bench --pathz 5", "unknown argument '--pathz'"},
       {"bench --paths", "--paths"},
+      {"watch --interval 0", "--interval '0'"},
+      {"watch sleep 1", "goes after --"},
+      {"watch --require-gpu", "needs a command"},
+      {"occupancy --registers 40", "needs --arch"},
+      {"occupancy --arch sm_90 --group-size 2000", "from 1 to 1024"},
+      {"occupancy /no/such.cl", "cannot read it"},
       {"list --timeout 0", "--timeout '0'"},
       {"list --color pink", "--color 'pink'"},
       {"list --sysroot /no/such/folder", "--sysroot"},
@@ -58,7 +64,8 @@ TEST_CASE("bad input exits 2 with one line, before any driver is loaded", "[inpu
 
 TEST_CASE("help fits 80 columns, and the version is printed", "[input]") {
   const test::Machine machine;
-  for (const char* line : {"--help", "help", "bench -h", "help list", "check --help"}) {
+  for (const char* line : {"--help", "help", "bench -h", "help list", "check --help", "doctor -h",
+                           "watch -h", "occupancy -h"}) {
     const auto finished = machine.run(line);
     CHECK(finished.code == 0);
     CHECK_THAT(finished.out, has_text("Examples:"));

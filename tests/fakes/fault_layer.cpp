@@ -1,6 +1,8 @@
 // An OpenCL layer that makes a healthy driver misbehave. FAULT_LAYER lists what it does:
 //
 //   as-gpu         every device claims to be a GPU
+//   on-pci         every device claims to be at 0000:03:00.0
+//   small-groups   every device claims to take groups of at most 128
 //   scale-payoff   every block's payoff sum is 0.1% too high; scale-vega likewise
 //   nan            one block is NaN
 //   corrupt        one block is 1% too high, the same on every run
@@ -74,11 +76,17 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
 
 cl_int device_info(cl_device_id device, cl_device_info key, size_t size, void* value,
                    size_t* used) {
-  const cl_int error = below->clGetDeviceInfo(device, key, size, value, used);
-  if (key == CL_DEVICE_TYPE && value != nullptr && has_fault("as-gpu")) {
-    *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
-  }
-  return error;
+  const auto answer = [&](const auto& claim) {
+    if (value != nullptr) std::memcpy(value, &claim, sizeof claim);
+    if (used != nullptr) *used = sizeof claim;
+    return CL_SUCCESS;
+  };
+  if (key == CL_DEVICE_EXTENSIONS && has_fault("on-pci")) return answer("cl_khr_pci_bus_info");
+  if (key == CL_DEVICE_PCI_BUS_INFO_KHR) return answer(cl_device_pci_bus_info_khr{0, 3, 0, 0});
+  if (key == CL_DEVICE_MAX_WORK_GROUP_SIZE && has_fault("small-groups")) return answer(size_t{128});
+  if (key == CL_DEVICE_TYPE && has_fault("as-gpu"))
+    return answer(cl_device_type{CL_DEVICE_TYPE_GPU});
+  return below->clGetDeviceInfo(device, key, size, value, used);
 }
 
 cl_int event_time(cl_event event, cl_profiling_info key, size_t size, void* value, size_t* used) {

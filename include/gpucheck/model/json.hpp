@@ -48,6 +48,8 @@ void to_json(Json&, const Stage&);
 void from_json(const Json&, Stage&);
 void to_json(Json&, const AsianJob&);
 void from_json(const Json&, AsianJob&);
+void to_json(Json&, const GpuReadings&);
+void from_json(const Json&, GpuReadings&);
 void to_json(Json&, const Report&);
 
 }  // namespace gpucheck

@@ -8,6 +8,7 @@
 #include "gpucheck/model/chain.hpp"
 #include "gpucheck/model/device.hpp"
 #include "gpucheck/model/finding.hpp"
+#include "gpucheck/model/occupancy.hpp"
 #include "gpucheck/model/result.hpp"
 
 namespace gpucheck {
@@ -43,6 +44,15 @@ struct Report {
   std::vector<Result> results;
   std::vector<Finding> findings;
   std::vector<Chain> chains;  ///< of `doctor`
+
+  // Of `watch`: one sample, or what a command did.
+  std::vector<GpuReadings> gpus;
+  std::optional<double> elapsed_seconds;
+  std::optional<CommandUse> command_use;
+
+  // Of `occupancy`.
+  std::vector<KernelOccupancy> kernels;
+  std::vector<ParallelismSample> parallelism;
 };
 
 /// Sets the report's status unless a weightier one already applies.

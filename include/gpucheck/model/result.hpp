@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "gpucheck/model/asian_job.hpp"
+#include "gpucheck/model/readings.hpp"
 
 namespace gpucheck {
 
@@ -54,6 +55,7 @@ struct Result {
   std::optional<AsianJob> job;
   std::vector<AsianValue> values;
   std::vector<Check> checks;
+  std::optional<GpuReadings> idle, loaded;  ///< before gpucheck opened the GPU, and under its load
 };
 
 }  // namespace gpucheck

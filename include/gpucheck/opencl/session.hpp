@@ -20,6 +20,13 @@ struct Capabilities {
   unsigned float_vector_width = 1;
   std::size_t max_group_size = 1;
   bool accepts_ptx = false;
+  std::optional<std::string> architecture;  ///< "sm_90", "gfx1100"
+};
+
+struct KernelFacts {
+  std::string name;
+  std::optional<unsigned> local_memory_bytes;
+  unsigned required_group_size = 0;  ///< 0 if the kernel leaves it open
 };
 
 /// A context and a profiling queue on one device. Every failure is a DriverError.
@@ -34,6 +41,9 @@ class Session {
   [[nodiscard]] cl::Program build(const std::string& source, const std::string& options,
                                   const std::string& user_options = {}) const;
   [[nodiscard]] cl::Program load(const std::vector<unsigned char>& binary) const;
+
+  [[nodiscard]] std::string log_of(const cl::Program& program) const;
+  [[nodiscard]] std::vector<KernelFacts> kernels_of(const cl::Program& program) const;
 
   [[nodiscard]] cl::Buffer allocate(std::size_t bytes,
                                     cl_mem_flags flags = CL_MEM_READ_WRITE) const;

@@ -35,6 +35,9 @@ class OutputFile {
 
   void write(std::string_view content) const;
 
+  /// Adds to what write() wrote.
+  void append(std::string_view content) const;
+
  private:
   std::filesystem::path path_;
   Descriptor in_place_;

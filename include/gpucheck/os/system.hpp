@@ -10,6 +10,9 @@ namespace gpucheck::os {
 
 std::optional<std::string> hostname();
 
+/// Now, in ISO 8601.
+std::string utc_time();
+
 /// "Debian GNU/Linux 12 (bookworm), Linux 6.1.0 x86_64".
 std::optional<std::string> os_name();
 

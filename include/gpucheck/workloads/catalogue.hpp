@@ -5,6 +5,7 @@
 
 #include "gpucheck/devices/selection.hpp"
 #include "gpucheck/model/report.hpp"
+#include "gpucheck/telemetry/monitor.hpp"
 #include "gpucheck/worker/supervisor.hpp"
 #include "gpucheck/workloads/settings.hpp"
 
@@ -12,7 +13,21 @@ namespace gpucheck::worker {
 class Channel;
 }
 
+namespace gpucheck::opencl {
+struct Capabilities;
+}
+
 namespace gpucheck::workloads {
+
+/// The GPUs' sensors, and what they read before any device was opened.
+struct Sensors {
+  Sensors(worker::Supervisor& supervisor, const std::filesystem::path& sysroot,
+          bool with_occupancy = false)
+      : monitor(supervisor, sysroot, with_occupancy) {}
+
+  telemetry::Monitor monitor;
+  std::vector<GpuReadings> idle;
+};
 
 /// What a workload is to do, and where its results go.
 struct Assignment {
@@ -20,6 +35,7 @@ struct Assignment {
   std::span<const devices::Target> targets;
   worker::Supervisor& supervisor;
   Report& report;
+  Sensors* sensors = nullptr;  ///< to read under load
 };
 
 struct Workload {
@@ -38,5 +54,8 @@ const Workload* find_workload(std::string_view name);
 
 /// Builds the Monte Carlo kernel for each target and runs nothing. A failure goes to the report.
 SavedKernels build_kernels(const Assignment& assignment);
+
+/// The options with which the default job builds kernels/asian.cl at this group size.
+std::string bundled_kernel_options(const opencl::Capabilities& device, unsigned group_size);
 
 }  // namespace gpucheck::workloads

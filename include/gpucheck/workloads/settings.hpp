@@ -25,7 +25,8 @@ struct Settings {
   Effort effort = kThorough;
   std::optional<unsigned> iterations;
   std::string compiler_options;
-  std::optional<SavedKernels> load;  ///< run these instead of building
+  std::optional<SavedKernels> load;    ///< run these instead of building
+  std::optional<unsigned> group_size;  ///< on a GPU, instead of the tuned one
 };
 
 /// The allowed ranges, within which no sum leaves single precision (docs/method.md).

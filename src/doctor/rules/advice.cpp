@@ -72,7 +72,7 @@ std::string install(const Setting& setting, const Package& package) {
 }
 
 std::string find_provider(const Setting& setting, std::string_view file) {
-  const std::string lead = fmt::format("Install the package that holds {}.", printable(file));
+  std::string lead = fmt::format("Install the package that holds {}.", printable(file));
   switch (setting.distribution) {
     case Distribution::debian:
     case Distribution::ubuntu:

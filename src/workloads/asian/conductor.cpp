@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "../team.hpp"
+#include "../load.hpp"
 #include "asian.hpp"
 #include "gpucheck/os/system.hpp"
 #include "ledger.hpp"
@@ -26,9 +26,9 @@ void send_setups(Team& team, const Settings& settings, bool wants_binary) {
   team.each([&](Member& member) {
     const Device& device = member.target.device;
     const bool loads = settings.load && device.type != DeviceType::host;
-    member.worker->send(
-        Setup{member.local_id(), settings.asian, settings.compiler_options, wants_binary},
-        loads ? kernel_for(*settings.load, device).binary : std::string_view());
+    member.worker->send(Setup{member.local_id(), settings.asian, settings.compiler_options,
+                              wants_binary, settings.group_size},
+                        loads ? kernel_for(*settings.load, device).binary : std::string_view());
   });
 }
 
@@ -155,7 +155,10 @@ class Conductor {
 
 void run(const Assignment& assignment) {
   Team team(assignment, kName);
-  team.conduct([&] { Conductor(assignment, team).run(); });
+  team.conduct([&] {
+    Conductor(assignment, team).run();
+    observe_under_load(team, assignment, kKeepBusy);
+  });
 }
 
 SavedKernels build(const Assignment& assignment) {

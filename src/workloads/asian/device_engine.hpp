@@ -12,11 +12,13 @@ struct KernelShape {
   enum class Math { built_in, polynomial, ptx };
 
   unsigned width = 1;  ///< vector lanes in a work-item
-  unsigned items = 1;  ///< work-items in a block: 1 or kStreams
+  unsigned items = 1;  ///< work-items in a block: 1, 32 or kStreams
   Math math = Math::built_in;
+  unsigned blocks = 1;  ///< in a work-group
 };
 
-KernelShape shape_for(const opencl::Capabilities& device);
+/// A `group_size` is for GPUs: a power of two from 32 to 1024.
+KernelShape shape_for(const opencl::Capabilities& device, std::optional<unsigned> group_size = {});
 
 /// Scalar shapes are tuned to `fixings`; they run other lengths only with `any_fixings`.
 std::string build_options(const KernelShape& shape, unsigned fixings, bool any_fixings);
@@ -36,7 +38,7 @@ class DeviceEngine final : public Engine {
  private:
   opencl::Session session_;
   cl::Kernel kernel_;
-  unsigned items_;
+  KernelShape shape_;
   cl::Buffer models_;
   cl::Buffer sums_;
   opencl::PinnedMemory staging_;

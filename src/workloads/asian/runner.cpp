@@ -69,6 +69,19 @@ RunRecord Runner::measure(const RunRequest& request) {
   return record;
 }
 
+void Runner::keep_busy(AsianJob job) {
+  job.paths = limits::kMostPaths;
+  engine_.upload(job);
+  // The job that was timed may have had only short blocks.
+  Pacer pacer(engine_.compute_units());
+  for (;;) {
+    const std::size_t count = pacer.next(kSegmentBlocks);
+    const auto launched = Clock::now();
+    engine_.launch({0, count}, 0);
+    pacer.observe(count, Clock::now() - launched);
+  }
+}
+
 Runner::Run Runner::run_once(const AsianJob& job, BlockRange blocks, double from, double to) {
   engine_.poison(blocks.count);
   Run run{.kernel = Seconds(0)};

@@ -36,6 +36,9 @@ class Runner {
 
   RunRecord measure(const RunRequest& request);
 
+  /// Launches one after the other, with no transfer between, for the sensors to see.
+  [[noreturn]] void keep_busy(AsianJob job);
+
   /// The output of the first run of the last measurement.
   [[nodiscard]] std::span<const BlockSums> sums() const { return first_output_; }
 

@@ -18,7 +18,7 @@ std::unique_ptr<Engine> prepare_device(worker::Channel& channel, const Setup& se
 
   channel.enter(Stage::building);
   const auto start = Clock::now();
-  const KernelShape shape = shape_for(session.capabilities());
+  const KernelShape shape = shape_for(session.capabilities(), setup.group_size);
   const cl::Program program =
       saved_binary.empty()
           ? session.build(opencl::kernel_source("asian.cl"),
@@ -58,7 +58,9 @@ void serve(worker::Channel& channel) {
   Runner runner(*engine, [&](double fraction) { channel.report_progress(fraction); });
   channel.reply(runner.calibrate(channel.receive().body.get<AsianJob>()));
   for (;;) {
-    const RunRecord record = runner.measure(channel.receive().body.get<RunRequest>());
+    const Json request = channel.receive().body;
+    if (request == kKeepBusy) runner.keep_busy(setup.job);
+    const RunRecord record = runner.measure(request.get<RunRequest>());
     const auto sums = runner.sums();
     channel.reply(record, {reinterpret_cast<const char*>(sums.data()), sums.size_bytes()});
   }

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gpucheck {
+
+/// What one work-group of a kernel takes from a multiprocessor.
+struct Footprint {
+  unsigned group_size = 256;
+  unsigned registers = 32;          ///< of each work-item; on AMD, vector registers
+  unsigned local_memory_bytes = 0;  ///< of each group
+  unsigned scalar_registers = 0;    ///< AMD only
+  unsigned warp_size = 0;           ///< 0 for the architecture's usual one
+};
+
+/// Changing one part of the footprint to `value` gives this many warps.
+struct Improvement {
+  std::string change;  ///< "registers", "local_memory" or "group_size"
+  unsigned value = 0;
+  unsigned warps = 0;
+};
+
+/// What is resident on one multiprocessor (AMD: compute unit, or work-group processor from gfx10).
+struct Occupancy {
+  unsigned groups = 0;
+  unsigned warps = 0;
+  unsigned max_warps = 0;
+  std::string limited_by;  ///< "warps", "registers", "scalar_registers", "local_memory" or "groups"
+  std::vector<Improvement> improvements;
+};
+
+/// One kernel at one group size. Whatever the compiler or the device does not tell is empty.
+struct KernelOccupancy {
+  std::optional<std::string> name;
+  std::optional<std::string> architecture;
+  unsigned group_size = 0;
+  std::optional<unsigned> registers, spilled_bytes, local_memory_bytes;
+  std::optional<Occupancy> occupancy;
+  std::optional<double> steps_per_second, achieved_percent;
+};
+
+/// The speed of independent chains of multiply-adds, with only so many work-items resident.
+struct ParallelismSample {
+  unsigned items_per_unit = 0;
+  unsigned chains = 0;
+  std::optional<double> occupancy_percent;
+  double operations_per_second = 0;
+};
+
+}  // namespace gpucheck

@@ -1,0 +1,27 @@
+// CHAINS independent chains of multiply-adds in each work-item. One chain has to wait for each
+// result; several fill those waits, as more resident work-items would.
+#ifndef CHAINS
+#define CHAINS 1
+#endif
+
+#define UNROLLED (256 / CHAINS)
+
+// With `scale` and `step` at 1 every value is a small integer, so the host knows the exact result.
+// Each work-item does rounds * 256 multiply-adds.
+kernel void chains(global float* totals, uint rounds, float scale, float step) {
+  float values[CHAINS];
+#pragma unroll
+  for (int chain = 0; chain < CHAINS; ++chain) values[chain] = get_local_id(0) + chain;
+#pragma unroll 1
+  for (uint done = 0; done < rounds; ++done) {
+#pragma unroll
+    for (int i = 0; i < UNROLLED; ++i) {
+#pragma unroll
+      for (int chain = 0; chain < CHAINS; ++chain) values[chain] = values[chain] * scale + step;
+    }
+  }
+  float total = 0.0f;
+#pragma unroll
+  for (int chain = 0; chain < CHAINS; ++chain) total += values[chain];
+  totals[get_global_id(0)] = total;
+}

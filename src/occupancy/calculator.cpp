@@ -1,0 +1,99 @@
+#include "gpucheck/occupancy/calculator.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+namespace gpucheck::occupancy {
+namespace {
+
+constexpr unsigned kNoLimit = std::numeric_limits<unsigned>::max();
+
+unsigned rounded_up(unsigned value, unsigned unit) { return (value + unit - 1) / unit * unit; }
+
+unsigned groups_by_registers(const Architecture& unit, const Footprint& need, unsigned warps) {
+  if (need.registers > unit.max_item_registers) return 0;
+  // A wave of 64 on hardware for 32 takes each register twice.
+  const unsigned doubling = need.warp_size / unit.warp_size;
+  const unsigned registers =
+      rounded_up(std::max(need.registers, 1U) * doubling, unit.register_unit);
+  // NVIDIA checks a launch against four partitions even where there are two.
+  if (unit.max_group_registers > 0 &&
+      registers * unit.warp_size * rounded_up(warps, 4) > unit.max_group_registers)
+    return 0;
+  return unit.partition_registers / registers * unit.partitions / warps;
+}
+
+unsigned groups_by_scalar_registers(const Architecture& unit, const Footprint& need,
+                                    unsigned warps) {
+  if (!unit.is_amd || unit.gfx_major >= 10) return kNoLimit;
+  const std::vector<unsigned> steps = unit.gfx_major >= 8
+                                          ? std::vector<unsigned>{80, 88, 100}
+                                          : std::vector<unsigned>{48, 56, 64, 72, 80};
+  const auto lost = std::count_if(steps.begin(), steps.end(),
+                                  [&](unsigned step) { return need.scalar_registers > step; });
+  return (10 - static_cast<unsigned>(lost)) * unit.partitions / warps;
+}
+
+unsigned groups_by_local_memory(const Architecture& unit, const Footprint& need) {
+  if (need.local_memory_bytes > unit.max_group_local_bytes) return 0;
+  const unsigned bytes = rounded_up(need.local_memory_bytes + unit.local_reserve, unit.local_unit);
+  return bytes == 0 ? kNoLimit : unit.local_bytes / bytes;
+}
+
+Occupancy resident(const Architecture& unit, const Footprint& need) {
+  const unsigned warps = rounded_up(need.group_size, need.warp_size) / need.warp_size;
+  // On a tie the first is named: where the warps are full, nothing else is in the way.
+  const std::array<std::pair<const char*, unsigned>, 5> limits = {{
+      {"warps", unit.max_warps / warps},
+      {"registers", groups_by_registers(unit, need, warps)},
+      {"scalar_registers", groups_by_scalar_registers(unit, need, warps)},
+      {"local_memory", groups_by_local_memory(unit, need)},
+      {"groups",
+       unit.is_amd && warps == 1 ? kNoLimit : unit.max_groups},  // AMD's limit is on barriers
+  }};
+  const auto [name, groups] = *std::min_element(
+      limits.begin(), limits.end(),
+      [](const auto& one, const auto& other) { return one.second < other.second; });
+  return {groups, groups * warps, unit.max_warps, name};
+}
+
+}  // namespace
+
+Occupancy calculate(const Architecture& architecture, const Footprint& footprint) {
+  Footprint need = footprint;
+  need.warp_size = std::max(need.warp_size, architecture.warp_size);
+  Occupancy occupancy = resident(architecture, need);
+  const auto improves = [&](const char* change, unsigned Footprint::*part, unsigned value) {
+    Footprint changed = need;
+    changed.*part = value;
+    const unsigned warps = resident(architecture, changed).warps;
+    if (warps > occupancy.warps) occupancy.improvements.push_back({change, value, warps});
+    return warps > occupancy.warps;
+  };
+  const auto lower = [&](const char* change, unsigned Footprint::*part, unsigned step,
+                         unsigned least) {
+    for (unsigned value = rounded_up(need.*part, step); value >= least + step;) {
+      value -= step;
+      if (improves(change, part, value)) return;
+    }
+  };
+  lower("registers", &Footprint::registers, 1, 1);
+  lower("scalar_registers", &Footprint::scalar_registers, 1, 1);
+  lower("local_memory", &Footprint::local_memory_bytes, architecture.local_unit, 0);
+
+  std::vector<unsigned> sizes;
+  for (unsigned size = need.warp_size; size <= kLargestGroup; size += need.warp_size)
+    sizes.push_back(size);
+  const auto distance = [&](unsigned size) {
+    return std::max(size, need.group_size) - std::min(size, need.group_size);
+  };
+  std::stable_sort(sizes.begin(), sizes.end(),
+                   [&](unsigned one, unsigned other) { return distance(one) < distance(other); });
+  for (const unsigned size : sizes) {
+    if (improves("group_size", &Footprint::group_size, size)) break;
+  }
+  return occupancy;
+}
+
+}  // namespace gpucheck::occupancy

@@ -1,0 +1,42 @@
+#pragma once
+
+// An `occupancy` worker is told its device, and then answers:
+//   {"build": BuildRequest}   ->  Built
+//   {"chains": ChainRequest}  ->  operations a second, or null if the result was wrong
+
+#include "gpucheck/model/json.hpp"
+#include "gpucheck/occupancy/compiler_reports.hpp"
+
+namespace gpucheck::occupancy {
+
+struct BuildRequest {
+  std::string source;
+  std::string options;
+  std::optional<unsigned> bundled_group_size;  ///< build the bundled kernel instead
+};
+
+struct BuiltKernel {
+  std::string name;
+  CompilerReport report;
+  unsigned required_group_size = 0;
+};
+
+struct Built {
+  std::optional<std::string> architecture;
+  unsigned largest_group = 0;
+  std::vector<BuiltKernel> kernels;
+};
+
+struct ChainRequest {
+  unsigned items_per_unit = 0;
+  unsigned chains = 0;
+};
+
+GPUCHECK_JSON_STRUCT(BuildRequest, source, options, bundled_group_size)
+GPUCHECK_JSON_STRUCT(CompilerReport, registers, scalar_registers, spilled_bytes, local_memory_bytes,
+                     warp_size)
+GPUCHECK_JSON_STRUCT(BuiltKernel, name, report, required_group_size)
+GPUCHECK_JSON_STRUCT(Built, architecture, largest_group, kernels)
+GPUCHECK_JSON_STRUCT(ChainRequest, items_per_unit, chains)
+
+}  // namespace gpucheck::occupancy

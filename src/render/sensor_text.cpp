@@ -1,0 +1,130 @@
+#include "sensor_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "findings.hpp"
+#include "gpucheck/model/text.hpp"
+#include "gpucheck/render/readings.hpp"
+#include "layout.hpp"
+#include "names.hpp"
+#include "units.hpp"
+
+namespace gpucheck::render {
+namespace {
+
+// A spreadsheet would run a cell that starts like a formula.
+std::string csv_text(const std::string& text) {
+  std::string cell = !text.empty() && contains("=+-@", text.substr(0, 1)) ? "'" : "";
+  for (const char letter : text)
+    cell += letter == '"' ? std::string("\"\"") : std::string(1, letter);
+  return cell.find_first_of(",\"") == std::string::npos ? cell : '"' + cell + '"';
+}
+
+std::string use_text(const GpuUse& use, const Style& style) {
+  const auto percent = [](std::optional<double> value) {
+    return value ? figure_text(value, "{:.0f}%") : "unknown";
+  };
+  std::string text = labelled("GPU",
+                              fmt::format("{} at {}{}", use.name, use.pci_address,
+                                          use.was_shared ? ", shared with other processes" : ""),
+                              style);
+  text += labelled("Load",
+                   use.mean_load_percent
+                       ? fmt::format("{} mean, {} peak", percent(use.mean_load_percent),
+                                     percent(use.peak_load_percent))
+                       : "the driver cannot tell this command's share",
+                   style);
+  text += labelled("Memory",
+                   use.peak_memory_bytes ? memory_text(use.peak_memory_bytes) + " peak" : "unknown",
+                   style);
+  text += labelled("Video",
+                   fmt::format("encoder {}, decoder {}", percent(use.mean_encoder_percent),
+                               percent(use.mean_decoder_percent)),
+                   style);
+  const char* const no_energy = use.was_shared ? "unknown, because the card was shared" : "unknown";
+  return text + labelled("Energy",
+                         use.energy_joules
+                             ? with_prefix(use.energy_joules, "J") + ", for the whole card"
+                             : no_energy,
+                         style);
+}
+
+}  // namespace
+
+std::string figure_text(std::optional<double> value, const char* format, double divisor) {
+  return value ? fmt::format(fmt::runtime(format), *value / divisor) : kUnknown;
+}
+
+std::string memory_text(std::optional<double> bytes) {
+  return bytes ? bytes_text(static_cast<std::uint64_t>(std::clamp(*bytes, 0.0, 0x1p62))) : kUnknown;
+}
+
+std::optional<std::string> throttle_text(const GpuReadings& gpu) {
+  if (!gpu.throttle_reasons) return std::nullopt;
+  if (gpu.throttle_reasons->empty()) return "not throttled";
+  return spaced(fmt::format("throttled ({})", fmt::join(*gpu.throttle_reasons, ", ")));
+}
+
+std::string brief_readings(const GpuReadings& gpu) {
+  std::vector<std::string> parts = {
+      gpu.load_percent.value ? figure_text(gpu.load_percent.value, "{:.0f}% busy") : "load unknown",
+      figure_text(gpu.core_clock_hz.value, "{:.0f} MHz", 1e6),
+      figure_text(gpu.power_watts.value, "{:.0f} W"),
+      figure_text(gpu.temperature_celsius.value, "{:.0f} °C")};
+  std::erase(parts, kUnknown);
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string sample_line(const Report& report) {
+  std::vector<std::string> parts;
+  for (const GpuReadings& gpu : report.gpus) {
+    std::string part = gpu.pci_address + ' ' + brief_readings(gpu);
+    if (gpu.memory_used_bytes.value) part += ", " + memory_text(gpu.memory_used_bytes.value);
+    if (gpu.throttle_reasons && !gpu.throttle_reasons->empty()) part += ", " + *throttle_text(gpu);
+    parts.push_back(part);
+  }
+  return fmt::format("{}  {}\n", report.system.time, fmt::join(parts, " | "));
+}
+
+std::string csv_header() {
+  std::string header = "time,elapsed_seconds,pci_address,name";
+  for (const Sensor& sensor : kSensors) header += fmt::format(",{}", sensor.name);
+  return header + ",throttle_reasons\n";
+}
+
+std::string csv_rows(const Report& report) {
+  std::string rows;
+  for (const GpuReadings& gpu : report.gpus) {
+    rows += fmt::format("{},{:.3f},{},{}", report.system.time, report.elapsed_seconds.value_or(0),
+                        csv_text(gpu.pci_address), csv_text(gpu.name));
+    for (const Sensor& sensor : kSensors) {
+      const auto value = (gpu.*sensor.reading).value;
+      rows += value ? fmt::format(",{:.15g}", *value) : ",";
+    }
+    const auto& reasons = gpu.throttle_reasons;
+    rows += fmt::format(",{}\n", !reasons           ? ""
+                                 : reasons->empty() ? "none"
+                                                    : fmt::to_string(fmt::join(*reasons, " ")));
+  }
+  return rows;
+}
+
+std::string watch_text(const Report& report, const Style& style) {
+  std::vector<std::string> sections = {headline(report, style)};
+  if (const auto& use = report.command_use) {
+    std::string text = use->reason ? labelled("Because", *use->reason, style) : "";
+    for (const GpuUse& gpu : use->gpus) text += use_text(gpu, style);
+    text += labelled("Time",
+                     fmt::format("{} wall, {} CPU", duration_text(use->wall_seconds),
+                                 duration_text(use->cpu_seconds)),
+                     style);
+    if (use->exit_code != 0) text += labelled("Exit code", std::to_string(use->exit_code), style);
+    sections.push_back(text);
+  }
+  sections.push_back(findings_text(report, style));
+  return stacked(sections);
+}
+
+}  // namespace gpucheck::render

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpucheck/model/readings.hpp"
+
+namespace gpucheck::render {
+
+/// "54 °C" for the format "{:.0f} °C", or kUnknown.
+std::string figure_text(std::optional<double> value, const char* format, double divisor = 1);
+
+std::string memory_text(std::optional<double> bytes);
+
+/// "not throttled", "throttled (thermal)", or nothing if that is unknown.
+std::optional<std::string> throttle_text(const GpuReadings& gpu);
+
+/// "99% busy, 1980 MHz, 612 W, 54 °C", leaving out what is unknown.
+std::string brief_readings(const GpuReadings& gpu);
+
+}  // namespace gpucheck::render

@@ -1,0 +1,79 @@
+#include "gpucheck/telemetry/assessment.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpucheck::telemetry {
+namespace {
+
+std::optional<Finding> throttling(const GpuReadings& gpu) {
+  if (!gpu.throttle_reasons || gpu.throttle_reasons->empty()) return std::nullopt;
+  const auto& reasons = *gpu.throttle_reasons;
+  Finding finding{"gpu_throttled",
+                  Severity::warning,
+                  Certainty::proven,
+                  gpu.name + " lowered its clock under load.",
+                  {fmt::format("the driver's reasons: {}", fmt::join(reasons, ", "))}};
+  if (gpu.core_clock_hz.value && gpu.max_core_clock_hz.value) {
+    finding.evidence.push_back(fmt::format("{:.0f} of {:.0f} MHz", *gpu.core_clock_hz.value / 1e6,
+                                           *gpu.max_core_clock_hz.value / 1e6));
+  }
+  if (std::count(reasons.begin(), reasons.end(), "thermal") > 0) {
+    finding.fix = "Check the fans, the dust and the airflow.";
+  } else if (reasons == std::vector<std::string>{"power_cap"}) {
+    finding.fix =
+        "Many cards reach their power limit at full load. It matters only if the limit was "
+        "lowered.";
+  } else {
+    finding.fix = "Check the power supply and the card's power cables.";
+  }
+  return finding;
+}
+
+// Only under load, because an idle card lowers its link to save power.
+std::optional<Finding> degraded_link(const GpuReadings& gpu) {
+  const auto generation = gpu.pcie_generation.value;
+  const auto lanes = gpu.pcie_lanes.value;
+  const auto best_generation = gpu.pcie_max_generation.value;
+  const auto best_lanes = gpu.pcie_max_lanes.value;
+  if (!generation || !lanes || !best_generation || !best_lanes) return std::nullopt;
+  if (generation >= best_generation && lanes >= best_lanes) return std::nullopt;
+  return Finding{"link_degraded",
+                 Severity::warning,
+                 Certainty::suspected,
+                 gpu.name + " has a slower PCIe link than it could.",
+                 {fmt::format("generation {:.0f} x{:.0f} under load, of {:.0f} x{:.0f}",
+                              *generation, *lanes, *best_generation, *best_lanes)},
+                 "This slows transfers only. Reseat the card, and check the slot's lanes, any "
+                 "riser, and the firmware's PCIe settings."};
+}
+
+// A desktop always holds the card, so one that draws next to nothing does not count.
+std::optional<Finding> other_users(const GpuReadings& gpu) {
+  constexpr double kNoticeablePercent = 5;
+  std::vector<std::string> others;
+  for (const ProcessUse& use : gpu.processes.value_or(std::vector<ProcessUse>())) {
+    if (!use.is_compute && !(use.load_percent >= kNoticeablePercent)) continue;
+    others.push_back(
+        fmt::format("process {} ({}){}", use.pid, use.name.value_or("not visible from here"),
+                    use.load_percent ? fmt::format(", {:.0f}% load", *use.load_percent) : ""));
+  }
+  if (others.empty()) return std::nullopt;
+  return Finding{
+      "gpu_shared", Severity::warning, Certainty::proven,
+      fmt::format("Another process is using {}, so its speed here may be too low.", gpu.name),
+      others};
+}
+
+}  // namespace
+
+std::vector<Finding> assess(const GpuReadings& idle, const GpuReadings& loaded) {
+  std::vector<Finding> findings;
+  for (const auto& finding : {other_users(idle), throttling(loaded), degraded_link(loaded)}) {
+    if (finding) findings.push_back(*finding);
+  }
+  return findings;
+}
+
+}  // namespace gpucheck::telemetry

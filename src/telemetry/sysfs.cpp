@@ -1,0 +1,111 @@
+#include "sysfs.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <system_error>
+
+#include "gpucheck/model/text.hpp"
+#include "gpucheck/os/files.hpp"
+
+namespace gpucheck::telemetry {
+namespace {
+
+// "16.0 GT/s PCIe" is generation 4.
+Reading read_generation(const Path& file) {
+  constexpr std::array kRates = {2.5, 5.0, 8.0, 16.0, 32.0, 64.0};
+  Reading rate = read_number(file);
+  if (!rate.value) return rate;
+  const auto* const found = std::find(kRates.begin(), kRates.end(), *rate.value);
+  if (found == kRates.end()) return Reading::unknown("the link's rate is not a known one");
+  return Reading::of(static_cast<double>(found - kRates.begin() + 1));
+}
+
+Reading read_lanes(const Path& file) {
+  const Reading lanes = read_number(file);
+  const bool is_absent = lanes.value && (lanes.value == 0.0 || lanes.value > 32.0);
+  return is_absent ? Reading::unknown("it is on no PCI Express link") : lanes;
+}
+
+Reading lesser(const Reading& card, const Reading& slot) {
+  return card.value && slot.value && slot.value < card.value ? slot : card;
+}
+
+}  // namespace
+
+std::optional<double> leading_number(std::string_view text) {
+  text = trimmed(text);
+  double value = 0;
+  const bool is_read =
+      std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc();
+  return is_read && std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
+
+Reading read_number(const Path& file, double scale) {
+  const std::string name = printable(file.filename().string());
+  try {
+    const auto value = leading_number(os::read_file(file, 8192));
+    if (!value) return Reading::unknown(name + " holds no number");
+    // Dividing by 1000 keeps 53000 at exactly 53, which multiplying by 0.001 need not.
+    return Reading::of(scale < 1 ? *value / std::round(1 / scale) : *value * scale);
+  } catch (const std::system_error& error) {
+    if (error.code() == std::errc::no_such_file_or_directory)
+      return Reading::unknown("the driver has no " + name);
+    return Reading::unknown(name + ": " + error.code().message());
+  }
+}
+
+Reading either(const Reading& first, const Reading& second) {
+  return first.value || !second.value ? first : second;
+}
+
+Path hwmon_of(const Path& card) {
+  const auto folders = os::entries_of(card / "hwmon");
+  return folders.empty() ? card / "hwmon" : folders.front();
+}
+
+Path hwmon_channel(const Path& hwmon, const std::string& kind, std::string_view label) {
+  constexpr int kChannels = 4;
+  std::optional<Path> lowest;
+  for (int channel = 1; channel <= kChannels; ++channel) {
+    const std::string stem = hwmon / (kind + std::to_string(channel));
+    std::error_code error;
+    if (!std::filesystem::exists(stem + "_input", error)) continue;
+    if (trimmed(os::read_if_possible(stem + "_label").value_or("")) == label)
+      return stem + "_input";
+    if (!lowest) lowest = stem + "_input";
+  }
+  return lowest.value_or(hwmon / (kind + "1_input"));
+}
+
+void read_pcie_link(const Path& card, GpuReadings& gpu) {
+  // Arc and recent Radeon cards hold a switch: two bridges of the card's maker, below the slot's
+  // port. The link behind it is a fiction.
+  std::error_code error;
+  Path end = std::filesystem::canonical(card, error);
+  const auto vendor_of = [](const Path& folder) { return os::read_if_possible(folder / "vendor"); };
+  const Path upper = end.parent_path().parent_path();
+  const bool has_switch = vendor_of(end) && vendor_of(end.parent_path()) == vendor_of(end) &&
+                          vendor_of(upper) == vendor_of(end) && vendor_of(upper.parent_path());
+  if (has_switch) end = upper;
+
+  gpu.pcie_generation = read_generation(end / "current_link_speed");
+  gpu.pcie_lanes = read_lanes(end / "current_link_width");
+  gpu.pcie_max_generation = lesser(read_generation(end / "max_link_speed"),
+                                   read_generation(end.parent_path() / "max_link_speed"));
+  gpu.pcie_max_lanes =
+      lesser(read_lanes(end / "max_link_width"), read_lanes(end.parent_path() / "max_link_width"));
+  if (!has_switch && gpu.name.starts_with("Intel") && gpu.pcie_generation.value == 1.0 &&
+      gpu.pcie_lanes.value == 1.0) {
+    gpu.pcie_generation = gpu.pcie_lanes = gpu.pcie_max_generation = gpu.pcie_max_lanes =
+        Reading::unknown("Arc reports a placeholder, and the card's own bridge is not visible");
+  }
+}
+
+std::optional<std::string> process_name(const Path& sysroot, int pid) {
+  const auto name = os::read_if_possible(sysroot / "proc" / std::to_string(pid) / "comm");
+  return name ? std::optional(printable(trimmed(*name))) : std::nullopt;
+}
+
+}  // namespace gpucheck::telemetry

@@ -1,0 +1,39 @@
+#pragma once
+
+// Reading numbers from sysfs, and what amdgpu, i915 and xe have in common there.
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "gpucheck/model/readings.hpp"
+
+namespace gpucheck::telemetry {
+
+using Path = std::filesystem::path;
+
+/// The finite number that starts the text, after any white space.
+std::optional<double> leading_number(std::string_view text);
+
+/// The file's number times `scale`.
+Reading read_number(const Path& file, double scale = 1);
+
+/// The first that is known, or else the first.
+Reading either(const Reading& first, const Reading& second);
+
+/// A card's hwmon folder, or a path that does not exist.
+Path hwmon_of(const Path& card);
+
+/// The "_input" file of the `kind` channel with this label, or else of the lowest one.
+Path hwmon_channel(const Path& hwmon, const std::string& kind, std::string_view label);
+
+void read_pcie_link(const Path& card, GpuReadings& gpu);
+
+std::optional<std::string> process_name(const Path& sysroot, int pid);
+
+// One file for each vendor; `card` is the PCI device's folder.
+void read_amd(const Path& card, GpuReadings& gpu);
+void read_intel(const Path& card, GpuReadings& gpu);
+
+}  // namespace gpucheck::telemetry

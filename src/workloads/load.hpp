@@ -1,0 +1,11 @@
+#pragma once
+
+#include "team.hpp"
+
+namespace gpucheck::workloads {
+
+/// Sends `keep_busy` to the worker of every GPU that passed and has sensors, and records its
+/// readings once they have caught up. Those workers are of no further use.
+void observe_under_load(Team& team, const Assignment& assignment, const Json& keep_busy);
+
+}  // namespace gpucheck::workloads

@@ -1,0 +1,185 @@
+#include <csignal>
+
+#include "gpucheck/model/text.hpp"
+#include "support/catch.hpp"
+#include "support/machine.hpp"
+
+using namespace gpucheck;
+using test::entry_with;
+
+namespace {
+
+// A machine whose one card fakes/fake_nvml.cpp serves.
+test::Machine& with_nvml(test::Machine& machine, const std::string& state) {
+  const test::Scratch& files = machine.files();
+  files.write("bare/sys/bus/pci/devices/0000:03:00.0/uevent",
+              "DRIVER=nvidia\nPCI_CLASS=30200\nPCI_ID=10DE:2335\n");
+  files.write("lib/libnvidia-ml.so.1", test::contents_of(test::built_file("fake_nvml.so")));
+  std::filesystem::create_directory_symlink("/proc", files.path("bare/proc"));
+  return machine.set("LD_LIBRARY_PATH", files.path("lib"))
+      .set("FAKE_NVML", files.write("nvml", state));
+}
+
+// `watch FLAGS -- sh -c SCRIPT`, and its report.
+std::pair<test::Finished, Json> watch_script(const test::Machine& machine, const std::string& flags,
+                                             const std::string& script) {
+  const std::string file = machine.files().path("use.json");
+  test::Launch launch = machine.launch("watch --output " + file + ' ' + flags + " -- sh -c");
+  launch.arguments.push_back(script);
+  const auto finished = test::run(launch);
+  return {finished, test::Finished{.out = test::contents_of(file)}.json()["command_use"]};
+}
+
+}  // namespace
+
+TEST_CASE("off a terminal, watch writes one line a sample", "[watch]") {
+  test::Machine machine;
+  with_nvml(machine, "load 42 throttle 32 process 1 512 40");
+  const auto lines = split(machine.run("watch --count 2 --interval 50ms --json").out, "\n");
+  REQUIRE(lines.size() == 2);
+  const Json gpu = test::Finished{.out = lines[1]}.json()["gpus"].at(0);
+  CHECK(gpu["load_percent"] == 42);
+  CHECK(gpu["power_watts"] == 250.5);
+  CHECK(gpu["core_clock_hz"] == 1e9);
+  CHECK(gpu["processes"].at(0)["memory_bytes"] == 512 << 20);
+  CHECK(gpu["fan_percent"].is_null());
+  CHECK(gpu["unknown"]["fan_percent"] == "NVML: Not Supported (3)");
+
+  CHECK_THAT(
+      machine.run("watch --count 1").out,
+      has_text("0000:03:00.0 42% busy, 1000 MHz, 250 W, 54 °C, 1.00 GiB, throttled (thermal)\n"));
+  const std::string file = machine.files().path("load.csv");
+  const auto csv = machine.run("watch --count 2 --interval 50ms --csv --output " + file);
+  CHECK(split(csv.out, "\n").size() == 3);
+  CHECK_THAT(csv.out, has_text(R"(,"'=Fake, ""GPU""",42,,)"));
+  CHECK(test::contents_of(file) == csv.out);
+}
+
+TEST_CASE("with nothing to watch, watch exits 3 and says why", "[watch]") {
+  test::Machine machine;
+  CHECK(machine.run("watch --json").json()["status"] == "no_device");
+  const auto finished = with_nvml(machine, "init 9").run("watch");
+  CHECK(finished.code == 3);
+  CHECK_THAT(finished.out, has_text("Driver Not Loaded (9)"));
+}
+
+TEST_CASE("a sensor that sticks or crashes does not hold watch", "[watch]") {
+  const std::string fault = GENERATE("hang 1", "crash 1");
+  test::Machine machine;
+  const std::string file = machine.files().path("lines");
+  test::Program program(with_nvml(machine, "load 5")
+                            .launch("watch --count 20 --interval 50ms --json --output " + file));
+  program.await_file(file);
+  machine.files().write("nvml", fault);
+  const auto finished = program.finish();
+  CHECK(finished.code == 0);
+  CHECK(finished.survivors.empty());
+  const Json last = Json::parse(split(finished.out, "\n").at(19))["gpus"].at(0);
+  CHECK_THAT(last["unknown"]["load_percent"].get<std::string>(), has_text("NVML"));
+}
+
+TEST_CASE("the live view fits 80 columns and gives the terminal back", "[watch]") {
+  test::Machine machine;
+  const std::string file = machine.files().path("lines");
+  test::Launch launch =
+      with_nvml(machine, "load 50 process 1 512 40").launch("watch --color never --output " + file);
+  launch.on_terminal = true;
+  test::Program program(launch);
+  program.await_file(file);
+  program.signal(SIGTERM);
+  const std::string screen = program.finish().out;
+  CHECK_THAT(screen,
+             has_text("\x1b[?1049h") && has_text("████████░░░░░░░░") && has_text("512 MiB"));
+  CHECK(screen.ends_with("\x1b[?25h\x1b[?1049l"));
+  for (const std::string& line : split(screen.substr(screen.find("\x1b[H") + 3), "\n")) {
+    CHECK(length_of(line.substr(0, line.find('\x1b'))) <= 80);
+  }
+}
+
+TEST_CASE("a command keeps its streams, signals and exit code", "[watch]") {
+  const test::Machine machine;
+  const auto [finished, use] =
+      watch_script(machine, "--require-gpu", "echo out; echo err >&2; yes | head -0; exit 7");
+  CHECK(finished.code == 7);
+  CHECK(finished.out == "out\n");
+  CHECK(finished.err == "err\n");
+  CHECK(use["used_gpu"] == false);
+  CHECK(watch_script(machine, "", "kill -TERM $PPID; exec sleep 20").first.code == 143);
+  CHECK(watch_script(machine, "--require-gpu", "true").first.code == 5);
+  CHECK(machine.run("watch -- /no/such/program").code == 127);
+  const auto plain = machine.run("watch -- echo --json");
+  CHECK(plain.out == "--json\n");
+  CHECK(plain.err.starts_with("echo used no GPU."));
+  CHECK(machine.run("watch --timeout 300ms -- sleep 20").survivors.empty());
+}
+
+TEST_CASE("a tree is credited with its own load and nobody else's", "[watch]") {
+  test::Machine machine;
+  with_nvml(machine, "load 90 process 1 512 60");
+  CHECK(watch_script(machine, "", "sleep 0.4").second["used_gpu"] == false);
+
+  // The worker is an orphan: its parent ends at once.
+  const auto [finished, use] = watch_script(
+      machine, "--require-gpu", R"((sleep 1 & echo " process $! 100 30" >> $FAKE_NVML); sleep 1)");
+  CHECK(finished.code == 0);
+  const Json gpu = use["gpus"].at(0);
+  CHECK(gpu["peak_load_percent"] == 30);
+  CHECK(gpu["peak_memory_bytes"] == 100 << 20);
+  CHECK(gpu["was_shared"] == true);
+  CHECK(gpu["energy_joules"].is_null());
+}
+
+TEST_CASE("where the driver cannot tell, watch says so", "[watch]") {
+  test::Machine machine;
+  const std::string change = GENERATE("list 3", "process 2000000000 100 50");
+  const auto [finished, use] = watch_script(with_nvml(machine, ""), "--require-gpu",
+                                            "echo " + change + " > $FAKE_NVML; sleep 0.3");
+  CHECK(use["used_gpu"].is_null());
+  CHECK(use["reason"].is_string());
+  CHECK(finished.code == 5);
+}
+
+TEST_CASE("the verdict shows the sensors under load, and warns of what slows the card", "[watch]") {
+  test::Machine machine;
+  with_nvml(machine, "load 99").with_pocl().with_faults("as-gpu,on-pci");
+  const auto calm = machine.run("--paths 1k");
+  CHECK_THAT(calm.out, has_text("Under load  99% busy, 1000 MHz, 250 W, 54 °C, not throttled") &&
+                           !has_text("Warning"));
+
+  machine.files().write("nvml", "load 99 throttle 64 lanes 4 process 1 512 60");
+  const Json report = machine.run("bench --paths 1k --json").json();
+  CHECK(report["status"] == "pass");
+  for (const char* code : {"gpu_throttled", "link_degraded", "gpu_shared"}) {
+    CHECK(entry_with(report["findings"], "code", code)["severity"] == "warning");
+  }
+}
+
+TEST_CASE("nine captured AMD and Intel machines read correctly", "[captures]") {
+  const std::string archive = os::environment_variable("GPUCHECK_SYSROOTS").value_or("");
+  if (!std::filesystem::exists(archive)) {
+    WARN("skipped: GPUCHECK_SYSROOTS does not name the archive of LACT's sensor captures");
+    SUCCEED();
+    return;
+  }
+  const test::Scratch folder;
+  REQUIRE(test::run({{"tar", "-xzf", archive, "-C", folder.path()}}).code == 0);
+  const Json expected = Json::parse(R"({
+    "amd-phoenix":     [0,    800000000, 25, 3.103,  1272893440, 16],
+    "amd-r7-240":      [null, 400000000, 52, null,   495321088,  4],
+    "amd-rx580":       [11,   798080000, 44, 41.045, 536870912,  null],
+    "amd-rx6600xt":    [0,    0,         35, 3,      null,       16],
+    "amd-rx6900xt":    [3,    500000000, 56, 36,     668274688,  16],
+    "amd-rx7900xtx":   [3,    31000000,  53, 68,     null,       16],
+    "intel-a380-i915": [null, 600000000, 55, null,   null,       null],
+    "intel-b580":      [null, 0,         54, null,   null,       null],
+    "intel-tigerlake": [null, 0,         null, null, null,       null]})");
+  for (const auto& entry : expected.items()) {
+    const Json gpu = test::run(test::on_this_machine("watch --count 1 --json --sysroot " +
+                                                     folder.path("sysroots/" + entry.key())))
+                         .json()["gpus"]
+                         .at(0);
+    CAPTURE(entry.key());
+    CHECK(Json{gpu["load_percent"], gpu["core_clock_hz"], gpu["temperature_celsius"],
+               gpu["power_watts"], gpu["memory_used_bytes"], gpu["pcie_lanes"]} == entry.value());
+  }
+}

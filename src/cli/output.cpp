@@ -21,7 +21,7 @@ void print(Report& report, int stream, std::string_view text) {
   try {
     os::write_all(stream, text);
   } catch (const std::system_error& error) {
-    complain("cannot write to stdout: " + error.code().message());
+    complain("cannot write the result: " + error.code().message());
     escalate(report, Status::usage_error);
   }
 }
@@ -83,7 +83,7 @@ void deliver(Report& report, const Command& command, const SharedOptions& option
     print(report, is_beside ? os::kStandardError : os::kStandardOutput,
           json_text(report, !is_usual && !is_beside));
   } else if (has_text && !options.quiet) {
-    const int stream = is_beside || ending.has_lines ? os::kStandardError : os::kStandardOutput;
+    const int stream = is_usual ? os::kStandardOutput : os::kStandardError;
     print(report, stream, command.text(report, screen_style(options, stream)));
   } else if (report.status != Status::pass && report.status != Status::usage_error) {
     complain(report.summary);

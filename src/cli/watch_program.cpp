@@ -63,13 +63,29 @@ void watch_program(const Context& context, const WatchOptions& options) {
   const auto interval =
       std::chrono::duration_cast<Clock::duration>(options.interval.value_or(Seconds(0.1)));
   std::optional<os::ExitStatus> status;
+  std::vector<GpuReadings> gpus = before;
+  const auto sample = [&](bool fresh_totals) {
+    try {
+      return monitor.sample(fresh_totals);
+    } catch (const worker::Stopped&) {
+      return gpus;  // the deadline is dealt with below, where the command can be ended
+    }
+  };
   for (auto last = start; !status;) {
-    context.supervisor.checkpoint();
-    status = program->wait(std::chrono::milliseconds(20));
+    const bool is_overdue = context.supervisor.time_left().value_or(Seconds(1)) <= Seconds(0);
+    status = is_overdue ? program->end() : program->wait(std::chrono::milliseconds(20));
     const auto now = Clock::now();
     use.wall_seconds = Seconds(now - start).count();
-    if (status || now - last >= interval)
-      attribution.add(monitor.sample(status.has_value()), now - std::exchange(last, now));
+    if (!status && now - last < interval) continue;
+    // An ended command is on no GPU, so its last stretch counts as the one before.
+    if (!status) gpus = sample(false);
+    attribution.add(gpus, now - std::exchange(last, now));
+    if (status) attribution.add(sample(true), Seconds(0));
+    if (is_overdue) {
+      escalate(context.report, Status::driver_failure);
+      context.report.findings.push_back(
+          {.code = "deadline_passed", .cause = "The command was ended by --timeout."});
+    }
   }
 
   use.exit_code = status->signal != 0 ? 128 + status->signal : status->code;
@@ -79,7 +95,8 @@ void watch_program(const Context& context, const WatchOptions& options) {
   // A gate that cannot tell does not pass.
   if (use.exit_code == 0 && options.require_gpu && use.used_gpu != true)
     escalate(context.report, Status::below_expectation);
-  if (use.exit_code != 0) context.ending.exit_code = use.exit_code;
+  if (use.exit_code != 0 && context.report.status == Status::pass)
+    context.ending.exit_code = use.exit_code;
   context.report.command_use = use;
 }
 

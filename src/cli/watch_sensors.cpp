@@ -45,7 +45,10 @@ class Viewer {
         shared.json    ? json_text(report, true)
         : options_.csv ? (is_first_ ? render::csv_header() : "") + render::csv_rows(report)
                        : render::sample_line(report);
-    if (context_.file) is_first_ ? context_.file->write(lines) : context_.file->append(lines);
+    if (context_.file) {
+      const std::string saved = shared.output->ends_with(".json") ? json_text(report, true) : lines;
+      is_first_ ? context_.file->write(saved) : context_.file->append(saved);
+    }
     is_first_ = false;
     if (screen_) {
       constexpr std::size_t kWidestHistory = 256;

@@ -90,7 +90,7 @@ GPUCHECK_JSON_WRITER(GpuUse, pci_address, name, was_shared, mean_load_percent, p
                      peak_memory_bytes, mean_encoder_percent, mean_decoder_percent, energy_joules)
 GPUCHECK_JSON_WRITER(CommandUse, command, exit_code, wall_seconds, cpu_seconds, used_gpu, reason,
                      gpus)
-GPUCHECK_JSON_WRITER(Improvement, change, value, warps)
+GPUCHECK_JSON_WRITER(Improvement, change, value, warps, needs_others)
 GPUCHECK_JSON_WRITER(Occupancy, groups, warps, max_warps, limited_by, improvements)
 GPUCHECK_JSON_WRITER(KernelOccupancy, name, architecture, group_size, registers, spilled_bytes,
                      local_memory_bytes, occupancy, steps_per_second, achieved_percent)

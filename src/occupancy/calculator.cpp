@@ -58,6 +58,26 @@ Occupancy resident(const Architecture& unit, const Footprint& need) {
   return {groups, groups * warps, unit.max_warps, name};
 }
 
+// Where limits tie: the most registers, and then local memory, with which this size beats `warps`.
+std::vector<Improvement> joint_changes(const Architecture& unit, const Footprint& need,
+                                       unsigned size, unsigned warps) {
+  Footprint lean{size, 1, 0, need.scalar_registers, need.warp_size};
+  if (resident(unit, lean).warps <= warps) return {};
+  for (lean.registers = need.registers; resident(unit, lean).warps <= warps;) --lean.registers;
+  for (lean.local_memory_bytes = need.local_memory_bytes; resident(unit, lean).warps <= warps;) {
+    lean.local_memory_bytes =
+        rounded_up(lean.local_memory_bytes, unit.local_unit) - unit.local_unit;
+  }
+  std::vector<Improvement> changes;
+  for (const auto& [change, part] : {std::pair("group_size", &Footprint::group_size),
+                                     {"registers", &Footprint::registers},
+                                     {"local_memory", &Footprint::local_memory_bytes}}) {
+    if (lean.*part != need.*part)
+      changes.push_back({change, lean.*part, resident(unit, lean).warps, true});
+  }
+  return changes;
+}
+
 }  // namespace
 
 Occupancy calculate(const Architecture& architecture, const Footprint& footprint) {
@@ -92,6 +112,9 @@ Occupancy calculate(const Architecture& architecture, const Footprint& footprint
                    [&](unsigned one, unsigned other) { return distance(one) < distance(other); });
   for (const unsigned size : sizes) {
     if (improves("group_size", &Footprint::group_size, size)) break;
+  }
+  for (auto size = sizes.begin(); size != sizes.end() && occupancy.improvements.empty(); ++size) {
+    occupancy.improvements = joint_changes(architecture, need, *size, occupancy.warps);
   }
   return occupancy;
 }

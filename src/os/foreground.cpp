@@ -1,6 +1,6 @@
 #include "gpucheck/os/foreground.hpp"
 
-#include <spawn.h>
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -15,16 +15,25 @@
 #include "gpucheck/os/files.hpp"
 #include "gpucheck/os/signals.hpp"
 #include "gpucheck/os/system.hpp"
+#include "last_error.hpp"
 
 namespace gpucheck::os {
 namespace {
 
-constexpr std::array kRelayed = {SIGINT, SIGTERM, SIGQUIT, SIGHUP};
+constexpr std::array kRelayed = {SIGINT, SIGTERM, SIGQUIT, SIGHUP, SIGUSR1, SIGUSR2, SIGALRM};
 
 std::atomic<pid_t> relay_target = 0;
 
 extern "C" void relay_signal(int signal, siginfo_t* origin, void* /*context*/) {
   if (origin->si_code != SI_KERNEL && relay_target > 0) ::kill(relay_target, signal);
+}
+
+// A Child of this process, which its own object will reap.
+bool is_worker(int pid) {
+  const std::string status =
+      read_if_possible("/proc/" + std::to_string(pid) + "/status").value_or("");
+  return field_of(status, "Name", ':') == kChildName &&
+         field_of(status, "PPid", ':') == std::to_string(::getpid());
 }
 
 double seconds_of(const timeval& time) {
@@ -38,36 +47,57 @@ Foreground::Foreground(std::vector<std::string> arguments) {
   std::vector<char*> pointers;
   for (std::string& argument : arguments) pointers.push_back(argument.data());
   pointers.push_back(nullptr);
+  // The command inherits what gpucheck inherited, not what gpucheck chose for itself.
+  std::vector<std::pair<int, sighandler_t>> inherited;
+  for (const int signal : {SIGINT, SIGTERM, SIGPIPE, SIGXFSZ}) {
+    inherited.emplace_back(signal, was_ignored(signal) ? SIG_IGN : SIG_DFL);
+  }
 
-  // What gpucheck ignores for its own sake must not be ignored by the command.
-  sigset_t defaults{};
-  sigemptyset(&defaults);
-  sigaddset(&defaults, SIGPIPE);
-  sigaddset(&defaults, SIGXFSZ);
-  posix_spawnattr_t attributes{};
-  ::posix_spawnattr_init(&attributes);
-  ::posix_spawnattr_setsigdefault(&attributes, &defaults);
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
-  const int error =
-      ::posix_spawnp(&id_, pointers[0], nullptr, &attributes, pointers.data(), environ);
-  ::posix_spawnattr_destroy(&attributes);
-  if (error != 0) throw std::system_error(error, std::generic_category());
-
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_last_error("pipe");
+  const Descriptor failure(ends[0]);
+  {
+    const Descriptor far_end(ends[1]);
+    id_ = ::fork();
+    if (id_ < 0) throw_last_error("fork");
+    if (id_ == 0) {
+      for (const auto& [signal, handler] : inherited)
+        static_cast<void>(std::signal(signal, handler));
+      ::execvp(pointers[0], pointers.data());
+      const auto error = static_cast<char>(errno);
+      ::_exit(::write(far_end.number(), &error, 1) == 1 ? 127 : 126);
+    }
+  }
   relay_target = id_;
   struct sigaction action {};
   action.sa_sigaction = relay_signal;
   action.sa_flags = SA_SIGINFO;
   for (const int signal : kRelayed) ::sigaction(signal, &action, nullptr);
+
+  if (char error = 0; read_some(failure.number(), {&error, 1}) == 1U) {
+    wait(std::chrono::seconds(1));
+    throw std::system_error(static_cast<unsigned char>(error), std::generic_category());
+  }
 }
 
 Foreground::~Foreground() {
-  for (const int signal : {SIGTERM, SIGKILL}) {
-    if (status_) break;
-    ::kill(id_, signal);
-    wait(std::chrono::milliseconds(400));
-  }
+  if (!status_) end();
   relay_target = 0;
   catch_stop_signals();
+}
+
+ExitStatus Foreground::end() {
+  for (const int signal : {SIGTERM, SIGKILL}) {
+    for (const auto& process : entries_of("/proc")) {
+      const std::string name = process.filename();
+      if (name.find_first_not_of("0123456789") != std::string::npos) continue;
+      const int pid = std::stoi(name);
+      if (is_descendant(pid) && !is_worker(pid)) ::kill(pid, signal);
+    }
+    if (!status_) ::kill(id_, signal);  // also without /proc
+    wait(std::chrono::milliseconds(400));
+  }
+  return status_.value_or(ExitStatus{0, SIGKILL});
 }
 
 std::optional<ExitStatus> Foreground::wait(std::chrono::milliseconds limit) {
@@ -75,9 +105,11 @@ std::optional<ExitStatus> Foreground::wait(std::chrono::milliseconds limit) {
   while (!status_) {
     int status = 0;
     rusage usage{};
-    // The command, or else an orphan of this process group; workers have groups of their own.
-    pid_t ended = ::wait4(id_, &status, WNOHANG, &usage);
-    if (ended <= 0) ended = ::wait4(0, &status, WNOHANG, &usage);
+    // An orphan, if one has ended, or else the command.
+    siginfo_t first{};
+    ::waitid(P_ALL, 0, &first, WEXITED | WNOHANG | WNOWAIT);
+    const bool is_ours = first.si_pid > 0 && !is_worker(first.si_pid);
+    const pid_t ended = ::wait4(is_ours ? first.si_pid : id_, &status, WNOHANG, &usage);
     if (ended > 0)
       cpu_time_ +=
           std::chrono::duration<double>(seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime));

@@ -147,8 +147,8 @@ void Child::kill() const {
   ::kill(id_, SIGKILL);  // in case it left its group
 }
 
-void settle_as_child(const char* name) {
-  ::prctl(PR_SET_NAME, name);
+void settle_as_child() {
+  ::prctl(PR_SET_NAME, kChildName);
   ::fcntl(kChannelDescriptor, F_SETFD, FD_CLOEXEC);
   // What a driver prints just before it crashes is evidence.
   static_cast<void>(std::setvbuf(stdout, nullptr, _IONBF, 0));

@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <string>
 
 #include "gpucheck/os/descriptor.hpp"
+#include "gpucheck/os/signals.hpp"
 
 namespace gpucheck::os {
 namespace {
@@ -21,6 +23,7 @@ void control(std::string_view sequence) {
 }  // namespace
 
 Screen::Screen() {
+  for (const int signal : {SIGHUP, SIGQUIT}) also_stop_on(signal);
   termios settings{};
   if (::tcgetpgrp(STDIN_FILENO) == ::getpgrp() && ::tcgetattr(STDIN_FILENO, &settings) == 0) {
     saved_ = std::make_unique<termios>(settings);

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <csignal>
 #include <ctime>
+#include <map>
 
 namespace gpucheck::os {
 namespace {
@@ -24,10 +25,17 @@ extern "C" void note_signal(int signal) {
   }
 }
 
+std::map<int, bool>& inherited_as_ignored() {
+  static std::map<int, bool> signals;
+  return signals;
+}
+
 void handle(int signal, void (*handler)(int)) {
   struct sigaction action {};
   action.sa_handler = handler;
-  ::sigaction(signal, &action, nullptr);
+  struct sigaction before {};
+  ::sigaction(signal, &action, &before);
+  inherited_as_ignored().try_emplace(signal, before.sa_handler == SIG_IGN);
 }
 
 }  // namespace
@@ -38,6 +46,15 @@ void catch_stop_signals() {
   handle(SIGPIPE, SIG_IGN);
   handle(SIGXFSZ, SIG_IGN);
   handle(SIGCHLD, SIG_DFL);  // if inherited as ignored, no worker's exit status could be read
+}
+
+void also_stop_on(int signal) { handle(signal, note_signal); }
+
+bool was_ignored(int signal) {
+  const auto found = inherited_as_ignored().find(signal);
+  if (found != inherited_as_ignored().end()) return found->second;
+  struct sigaction now {};
+  return ::sigaction(signal, nullptr, &now) == 0 && now.sa_handler == SIG_IGN;
 }
 
 std::optional<int> stop_signal() {

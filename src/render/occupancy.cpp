@@ -23,11 +23,12 @@ std::string whole_text(std::optional<unsigned> value) {
   return value ? std::to_string(*value) : kUnknown;
 }
 
-std::string improvement_text(const Improvement& step, unsigned most) {
+std::string improvement_text(const Improvement& step, bool is_last, unsigned most) {
   const std::string change = step.change == "group_size" ? fmt::format("groups of {}", step.value)
                              : step.change == "local_memory"
                                  ? fmt::format("{} bytes of local memory", step.value)
                                  : fmt::format("{} {}", step.value, spaced(step.change));
+  if (step.needs_others && !is_last) return change + ", together with";
   return fmt::format("{} would give {} warps ({})", change, step.warps,
                      share_text(step.warps, most));
 }
@@ -51,7 +52,9 @@ std::string kernel_text(const KernelOccupancy& kernel, const Style& style) {
       style);
   const char* label = "To raise it";
   for (const Improvement& step : fit.improvements)
-    text += labelled(std::exchange(label, ""), improvement_text(step, fit.max_warps), style);
+    text +=
+        labelled(std::exchange(label, ""),
+                 improvement_text(step, &step == &fit.improvements.back(), fit.max_warps), style);
   return text;
 }
 

@@ -114,7 +114,8 @@ std::string csv_rows(const Report& report) {
 std::string watch_text(const Report& report, const Style& style) {
   std::vector<std::string> sections = {headline(report, style)};
   if (const auto& use = report.command_use) {
-    std::string text = use->reason ? labelled("Because", *use->reason, style) : "";
+    std::string text =
+        use->reason ? labelled(use->gpus.empty() ? "Because" : "Caution", *use->reason, style) : "";
     for (const GpuUse& gpu : use->gpus) text += use_text(gpu, style);
     text += labelled("Time",
                      fmt::format("{} wall, {} CPU", duration_text(use->wall_seconds),

@@ -29,7 +29,10 @@ void Attribution::add(const std::vector<GpuReadings>& gpus, Seconds span) {
     if (gpu.processes) {
       add_processes(account, gpu, span);
     } else {
-      doubt_ = "the driver of " + gpu.name + " does not list its processes";
+      account.blind += span;
+      doubt_ = gpu.load_percent.value
+                   ? "the driver of " + gpu.name + " does not list its processes"
+                   : "the sensors of " + gpu.name + " failed: " + gpu.load_percent.reason;
     }
   }
 }
@@ -46,6 +49,7 @@ void Attribution::add_processes(Account& account, const GpuReadings& gpu, Second
       continue;
     }
     is_present = true;
+    own.is_compute = own.is_compute || use.is_compute;
     account.was_used = account.was_used || use.is_compute || use.has_worked;
     for (const auto figure : {&ProcessUse::load_percent, &ProcessUse::encoder_percent,
                               &ProcessUse::decoder_percent, &ProcessUse::memory_bytes}) {
@@ -61,8 +65,15 @@ void Attribution::add_processes(Account& account, const GpuReadings& gpu, Second
     doubt_ = gpu.name + " got busy, but its driver lists no process; containers can hide them";
   }
   if (!is_present) return;
-  // The card's own sensors are prompter, and are the tree's if nobody else is at work.
-  const bool takes_card = is_alone && account.was_used;
+  // For a compute context, the card's own sensors are prompter or all there is, and they are the
+  // tree's if nobody else is at work. fdinfo is exact, but hides other users: only the card shows
+  // them.
+  constexpr double kUnexplainedPercent = 25;
+  const bool takes_card = is_alone && own.is_compute;
+  if (!own.is_compute && own.load_percent &&
+      gpu.load_percent.value > *own.load_percent + kUnexplainedPercent) {
+    account.was_shared = true;
+  }
   const auto best = [&](const Reading& card, std::optional<double> share) {
     if (takes_card && card.value) return card.value;
     return share ? std::optional(std::min(*share, 100.0)) : std::nullopt;
@@ -74,15 +85,19 @@ void Attribution::add_processes(Account& account, const GpuReadings& gpu, Second
 }
 
 void Attribution::conclude(CommandUse& use) const {
-  const auto mean = [&](const Integral& figure) {
-    return figure.sum && elapsed_ > Seconds(0) ? std::optional(*figure.sum / elapsed_.count())
-                                               : std::nullopt;
-  };
   for (const auto& [address, account] : accounts_) {
     if (!account.was_used) continue;
+    const Seconds watched = elapsed_ - account.blind;
+    const auto mean = [&](const Integral& figure) {
+      return figure.sum && watched > Seconds(0) ? std::optional(*figure.sum / watched.count())
+                                                : std::nullopt;
+    };
+    if (account.blind > Seconds(0))
+      use.reason = "the sensors failed for part of the run, which the figures leave out";
+    const auto by_power = account.blind > Seconds(0) ? std::nullopt : account.power.sum;
     const auto start = account.first.energy_joules.value;
     const auto end = account.last.energy_joules.value;
-    const auto energy = start && end >= start ? std::optional(*end - *start) : account.power.sum;
+    const auto energy = start && end >= start ? std::optional(*end - *start) : by_power;
     use.gpus.push_back({address, account.last.name, account.was_shared, mean(account.load),
                         account.load.peak, account.memory.peak, mean(account.encoder),
                         mean(account.decoder), account.was_shared ? std::nullopt : energy});

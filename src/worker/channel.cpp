@@ -34,7 +34,7 @@ void Channel::report_progress(double fraction) {
 
 void serve(const Service& service) {
   constexpr std::size_t kLongestLog = 64 << 10;
-  os::settle_as_child("gpucheck-worker");
+  os::settle_as_child();
   Channel channel(os::kChannelDescriptor);
   std::string last_words;
   try {

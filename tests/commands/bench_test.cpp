@@ -52,7 +52,7 @@ TEST_CASE("an unknown id exits 3 and lists the ids", "[bench]") {
 }
 
 TEST_CASE("with a GPU, the verdict fits one screen", "[bench]") {
-  const auto finished = test::Machine().with_pocl().with_faults("as-gpu").run("--paths 100k");
+  const auto finished = test::Machine().with_pocl().with_faults("as-gpu").run("--paths 100k -i 2");
   CHECK(finished.code == 0);
   CHECK(finished.out.starts_with("GPU compute works: "));
   CHECK_THAT(finished.out, has_text("repeat, replay, cross, exact passed"));
@@ -103,8 +103,8 @@ TEST_CASE("a dumped kernel runs any job, on its own device only", "[bench]") {
   const Json dumped = machine.run("bench --json --dump " + file).json();
   CHECK(dumped["status"] == "pass");
   CHECK(dumped["results"][0]["values"].empty());
-  CHECK(machine.run("bench --paths 5k --load " + file).code == 0);
-  CHECK(machine.run("bench --paths 5k --fixings 40 --load " + file).code == 0);
+  CHECK(machine.run("bench -i 1 --paths 5k --load " + file).code == 0);
+  CHECK(machine.run("bench -i 1 --paths 5k --fixings 40 --load " + file).code == 0);
 
   const auto elsewhere =
       test::Machine().with(test::FakeDriver().gpu("Other")).run("bench --load " + file);
@@ -116,7 +116,7 @@ TEST_CASE("--flags reach the compiler", "[bench]") {
   test::Machine machine;
   machine.with_pocl();
   const auto with_flags = [&](std::string_view flags) {
-    return machine.run("bench --paths 50k --flags " + machine.files().write("flags", flags));
+    return machine.run("bench -i 1 --paths 50k --flags " + machine.files().write("flags", flags));
   };
   CHECK(with_flags("-cl-mad-enable\r\n-cl-fast-relaxed-math\r\n").code == 0);
   const auto refused = with_flags("-no-such-option");
@@ -125,9 +125,9 @@ TEST_CASE("--flags reach the compiler", "[bench]") {
 }
 
 TEST_CASE("a job of several segments is checked whole, in the same memory", "[bench]") {
-  // 1.2 million blocks: five segments.
+  // Half a million blocks: two segments of nearly the full size.
   const auto finished =
-      test::Machine().with_pocl().run("bench --paths 600M --fixings 1 -i 1 --json");
+      test::Machine().with_pocl().run("bench --paths 265M --fixings 1 -i 1 --json");
   const Json result = entry_with(finished.json()["results"], "device", "0:0");
   CHECK(finished.code == 0);
   CHECK(entry_with(result["checks"], "name", "cross")["status"] == "pass");

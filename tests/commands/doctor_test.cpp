@@ -26,7 +26,6 @@ class Patient {
                           test::contents_of(test::built_file("fake_driver.so")));
     files.write("lib/libnvidia-opencl.so.1.script",
                 driver.platform("NVIDIA CUDA").gpu("The Card").pci(3).script());
-    machine.set("LD_LIBRARY_PATH", files.path("lib"));
   }
 
   [[nodiscard]] test::Launch launch(const std::string& command) const {
@@ -81,7 +80,7 @@ test::Finished run_unprivileged(const test::Machine& machine, const std::string&
   launch.arguments[0] = files.path("gpucheck");
   const auto prefix = split(
       std::string(os::is_root() ? "setpriv --reuid=65534 --regid=65534 --clear-groups " : "") +
-          "env -i -C /proc OCL_ICD_VENDORS=" + files.path("vendors ") + variables,
+          "env -i -C /proc OCL_ICD_VENDORS=" + files.path("vendors/ ") + variables,
       " ");
   launch.arguments.insert(launch.arguments.begin(), prefix.begin(), prefix.end());
   return test::run(launch);

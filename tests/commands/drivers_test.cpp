@@ -38,7 +38,7 @@ std::size_t passes_in(const Json& report) {
 }  // namespace
 
 TEST_CASE("a driver that crashes or exits gives exit 4 and is named", "[drivers]") {
-  const std::string command = GENERATE("check --paths 1k", "doctor");
+  const std::string command = GENERATE("check -i 1 --paths 1k", "doctor");
   const std::string stage = GENERATE("open", "load", "build", "launch");
   const std::string kind = GENERATE("crash", "exit");
   CAPTURE(command, stage, kind);
@@ -52,7 +52,7 @@ TEST_CASE("a driver that crashes or exits gives exit 4 and is named", "[drivers]
 }
 
 TEST_CASE("a driver that hangs gives exit 4 within the deadline", "[drivers]") {
-  const std::string command = GENERATE("check --paths 1k", "doctor");
+  const std::string command = GENERATE("check -i 1 --paths 1k", "doctor");
   const std::string stage = GENERATE("load", "build", "launch");
   CAPTURE(command, stage);
   test::Machine machine;
@@ -70,18 +70,18 @@ TEST_CASE("a driver's chatter reaches neither the JSON nor the terminal", "[driv
   test::Machine machine;
   machine.with(
       test::FakeDriver().gpu("Loud").fault(GENERATE("load", "build", "launch"), "chatter"));
-  CHECK(outlive(machine, "check --paths 1k", 1)["findings"][0]["code"] == "wrong_result");
-  CHECK(passes_in(outlive(machine.with_pocl(), "bench --device cpu --paths 1k", 0)) == 2);
+  CHECK(outlive(machine, "check -i 1 --paths 1k", 1)["findings"][0]["code"] == "wrong_result");
+  CHECK(passes_in(outlive(machine.with_pocl(), "bench --device cpu -i 1 --paths 1k", 0)) == 2);
 }
 
 TEST_CASE("one bad driver does not take the good ones down", "[drivers]") {
   test::Machine machine;
   machine.with_pocl().with(
       test::FakeDriver().gpu("Bad").fault(GENERATE("open", "devices"), "crash"));
-  const Json unaffected = outlive(machine, "bench --device cpu --paths 1k", 0);
+  const Json unaffected = outlive(machine, "bench --device cpu -i 1 --paths 1k", 0);
   CHECK(passes_in(unaffected) == 2);
   CHECK(entry_with(unaffected["findings"], "code", "driver_crashed")["severity"] == "warning");
-  CHECK(passes_in(outlive(machine, "bench --paths 1k", 4)) == 2);
+  CHECK(passes_in(outlive(machine, "bench -i 1 --paths 1k", 4)) == 2);
   CHECK(outlive(machine, "list", 4)["devices"][0]["type"] == "cpu");
   CHECK(passes_in(outlive(machine, "doctor --device cpu", 0)) == 1);
 }
@@ -128,7 +128,8 @@ TEST_CASE("a hostile device name stays text", "[drivers]") {
   test::Machine machine;
   machine.with(test::FakeDriver().platform("\x1b]0;title\a").gpu("\"A\\\x1b[2J\n\xff\xfe"));
   CHECK(outlive(machine, "list", 0)["devices"][0]["name"] == "\"A\\\\x1b[2J\\x0a\\xff\\xfe");
-  CHECK(outlive(machine, GENERATE("check --paths 1k", "doctor"), 1)["status"] == "wrong_result");
+  CHECK(outlive(machine, GENERATE("check -i 1 --paths 1k", "doctor"), 1)["status"] ==
+        "wrong_result");
 }
 
 TEST_CASE("without a loader, gpucheck starts and says what to install", "[drivers]") {
@@ -137,5 +138,5 @@ TEST_CASE("without a loader, gpucheck starts and says what to install", "[driver
   const Json report = outlive(machine, GENERATE("check", "list", "bench", "doctor"), 3);
   CHECK_THAT(entry_with(report["findings"], "code", "loader_missing")["evidence"].dump(),
              has_text("No such file"));
-  CHECK(machine.run("bench --device host --paths 1k").code == 0);
+  CHECK(machine.run("bench --device host -i 1 --paths 1k").code == 0);
 }

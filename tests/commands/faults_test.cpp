@@ -21,7 +21,7 @@ TEST_CASE("a wrong result exits 1, and the right check names it", "[faults]") {
       }));
   CAPTURE(fault, flags);
   const auto finished =
-      test::Machine().with_pocl().with_faults(fault).run("bench --paths 1M --json " + flags);
+      test::Machine().with_pocl().with_faults(fault).run("bench --paths 1M -i 2 --json " + flags);
   const Json report = finished.json();
   CHECK(finished.code == 1);
   CHECK(report["status"] == "wrong_result");
@@ -47,8 +47,11 @@ TEST_CASE("a wrong GPU spoils the verdict", "[faults]") {
 }
 
 TEST_CASE("a device without a clock passes, with its kernel time unknown", "[faults]") {
-  const Json report =
-      test::Machine().with_pocl().with_faults("no-clock").run("bench --paths 10k --json").json();
+  const Json report = test::Machine()
+                          .with_pocl()
+                          .with_faults("no-clock")
+                          .run("bench -i 2 --paths 10k --json")
+                          .json();
   CHECK(report["status"] == "pass");
   CHECK(entry_with(report["results"], "device", "0:0")["seconds"]["kernel"].is_null());
 }
@@ -61,12 +64,12 @@ TEST_CASE("a driver that fails does not take the other devices with it", "[fault
   }));
   test::Machine machine;
   machine.with_pocl().with(test::FakeDriver().gpu("Bad").fault(stage, kind));
-  const auto finished = machine.run("bench --paths 10k --json");
+  const auto finished = machine.run("bench -i 2 --paths 10k --json");
   const Json report = finished.json();
   CHECK(finished.code == 4);
   CHECK_THAT(entry_with(report["results"], "status", "driver_failure")["reason"].get<std::string>(),
              has_text(words));
   CHECK(std::count_if(report["results"].begin(), report["results"].end(),
                       [](const Json& result) { return result["status"] == "pass"; }) == 2);
-  CHECK(machine.run("bench --paths 10k --device cpu").code == 0);
+  CHECK(machine.run("bench -i 2 --paths 10k --device cpu").code == 0);
 }

@@ -16,8 +16,7 @@ test::Machine& with_nvml(test::Machine& machine, const std::string& state) {
               "DRIVER=nvidia\nPCI_CLASS=30200\nPCI_ID=10DE:2335\n");
   files.write("lib/libnvidia-ml.so.1", test::contents_of(test::built_file("fake_nvml.so")));
   std::filesystem::create_directory_symlink("/proc", files.path("bare/proc"));
-  return machine.set("LD_LIBRARY_PATH", files.path("lib"))
-      .set("FAKE_NVML", files.write("nvml", state));
+  return machine.set("FAKE_NVML", files.write("nvml", state));
 }
 
 // `watch FLAGS -- sh -c SCRIPT`, and its report.
@@ -60,7 +59,7 @@ TEST_CASE("with nothing to watch, watch exits 3 and says why", "[watch]") {
   CHECK(machine.run("watch --json").json()["status"] == "no_device");
   const auto finished = with_nvml(machine, "init 9").run("watch");
   CHECK(finished.code == 3);
-  CHECK_THAT(finished.out, has_text("Driver Not Loaded (9)"));
+  CHECK_THAT(finished.err, has_text("Driver Not Loaded (9)"));
 }
 
 TEST_CASE("a sensor that sticks or crashes does not hold watch", "[watch]") {
@@ -104,13 +103,17 @@ TEST_CASE("a command keeps its streams, signals and exit code", "[watch]") {
   CHECK(finished.out == "out\n");
   CHECK(finished.err == "err\n");
   CHECK(use["used_gpu"] == false);
-  CHECK(watch_script(machine, "", "kill -TERM $PPID; exec sleep 20").first.code == 143);
+  CHECK(watch_script(machine, "", "sleep 0.1; kill -TERM $PPID; exec sleep 20").first.code == 143);
   CHECK(watch_script(machine, "--require-gpu", "true").first.code == 5);
   CHECK(machine.run("watch -- /no/such/program").code == 127);
   const auto plain = machine.run("watch -- echo --json");
   CHECK(plain.out == "--json\n");
   CHECK(plain.err.starts_with("echo used no GPU."));
-  CHECK(machine.run("watch --timeout 300ms -- sleep 20").survivors.empty());
+  CHECK(watch_script(machine, "", "trap 'exit 9' USR1; sleep 0.1; kill -USR1 $PPID; sleep 0.5")
+            .first.code == 9);
+  const auto overdue = watch_script(machine, "--timeout 500ms", "sleep 20 & wait").first;
+  CHECK(overdue.code == 4);
+  CHECK(overdue.survivors.empty());
 }
 
 TEST_CASE("a tree is credited with its own load and nobody else's", "[watch]") {

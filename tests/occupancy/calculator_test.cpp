@@ -36,6 +36,9 @@ TEST_CASE("the limiter is named, with the nearest change that helps", "[occupanc
   CHECK(first_step({256, 40, 0}) == "registers: registers 32 64");
   CHECK(first_step({32, 16, 0}) == "groups: group_size 64 64");
   CHECK(first_step({256, 32, 49152}) == "local_memory: local_memory 45568 40");
+  const auto tied = calculate(hopper, {256, 64, 49152}).improvements;
+  REQUIRE(tied.size() == 2);
+  CHECK(calculate(hopper, {256, tied[0].value, tied[1].value}).warps == 40);
   CHECK_FALSE(occupancy::find_architecture("sm_130"));
 }
 

@@ -5,6 +5,8 @@
 #include "catch.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/opencl/api.hpp"
+#include "gpucheck/os/files.hpp"
+#include "gpucheck/os/shared_library.hpp"
 
 namespace gpucheck::test {
 namespace {
@@ -72,7 +74,14 @@ FakeDriver& FakeDriver::fault(std::string_view stage, std::string_view kind) {
 Machine::Machine() {
   std::filesystem::create_directory(files_.path("vendors"));
   files_.write("bare/sys/bus/pci/devices/0000:00:00.0/class", "0x060000\n");
-  environment_ = {{"OCL_ICD_VENDORS", files_.path("vendors")},
+  // The distribution's loader, even where an SDK's, which may know no layers, would come first.
+  std::filesystem::create_directory(files_.path("lib"));
+  for (const std::string& loader : os::paths_matching("/usr/lib/*-linux-gnu/libOpenCL.so.1")) {
+    if (!os::is_for_another_processor(loader))
+      std::filesystem::create_symlink(loader, files_.path("lib/libOpenCL.so.1"));
+  }
+  environment_ = {{"OCL_ICD_VENDORS", files_.path("vendors/")},
+                  {"LD_LIBRARY_PATH", files_.path("lib")},
                   {"OCL_ICD_FILENAMES", std::nullopt},
                   {"OPENCL_LAYERS", std::nullopt},
                   {"NO_COLOR", std::nullopt},

@@ -20,6 +20,7 @@ struct Improvement {
   std::string change;  ///< "registers", "local_memory" or "group_size"
   unsigned value = 0;
   unsigned warps = 0;
+  bool needs_others = false;  ///< no single change helps; all those listed do together
 };
 
 /// What is resident on one multiprocessor (AMD: compute unit, or work-group processor from gfx10).

@@ -88,7 +88,7 @@ struct CommandUse {
   double wall_seconds = 0;
   double cpu_seconds = 0;
   std::optional<bool> used_gpu;
-  std::optional<std::string> reason;  ///< why that is unknown, or certain to be false
+  std::optional<std::string> reason;  ///< what qualifies that answer
   std::vector<GpuUse> gpus;           ///< those that it used
 };
 

@@ -18,8 +18,10 @@ class Foreground {
   explicit Foreground(std::vector<std::string> arguments);
   Foreground(const Foreground&) = delete;
   Foreground& operator=(const Foreground&) = delete;
-  /// Ends the command if it still runs: politely first.
   ~Foreground();
+
+  /// Ends the command and its descendants: politely first.
+  ExitStatus end();
 
   std::optional<ExitStatus> wait(std::chrono::milliseconds limit);
 

@@ -68,8 +68,10 @@ class Child {
   Descriptor output_;
 };
 
-/// Called by a Child first: takes `name` in process lists and keeps the channel from programs that
-/// a driver may start.
-void settle_as_child(const char* name);
+inline constexpr const char* kChildName = "gpucheck-worker";
+
+/// Called by a Child first: takes kChildName in process lists and keeps the channel from programs
+/// that a driver may start.
+void settle_as_child();
 
 }  // namespace gpucheck::os

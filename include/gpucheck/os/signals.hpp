@@ -8,7 +8,13 @@ namespace gpucheck::os {
 /// past a size limit is an error instead of a signal. A second signal a second later is fatal.
 void catch_stop_signals();
 
-/// The first of SIGINT and SIGTERM that arrived.
+/// Notes this signal too, from here on.
+void also_stop_on(int signal);
+
+/// Whether this process inherited the signal as ignored.
+bool was_ignored(int signal);
+
+/// The first of those signals that arrived.
 std::optional<int> stop_signal();
 
 }  // namespace gpucheck::os

@@ -37,6 +37,7 @@ class Attribution {
     GpuReadings last;
     bool was_used = false;
     bool was_shared = false;
+    Seconds blind{};  // in which its processes could not be read
     Integral load, memory, encoder, decoder, power;
   };
 

@@ -44,6 +44,10 @@ std::vector<os::EnvironmentChanges> possible_cures(const Evidence& evidence) {
   }
   add(all_filters);  // two of them can hide the same device
 
+  if (!evidence.loader->is_ocl_icd && evidence.registry.redirect &&
+      evidence.registry.directory_exists && !evidence.registry.directory.ends_with('/')) {
+    add({{"OCL_ICD_VENDORS", evidence.registry.directory + '/'}});
+  }
   for (const os::PciGpu& gpu : evidence.gpus) {
     if (has_driver(evidence, Family::mesa) && can_drive(Family::mesa, gpu)) {
       add({{"RUSTICL_ENABLE", rusticl_name(gpu)}});

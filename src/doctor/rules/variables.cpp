@@ -33,6 +33,10 @@ Fault cured_by(const Evidence& evidence, const os::EnvironmentChanges& changes,
     return fault(link, "linker_not_on_path",
                  "The driver runs the system's linker, which PATH does not reach.", kForGood);
   }
+  if (which == "OCL_ICD_VENDORS") {
+    return fault(Link::registration, "variable_redirects_loader",
+                 "This loader needs OCL_ICD_VENDORS to end in a slash.", kForGood);
+  }
   if (is_setting) {
     return fault(link, "variable_needed",
                  fmt::format("The driver shows this GPU only with {} set.", which), kForGood);

@@ -1,0 +1,42 @@
+#include "gpucheck/telemetry/attribution.hpp"
+
+#include "support/catch.hpp"
+
+using namespace gpucheck;
+
+namespace {
+
+// The use of a card that is 99% busy, a second for each entry; nothing is a failed sample.
+CommandUse use_over(const std::vector<std::optional<ProcessUse>>& seconds) {
+  telemetry::Attribution attribution({}, [](int) { return true; });
+  for (const auto& process : seconds) {
+    GpuReadings gpu{"0000:03:00.0"};
+    if (process) {
+      gpu.load_percent = Reading::of(99);
+      gpu.power_watts = Reading::of(100);
+      gpu.processes = std::vector{*process};
+    }
+    attribution.add({gpu}, Seconds(1));
+  }
+  CommandUse use;
+  attribution.conclude(use);
+  return use;
+}
+
+}  // namespace
+
+TEST_CASE("the load of a process that fdinfo hides is not credited to the command", "[telemetry]") {
+  const GpuUse gpu =
+      use_over({ProcessUse{.pid = 7, .has_worked = true, .load_percent = 2}}).gpus.at(0);
+  CHECK(gpu.mean_load_percent == 2);
+  CHECK(gpu.was_shared);
+}
+
+TEST_CASE("time in which the sensors failed does not count as idle", "[telemetry]") {
+  const ProcessUse job{.pid = 7, .is_compute = true};
+  CHECK(use_over({job, job}).gpus.at(0).energy_joules == 200);
+  const CommandUse use = use_over({job, std::nullopt, std::nullopt});
+  CHECK(use.gpus.at(0).mean_load_percent == 99);
+  CHECK_FALSE(use.gpus[0].energy_joules);
+  CHECK(use.reason);
+}

@@ -61,9 +61,10 @@ class Patient {
 
   void patch_library(const std::string& from, const std::string& to) const {
     std::string bytes = test::contents_of(library);
-    machine.files().write("lib/libnvidia-opencl.so.1",
-                          bytes.replace(bytes.find(from), from.size(), to));
-    machine.files().write("vendors/nvidia.icd", library);
+    bytes.replace(bytes.find(from), from.size(), to);
+    machine.files().write("lib/libnvidia-opencl.so.1", "");
+    machine.files().write("vendors/nvidia.icd",
+                          machine.files().write("libnvidia-opencl.so.1", bytes));
   }
 
   test::Machine machine;
@@ -174,8 +175,8 @@ TEST_CASE("a library that does not load is told by its cause", "[diagnosis]") {
     CHECK(patient.finding("library_wrong_architecture")["certainty"] == "proven");
   }
   SECTION("missing") {
-    std::filesystem::remove(patient.library);
-    patient.machine.files().write("vendors/nvidia.icd", patient.library);
+    patient.machine.files().write("lib/libnvidia-opencl.so.1", "");
+    patient.machine.files().write("vendors/nvidia.icd", "/opt/gone/libnvidia-opencl.so.1");
     CHECK(patient.finding("library_missing")["certainty"] == "proven");
   }
 }

@@ -80,6 +80,11 @@ Machine::Machine() {
     if (!os::is_for_another_processor(loader))
       std::filesystem::create_symlink(loader, files_.path("lib/libOpenCL.so.1"));
   }
+  // The linker stops at these empty files, so doctor cannot find this machine's real drivers.
+  for (const char* name :
+       {"libnvidia-opencl.so.1", "libamdocl64.so", "libRusticlOpenCL.so.1", "libmali.so"}) {
+    files_.write(std::string("lib/") + name, "");
+  }
   environment_ = {{"OCL_ICD_VENDORS", files_.path("vendors/")},
                   {"LD_LIBRARY_PATH", files_.path("lib")},
                   {"OCL_ICD_FILENAMES", std::nullopt},

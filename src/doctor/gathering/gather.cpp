@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "../families.hpp"
 #include "gathering.hpp"
@@ -59,6 +60,22 @@ void probe_all(worker::Supervisor& supervisor, const devices::Survey& survey,
   }
 }
 
+// Libraries that turned out not to exist, or to be registered under another name.
+void drop_wrong_guesses(std::vector<Driver>& drivers) {
+  const auto path_of = [](const Driver& driver) {
+    return driver.alone && driver.alone->library ? driver.alone->library->path : std::string();
+  };
+  std::set<std::string> registered;
+  for (const Driver& driver : drivers) {
+    if (driver.standing == Standing::registered && !path_of(driver).empty())
+      registered.insert(path_of(driver));
+  }
+  std::erase_if(drivers, [&](const Driver& driver) {
+    return driver.standing == Standing::unregistered &&
+           (!did_load(driver) || registered.contains(path_of(driver)));
+  });
+}
+
 void look_for_lost_libraries(worker::Supervisor& supervisor, const std::filesystem::path& sysroot,
                              Evidence& evidence) {
   for (Driver& driver : evidence.drivers) {
@@ -98,9 +115,7 @@ Evidence gather(worker::Supervisor& supervisor, const std::filesystem::path& sys
       for (auto& cure : possible_cures(evidence)) experiments.push_back(std::move(cure));
     }
     probe_all(supervisor, survey, experiments, evidence);
-    std::erase_if(evidence.drivers, [](const Driver& driver) {
-      return driver.standing == Standing::unregistered && !did_load(driver);  // a wrong guess
-    });
+    drop_wrong_guesses(evidence.drivers);
     look_for_lost_libraries(supervisor, sysroot, evidence);
   }
   evidence.nodes = open_nodes(supervisor, sysroot, evidence);

@@ -15,6 +15,7 @@ void examine(const Context& context, const devices::Wish& wish) {
     refuse({"--device", kHostId}, "doctor examines OpenCL; give gpu, cpu, all or an id");
   Report& report = context.report;
   const devices::Survey survey = survey_devices(context, false);
+  report.findings = survey.faults;  // in case time runs out before there is more to say
   doctor::Evidence evidence =
       doctor::gather(context.supervisor, context.options.sysroot, survey, wish);
   const auto conclude = [&] {

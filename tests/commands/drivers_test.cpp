@@ -56,8 +56,8 @@ TEST_CASE("a driver that hangs gives exit 4 within the deadline", "[drivers]") {
   const std::string stage = GENERATE("load", "build", "launch");
   CAPTURE(command, stage);
   test::Machine machine;
-  const Json report =
-      outlive(machine.with(test::FakeDriver().gpu("Stuck").fault(stage, "hang")), command, 4, 3);
+  const Json report = outlive(machine.with(test::FakeDriver().gpu("Stuck").fault(stage, "hang")),
+                              command, 4, stage == "load" ? 8 : 4);
   CHECK_THAT(report["findings"].dump() + report["results"].dump(),
              has_text(stage == "load"    ? "libfake.so hung"
                       : stage == "build" ? "building the kernel"

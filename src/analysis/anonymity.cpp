@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "gpucheck/analysis/saved_runs.hpp"
+#include "gpucheck/analysis/anonymity.hpp"
 #include "gpucheck/model/text.hpp"
 #include "strings.hpp"
 

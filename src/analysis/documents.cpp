@@ -10,7 +10,6 @@
 namespace gpucheck::analysis {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::string_view kTagStart = "\t\t \t";
 
 // Takes the whole characters from the front of `bytes`.

@@ -12,10 +12,11 @@ std::vector<Entry> entries_of(const Report& report) {
     if (!result.requested) continue;
     const Device& device = device_of(report, result.device);
     const std::string job = job_key(result);
+    const std::string exact_job = job_key(result, true);
     for (Speed& speed : speeds_of(result)) {
       entries.push_back({device.id, device.type, device.name, device.platform.value_or(""),
                          result.workload, job, result.job ? result.job->paths : 0, std::move(speed),
-                         job_key(result, true)});
+                         exact_job});
     }
   }
   return entries;
@@ -44,11 +45,6 @@ std::vector<const Entry*> counterparts(const std::vector<Entry>& wanted,
     }
   }
   return found;
-}
-
-std::string title_of(const Entry& entry) {
-  return entry.speed.figure == "throughput" ? entry.workload
-                                            : entry.workload + ' ' + entry.speed.figure;
 }
 
 bool is_far_apart(std::uint64_t paths, std::uint64_t other_paths) {

@@ -34,9 +34,6 @@ std::vector<Entry> entries_of(const Report& report);
 std::vector<const Entry*> counterparts(const std::vector<Entry>& wanted,
                                        const std::vector<Entry>& offered, bool across_models);
 
-/// "asian" or "memory read".
-std::string title_of(const Entry& entry);
-
 /// Whether jobs that were sized automatically came out so unlike that their rates could differ.
 bool is_far_apart(std::uint64_t paths, std::uint64_t other_paths);
 

@@ -24,19 +24,17 @@ void gate_gpus(unsigned expected, Report& report) {
 }
 
 void gate_speedup(double least, Report& report) {
-  const auto has = [&](const auto& holds) {
-    return std::any_of(report.results.begin(), report.results.end(), holds);
-  };
   const auto is_gpu = [&](const Result& result) {
     return device_of(report, result.device).type == DeviceType::gpu;
   };
   // Where a GPU was wanted and is missing, no CPU stands in.
-  const bool wants_gpu = has(is_gpu) || has_finding(report, "no_gpu");
-  const bool has_asian = has([](const Result& result) { return result.workload == "asian"; });
+  const bool wants_gpu = std::any_of(report.results.begin(), report.results.end(), is_gpu) ||
+                         has_finding(report, "no_gpu");
+  const std::string workload = leading_workload(report);
   bool has_judged = false;
   for (const Result& result : report.results) {
     if (!result.requested || !result.speedup || result.device == kHostId ||
-        wants_gpu != is_gpu(result) || has_asian != (result.workload == "asian"))
+        wants_gpu != is_gpu(result) || result.workload != workload)
       continue;
     has_judged = true;
     if (result.speedup->value >= least) continue;
@@ -57,11 +55,18 @@ void gate_on_baseline(const Report& baseline, double tolerance, Report& report) 
   for (std::size_t i = 0; i < before.size(); ++i) {
     const Entry& old = before[i];
     if (matches[i] == nullptr) {
+      const auto is_its_failure = [&](const Result& result) {
+        return result.requested && result.device == old.device && result.workload == old.workload &&
+               (result.status == Outcome::wrong_result || result.status == Outcome::driver_failure);
+      };
+      // That has a finding of its own, and a new baseline would not mend it.
+      if (std::any_of(report.results.begin(), report.results.end(), is_its_failure)) continue;
       miss(
           report,
           {.code = "result_missing",
            .cause = fmt::format("This run lacks the baseline's {} on {} ({}).", old.workload,
                                 old.device, old.model),
+           .evidence = {"its platform was " + (old.platform.empty() ? "none" : old.platform)},
            .fix =
                "Ask for the same workloads and devices as the baseline did, or record a new one."});
       continue;
@@ -88,7 +93,7 @@ void gate_on_baseline(const Report& baseline, double tolerance, Report& report) 
     miss(report,
          {.code = "slower_than_baseline",
           .cause = fmt::format("{} is {:.0f}% slower than the baseline in {}.", own.device,
-                               100 * (1 - ratio), title_of(own)),
+                               100 * (1 - ratio), speed_title(own.workload, own.speed.figure)),
           .evidence = {fmt::format("{:.3g} against {:.3g} {}, with spreads of {:.1f}% and {:.1f}%; "
                                    "the tolerance is {:g}%",
                                    own.speed.value, old.speed.value, own.speed.unit,

@@ -37,7 +37,7 @@ Workloads named_workloads(const std::vector<std::string>& names, const Measureme
 
 Action configure_bench(CLI::App& app) {
   auto measurement = std::make_shared<Measurement>();
-  auto names = std::make_shared<std::vector<std::string>>(1, "asian");
+  auto names = std::make_shared<std::vector<std::string>>(1, std::string(kAsian));
   app.add_option("WORKLOAD", *names, "Any of those below, or all (default: asian)")->type_name("");
   app.add_flag("--list")->description("Describe the workloads, and run none");
   add_measurement_options(app, *measurement, "all");
@@ -55,8 +55,7 @@ Action configure_bench(CLI::App& app) {
               measurement->settings.matrix_size =
                   parse_count(argument, 1, workloads::limits::kMostMatrixSize);
             });
-  app.footer(
-      fmt::format("Workloads:\n{}\n{}", describe_workloads(&Workload::bench), app.get_footer()));
+  describe_workloads(app, &Workload::bench);
   return [measurement, names, &app](const Context& context) {
     measurement->workloads = named_workloads(*names, *measurement);
     if (app.count("--list") > 0) {

@@ -10,7 +10,7 @@ namespace {
 Action configure_check(CLI::App& app) {
   auto measurement = std::make_shared<Measurement>();
   measurement->baseline = devices::Baseline::every_cpu;
-  measurement->workloads = {workloads::find_workload("asian")};
+  measurement->workloads = {workloads::find_workload(kAsian)};
   measurement->settings.effort = workloads::kQuick;
   add_measurement_options(app, *measurement, "gpu");
   add_gate_options(app, *measurement);

@@ -24,6 +24,7 @@ struct Ending {
 
   Manner manner = Manner::report;
   bool has_lines = false;
+  bool spares_file = false;  ///< nothing is written to --output
   bool is_anonymous = false;
   bool is_replay = false;  ///< the report is a saved one: showing it is all that can fail
   std::optional<int> exit_code;

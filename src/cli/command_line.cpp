@@ -121,6 +121,10 @@ CommandLine::CommandLine(std::vector<std::string> arguments)
   app_.set_help_flag();
   action_ = command_.configure(app_);
   add_shared_options(app_, options_);
+  if (!command_.usual_output.empty())
+    app_.get_option("--output")
+        ->description(fmt::format("Where to write; the name picks the form\n(default: {})",
+                                  command_.usual_output));
 }
 
 std::optional<std::string> CommandLine::parse() {

@@ -10,6 +10,7 @@
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/os/terminal.hpp"
 #include "gpucheck/render/text.hpp"
+#include "inputs.hpp"
 #include "saved_files.hpp"
 
 namespace gpucheck::cli {
@@ -29,12 +30,13 @@ std::vector<std::string> files_at(const std::string& path) {
     const std::string name = lower_case(entry->path().filename().string());
     if (name.starts_with('.')) {
       entry.disable_recursion_pending();
-    } else if (name.ends_with(".json") || name.ends_with(".jsonl")) {
+    } else if (std::error_code broken; (name.ends_with(".json") || name.ends_with(".jsonl")) &&
+                                       !entry->is_directory(broken)) {
       files.push_back(entry->path());
     }
   }
   if (error) refuse({"directory", path}, "cannot read it: " + error.message());
-  if (files.empty()) refuse({"directory", path}, "it holds no *.json file");
+  if (files.empty()) refuse({"directory", path}, "it holds no *.json or *.jsonl file");
   std::sort(files.begin(), files.end());
   return files;
 }
@@ -57,6 +59,7 @@ void compare(const Context& context, CompareOptions options) {
         has_any = true;
         comparer.add(++count == 1 ? name : fmt::format("{} (run {})", name, count), run);
       });
+      if (count > 0) keep_from_output(context, {"file", file});
     }
   }
   if (!has_any) throw UsageError("these are comparisons; give the runs themselves");

@@ -26,20 +26,22 @@ void add_leading_finding(const Context& context, const devices::Survey& survey,
 
 }  // namespace
 
-void add_device_options(CLI::App& app, devices::Wish& wish, const std::string& usual,
-                        const std::string& usual_in_words) {
+void add_device_options(CLI::App& app, devices::Wish& wish, const DeviceChoice& choice) {
   constexpr unsigned kMostIndex = 9999;
-  wish.names = {usual};
+  const std::string kinds = choice.offers_host ? "gpu, cpu, all, host" : "gpu, cpu, all";
+  wish.names = {choice.usual};
   app.option_defaults()->group("Devices");
   add_value(app, "--device", "WHICH",
-            "gpu, cpu, all, host or an id such as 1:0;\nmay be repeated (default: " +
-                (usual_in_words.empty() ? usual : usual_in_words) + ')',
-            [&wish, is_first = std::make_shared<bool>(true)](Argument argument) {
+            kinds + " or an id such as 1:0;\nmay be repeated (default: " +
+                (choice.usual_in_words.empty() ? choice.usual : choice.usual_in_words) + ')',
+            [&wish, choice, kinds, is_first = std::make_shared<bool>(true)](Argument argument) {
               const std::string name = lower_case(trimmed(argument.value));
+              if (name == kHostId && !choice.offers_host)
+                refuse(argument,
+                       "this command is about OpenCL devices; give " + kinds + " or an id");
               if (name != "gpu" && name != "cpu" && name != "all" && name != kHostId &&
                   !parse_device_id(name)) {
-                refuse(argument,
-                       "give gpu, cpu, all, host or an id from `gpucheck list`, such as 1:0");
+                refuse(argument, "give " + kinds + " or an id from `gpucheck list`, such as 1:0");
               }
               if (std::exchange(*is_first, false)) wish.names.clear();
               if (std::count(wish.names.begin(), wish.names.end(), name) == 0) {
@@ -65,11 +67,12 @@ devices::Survey survey_devices(const Context& context, bool with_properties) {
 
 std::vector<devices::Target> find_targets(const Context& context, const devices::Wish& wish,
                                           devices::Baseline baseline, bool with_properties) {
-  if (!wish.needs_opencl() && (wish.platform || wish.device)) {
+  if (!wish.needs_opencl() && wish.is_narrowed()) {
     refuse({"--device", kHostId}, "the host is on no platform; leave out -p and -d");
   }
   Report& report = context.report;
   report.devices = {devices::host_device(context.options.sysroot)};
+  report.omits_devices = !wish.needs_opencl();
   const devices::Survey survey =
       wish.needs_opencl() ? survey_devices(context, with_properties) : devices::Survey();
   const devices::Selection selection = devices::select(report.devices, wish, baseline);

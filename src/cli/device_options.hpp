@@ -9,10 +9,14 @@
 
 namespace gpucheck::cli {
 
-/// --device, -p and -d. `usual` is the kind that the command takes when none is named,
-/// and `usual_in_words` says so in --help where that is not the whole story.
-void add_device_options(CLI::App& app, devices::Wish& wish, const std::string& usual,
-                        const std::string& usual_in_words = {});
+struct DeviceChoice {
+  std::string usual = "gpu";   ///< the kind that the command takes when none is named
+  std::string usual_in_words;  ///< for --help, where that is not the whole story
+  bool offers_host = true;
+};
+
+/// --device, -p and -d.
+void add_device_options(CLI::App& app, devices::Wish& wish, const DeviceChoice& choice);
 
 /// Lists the machine's platforms and devices, the host among them, in the report.
 devices::Survey survey_devices(const Context& context, bool with_properties);

@@ -10,7 +10,7 @@ namespace {
 
 Action configure_doctor(CLI::App& app) {
   auto wish = std::make_shared<devices::Wish>();
-  add_device_options(app, *wish, "gpu");
+  add_device_options(app, *wish, {.offers_host = false});
   return [wish](const Context& context) { examine(context, *wish); };
 }
 

@@ -48,6 +48,18 @@ Targets representatives(const Targets& targets) {
   return chosen;
 }
 
+// Doctor is content with one device that works; a report answers for every one asked for.
+void count_failed_trials(Report& report) {
+  for (const Result& trial : report.results) {
+    if (!trial.requested || trial.status == Outcome::skipped) continue;
+    escalate(report,
+             trial.status == Outcome::wrong_result ? Status::wrong_result : Status::driver_failure);
+    for (Finding& finding : report.findings) {
+      if (finding.device == trial.device) finding.severity = Severity::error;
+    }
+  }
+}
+
 class Tour {
  public:
   explicit Tour(const Context& context) : context_(context), report_(context.report) {}
@@ -56,12 +68,12 @@ class Tour {
     workloads::Sensors sensors(context_.supervisor, context_.options.sysroot);
     const telemetry::Recorder recorder(context_.supervisor, context_.options.sysroot,
                                        report_.devices, report_.traces);
-    sensors.idle = sensors.monitor.sample();
+    sensors.read_idle();
     const workloads::Settings settings{.effort = workloads::kQuick};
     const auto conduct = [&](workloads::Conduct way, const Targets& targets) {
       way({settings, targets, context_.supervisor, report_, &sensors});
     };
-    conduct(workloads::find_workload("asian")->bench, all);
+    conduct(workloads::find_workload(kAsian)->bench, all);
 
     Targets few = representatives(all);
     const auto is_worthwhile = [&](std::string_view part) {
@@ -69,12 +81,14 @@ class Tour {
       return few.size() > 1 && has_time_for(part);
     };
     for (const workloads::Workload& workload : workloads::catalogue()) {
-      if (workload.name != "asian" && workload.bench != nullptr && is_worthwhile(workload.name))
+      if (workload.name != kAsian && workload.bench != nullptr && is_worthwhile(workload.name))
         conduct(workload.bench, few);
     }
     if (is_worthwhile("sweep")) conduct(workloads::find_workload("arrays")->sweep, few);
-    if (!few.empty() && few[0].device.type == DeviceType::gpu && is_worthwhile("occupancy"))
-      study_occupancy(few[0].device);
+    std::erase_if(few, [&](const devices::Target& target) {
+      return !is_gpu(target) || has_failed(target.device);
+    });
+    if (!few.empty() && has_time_for("occupancy")) study_occupancy(few[0].device);
     if (!left_out_.empty()) {
       report_.findings.push_back(
           {.code = "report_incomplete",
@@ -121,8 +135,6 @@ class Tour {
 }  // namespace
 
 void examine(const Context& context, const devices::Wish& wish) {
-  if (wish.has(kHostId))
-    refuse({"--device", kHostId}, "this examines OpenCL; give gpu, cpu, all or an id");
   Report& report = context.report;
   const devices::Survey survey = survey_devices(context, false);
   report.findings = survey.faults;  // in case time runs out before there is more to say
@@ -150,6 +162,7 @@ void examine_and_measure(const Context& context, const devices::Wish& wish) {
   // A failed trial is all that will be known of its device.
   std::erase_if(context.report.results,
                 [](const Result& trial) { return trial.status == Outcome::pass; });
+  count_failed_trials(context.report);
   tour.run(targets);
 }
 

@@ -53,9 +53,6 @@ analysis::Gates gates_of(const Context& context, const Measurement& measurement)
   gates.tolerance = measurement.tolerance.value_or(gates.tolerance);
   if (measurement.baseline_file) {
     const Argument file{"--baseline", *measurement.baseline_file};
-    if (std::error_code absent;
-        std::filesystem::equivalent(file.value, context.options.output.value_or(""), absent))
-      refuse(file, "--output would replace it, even by a slower run; name another file");
     gates.baseline = read_run(file, context.supervisor);
     if (!analysis::can_be_baseline(*gates.baseline))
       refuse(file,

@@ -6,7 +6,7 @@
 
 namespace gpucheck::cli {
 
-/// The flags that describe the Asian option .
+/// The flags that describe the Asian option.
 void add_job_options(CLI::App& app, AsianJob& job);
 
 /// Throws UsageError for values that are each allowed, but together overflow single precision.

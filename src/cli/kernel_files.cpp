@@ -26,7 +26,6 @@ std::string read_argument_file(Argument file, std::size_t limit,
 }  // namespace
 
 std::string read_text(Argument file, std::size_t limit, const worker::Supervisor& supervisor) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   std::string text = read_argument_file(file, limit, supervisor);
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   if (text.find('\0') != std::string::npos) refuse(file, "it is not plain text; save it as UTF-8");

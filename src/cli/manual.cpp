@@ -11,8 +11,9 @@
 namespace gpucheck::cli {
 namespace {
 
-std::vector<std::string> choices_for(const std::string& value_name, const Command& command) {
-  if (value_name == "WHICH") return {"gpu", "cpu", "all", "host"};
+std::vector<std::string> choices_for(const FlagFacts& flag, const Command& command) {
+  const std::string& value_name = flag.value_name;
+  if (value_name == "WHICH") return split(flag.help.substr(0, flag.help.find(" or ")), ", ");
   if (value_name == "WHEN") return {"auto", "always", "never"};
   if (value_name == "FORMAT") return {render::kFormatNames.begin(), render::kFormatNames.end()};
   std::vector<std::string> names;
@@ -43,7 +44,7 @@ CommandFacts facts_of(const Command& command) {
     } else if (option->get_expected_min() > 0) {
       flag.value_name = option->get_type_name();
     }
-    flag.choices = choices_for(flag.value_name, command);
+    flag.choices = choices_for(flag, command);
     facts.flags.push_back(flag);
   }
   return facts;
@@ -105,7 +106,7 @@ No device of the kind asked for.
 .IP 4
 A driver returned an error, crashed or hung, or the deadline passed.
 .IP 5
-Right, but it missed a gate, or \fBcompare\fR found a slow or failed node.
+Right, but it missed a gate or \fB\-\-require\-gpu\fR, got too hot, or \fBcompare\fR found a bad node.
 .IP "130, 143"
 Interrupted by SIGINT or SIGTERM.
 .SH SEE ALSO

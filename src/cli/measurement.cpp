@@ -6,13 +6,12 @@
 #include "device_options.hpp"
 #include "flags.hpp"
 #include "gpucheck/model/errors.hpp"
+#include "inputs.hpp"
 #include "job_options.hpp"
 #include "kernel_files.hpp"
 
 namespace gpucheck::cli {
 namespace {
-
-bool is_host(const devices::Target& target) { return target.device.type == DeviceType::host; }
 
 void read_kernel_files(const Context& context, Measurement& measurement) {
   const auto argument = [&](const char* flag, const std::string& file) -> Argument {
@@ -35,13 +34,13 @@ void read_kernel_files(const Context& context, Measurement& measurement) {
 }
 
 void dump_kernels(const Context& context, const Measurement& measurement) {
-  if (means_stdout(*measurement.dump) || measurement.dump == context.options.output) {
+  if (means_stdout(*measurement.dump)) {
     refuse({"--dump", *measurement.dump},
            "the report goes there; give the kernel a file of its own");
   }
   const Destination destination("--dump", *measurement.dump);
   auto targets = find_targets(context, measurement.wish, devices::Baseline::none);
-  std::erase_if(targets, is_host);
+  std::erase_if(targets, devices::is_host);
   const auto kernels =
       workloads::build_kernels({measurement.settings, targets, context.supervisor, context.report});
   if (context.report.status == Status::pass) destination.write(workloads::pack(kernels));
@@ -61,22 +60,14 @@ void match_saved_kernels(std::vector<devices::Target>& targets,
   });
 }
 
-bool is_gpu(const devices::Target& target) { return target.device.type == DeviceType::gpu; }
-
 std::vector<devices::Target> targets_of(const Context& context, const Measurement& measurement) {
   auto targets = find_targets(context, measurement.wish, measurement.baseline);
   if (targets.empty()) return {};
   if (measurement.settings.load) match_saved_kernels(targets, *measurement.settings.load);
   note_missing_gpu(measurement.wish, context.report);
-  if (measurement.prefers_gpus && std::any_of(targets.begin(), targets.end(), is_gpu))
-    std::erase_if(targets, [](const auto& target) { return !is_gpu(target) && !is_host(target); });
-  if (measurement.way == &workloads::Workload::sweep) {
-    for (devices::Target& target : targets) target.requested = true;  // no answer without the host
-  }
-  if (measurement.way == &workloads::Workload::together) {
-    for (Finding& note : devices::keep_distinct(targets, measurement.wish))
-      context.report.findings.push_back(std::move(note));
-  }
+  if (measurement.adjust_targets) measurement.adjust_targets(targets);
+  if (measurement.way == &workloads::Workload::together)
+    devices::keep_distinct(targets, measurement.wish, context.report.findings);
   return targets;
 }
 
@@ -99,7 +90,7 @@ void add_seed_option(CLI::App& app, workloads::Settings& settings) {
 
 void add_measurement_options(CLI::App& app, Measurement& measurement,
                              const std::string& usual_device) {
-  add_device_options(app, measurement.wish, usual_device);
+  add_device_options(app, measurement.wish, {usual_device});
   app.add_flag_callback(
       "--no-baseline", [&] { measurement.baseline = devices::Baseline::none; },
       "Run no CPU code for comparison");
@@ -110,7 +101,7 @@ void add_measurement_options(CLI::App& app, Measurement& measurement,
 
 void add_asian_options(CLI::App& app, Measurement& measurement) {
   AsianJob& job = measurement.settings.asian;
-  app.option_defaults()->group(group_of("asian"));
+  app.option_defaults()->group(group_of(kAsian));
   add_value(app, "--paths", "COUNT",
             "Paths for each volatility: 1e6, 1M, 1Mi\n(default: sized to the slowest device)",
             [&](Argument argument) {
@@ -124,6 +115,11 @@ void add_asian_options(CLI::App& app, Measurement& measurement) {
 }
 
 void measure(const Context& context, Measurement measurement) {
+  for (const auto& [flag, file] :
+       {std::pair("--baseline", measurement.baseline_file), std::pair("--flags", measurement.flags),
+        std::pair("--load", measurement.load), std::pair("--dump", measurement.dump)}) {
+    if (file) keep_from_output(context, {flag, *file});
+  }
   check_job_limits(measurement.settings.asian);
   const analysis::Gates gates = gates_of(context, measurement);
   read_kernel_files(context, measurement);
@@ -133,8 +129,7 @@ void measure(const Context& context, Measurement measurement) {
   if (measurement.way == &workloads::Workload::bench && measurement.wish.may_be_gpu())
     sensors.emplace(context.supervisor, context.options.sysroot);  // starts up meanwhile
   const auto targets = targets_of(context, measurement);
-  if (sensors && std::any_of(targets.begin(), targets.end(), is_gpu))
-    sensors->idle = sensors->monitor.sample();
+  if (sensors && std::any_of(targets.begin(), targets.end(), devices::is_gpu)) sensors->read_idle();
   for (const workloads::Workload* workload :
        targets.empty() ? Workloads() : measurement.workloads) {
     (workload->*measurement.way)({measurement.settings, targets, context.supervisor, context.report,

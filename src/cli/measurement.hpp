@@ -16,7 +16,7 @@ namespace gpucheck::cli {
 struct Measurement {
   devices::Wish wish;
   devices::Baseline baseline = devices::Baseline::host;
-  bool prefers_gpus = false;  ///< where there are any, no other OpenCL device runs
+  std::function<void(std::vector<devices::Target>&)> adjust_targets;  ///< if the command has a say
   Workloads workloads;
   Way way = &workloads::Workload::bench;
   workloads::Settings settings;

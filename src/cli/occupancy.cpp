@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "command.hpp"
@@ -10,6 +11,7 @@
 #include "gpucheck/occupancy/calculator.hpp"
 #include "gpucheck/occupancy/study.hpp"
 #include "gpucheck/render/text.hpp"
+#include "inputs.hpp"
 #include "kernel_files.hpp"
 
 namespace gpucheck::cli {
@@ -49,12 +51,15 @@ void answer_occupancy(const Context& context, const OccupancyOptions& options) {
   if (options.architecture) return calculate_only(options, context.report);
   if (options.registers || options.scalar_registers || options.local_memory ||
       (options.group_size && !options.file)) {
-    throw UsageError("the calculator needs --arch, such as --arch sm_90 or --arch gfx1100");
+    throw UsageError(options.file
+                         ? "the compiler tells a kernel file's registers and memory; leave them out"
+                         : "the calculator needs --arch, such as --arch sm_90 or --arch gfx1100");
   }
-  if (options.wish.has(kHostId)) refuse({"--device", kHostId}, "occupancy is about OpenCL devices");
 
   std::optional<occupancy::UserKernel> own;
   if (options.file) {
+    keep_from_output(context, {"file", *options.file});
+    if (options.flags) keep_from_output(context, {"--flags", *options.flags});
     const std::string folder = std::filesystem::absolute(*options.file).parent_path();
     own = {printable(*options.file),
            read_text({"file", *options.file}, 2 << 20, context.supervisor),
@@ -66,10 +71,11 @@ void answer_occupancy(const Context& context, const OccupancyOptions& options) {
   }
   const auto targets = find_targets(context, options.wish, devices::Baseline::none);
   if (targets.empty()) return;
-  const Device& device = targets.front().device;
+  const auto gpu = std::find_if(targets.begin(), targets.end(), devices::is_gpu);
+  const Device& device = (gpu != targets.end() ? *gpu : targets.front()).device;
   if (own) return occupancy::inspect(context.supervisor, device, *own, context.report);
   if (device.type != DeviceType::gpu)
-    refuse({"--device", device.id}, "only a GPU has group sizes to compare");
+    throw UsageError(label_of(device) + " is no GPU, and only a GPU has group sizes to compare");
   occupancy::study(context.supervisor, context.options.sysroot, device, context.report);
 }
 
@@ -102,9 +108,12 @@ Action configure_occupancy(CLI::App& app) {
   add_count("--registers", "Of each work-item (default: 32)", options->registers, 1, 512);
   add_count("--scalar-registers", "Of each wave, on AMD (default: 0)", options->scalar_registers, 0,
             128);
-  add_count("--local-memory", "Bytes of each group: 4096, 48Ki (default: 0)", options->local_memory,
-            0, 1 << 20);
-  add_device_options(app, options->wish, "gpu");
+  add_value(app, "--local-memory", "N", "Bytes of each group: 4096, 48Ki (default: 0)",
+            [options](Argument argument) {
+              options->local_memory = static_cast<unsigned>(
+                  parse_bytes(argument, 0, 1 << 20, "a whole number of bytes from 0 to 1048576"));
+            });
+  add_device_options(app, options->wish, {.offers_host = false});
   return [options](const Context& context) { answer_occupancy(context, *options); };
 }
 

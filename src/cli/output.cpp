@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <system_error>
 
+#include "gpucheck/analysis/anonymity.hpp"
 #include "gpucheck/analysis/documents.hpp"
-#include "gpucheck/analysis/saved_runs.hpp"
 #include "gpucheck/model/errors.hpp"
 #include "gpucheck/model/json.hpp"
 #include "gpucheck/model/text.hpp"
@@ -127,8 +127,8 @@ bool deliver(Report& report, const Command& command, const SharedOptions& option
   const bool is_monitored = options.file_format == render::Format::prometheus ||
                             options.file_format == render::Format::junit ||
                             options.file_format == render::Format::line;
-  const bool is_saved = file && (has_text || is_monitored) && !ending.has_lines &&
-                        save(report, command, options, *file);
+  const bool is_saved = file && !ending.spares_file && (has_text || is_monitored) &&
+                        !ending.has_lines && save(report, command, options, *file);
   if (!ending.is_replay || (file && !is_saved)) complain_of_usage(report, !has_text);
 
   const bool is_beside = ending.manner == Ending::Manner::beside_command;

@@ -16,12 +16,12 @@ void add_usage_error(Report& report, const std::string& message);
 bool deliver(Report& report, const Command& command, const SharedOptions& options,
              const std::optional<Destination>& file, const Ending& ending);
 
+/// The same for the text of --help or --version.
+void deliver_notice(Report& report, const std::string& notice, const SharedOptions& options);
+
 std::string json_text(const Report& report, bool on_one_line);
 
 /// For text on stdout or stderr.
 render::Style screen_style(const SharedOptions& options, int descriptor);
-
-/// The same for the text of --help or --version.
-void deliver_notice(Report& report, const std::string& notice, const SharedOptions& options);
 
 }  // namespace gpucheck::cli

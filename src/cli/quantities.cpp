@@ -84,11 +84,12 @@ double parse_percent(Argument argument, double least, double most) {
   refuse_number(argument, fmt::format("a share from {:g}% to {:g}%", least, most));
 }
 
-std::uint64_t parse_bytes(Argument argument, const std::string& allowed) {
+std::uint64_t parse_bytes(Argument argument, std::uint64_t least, std::uint64_t most,
+                          const std::string& allowed) {
   std::string_view text = trimmed(argument.value);
   if (text.ends_with('B') || text.ends_with('b')) text.remove_suffix(1);
   const auto count = read_count(text);
-  if (count >= 1U << 20) return *count;
+  if (count >= least && count <= most) return *count;
   refuse_number(argument, allowed);
 }
 

@@ -27,8 +27,9 @@ std::uint64_t parse_count(Argument argument, std::uint64_t least, std::uint64_t 
 /// 10% or 10.
 double parse_percent(Argument argument, double least, double most);
 
-/// A count of at least 1Mi, which may end in B: 4Gi, 4GiB, 500MB. `allowed` is for the refusal.
-std::uint64_t parse_bytes(Argument argument, const std::string& allowed);
+/// A count, which may end in B: 4Gi, 4GiB, 500MB. `allowed` is for the refusal.
+std::uint64_t parse_bytes(Argument argument, std::uint64_t least, std::uint64_t most,
+                          const std::string& allowed);
 
 /// 5, 5s, 500ms, 2m or 1h.
 Seconds parse_duration(Argument argument, Seconds least, Seconds most);

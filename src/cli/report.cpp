@@ -24,11 +24,11 @@ Action configure_report(CLI::App& app) {
             [options](Argument argument) { options->from = argument.value; });
   app.add_flag("--anonymous", options->anonymous,
                "Leave out host and user names, home paths\nand UUIDs");
-  add_device_options(app, options->wish, "gpu");
+  add_device_options(app, options->wish, {.offers_host = false});
   return [options, &app](const Context& context) {
     context.ending.is_anonymous = options->anonymous;
     if (!options->from) return examine_and_measure(context, options->wish);
-    if (app.count("--device") > 0 || options->wish.platform || options->wish.device)
+    if (app.count("--device") > 0 || options->wish.is_narrowed())
       throw UsageError("--from measures nothing, so choose no device");
     context.report = read_run({"--from", *options->from}, context.supervisor);
     context.ending.is_replay = true;

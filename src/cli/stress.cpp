@@ -27,13 +27,12 @@ void read_memory_amount(Argument argument, workloads::stress::Options& options) 
     options.memory_share = parse_percent(argument, 0, 100) / 100;
   } else {
     options.memory_bytes =
-        parse_bytes(argument, "a share such as 90%, or a size of at least 1Mi such as 4Gi");
+        parse_bytes(argument, 1 << 20, UINT64_MAX,
+                    "a share such as 90%, or a size of at least 1Mi such as 4Gi");
   }
 }
 
 void stress_devices(const Context& context, const StressRequest& request) {
-  if (request.wish.has(kHostId))
-    refuse({"--device", kHostId}, "stress runs on OpenCL devices; give gpu, cpu, all or an id");
   if (context.options.timeout && context.options.timeout <= request.options.duration)
     throw UsageError("--timeout would end the test early; make it longer than --duration");
   workloads::Sensors sensors(context.supervisor, context.options.sysroot);
@@ -41,9 +40,8 @@ void stress_devices(const Context& context, const StressRequest& request) {
   if (targets.empty()) return;
   Report& report = context.report;
   note_missing_gpu(request.wish, report);
-  for (Finding& note : devices::keep_distinct(targets, request.wish))
-    report.findings.push_back(std::move(note));
-  sensors.idle = sensors.monitor.sample(true);
+  devices::keep_distinct(targets, request.wish, report.findings);
+  sensors.read_idle();
   workloads::stress::run(
       {request.settings, targets, context.supervisor, report, &sensors}, request.options,
       [&](const std::vector<const Result*>& results, double fraction) {
@@ -55,7 +53,7 @@ void stress_devices(const Context& context, const StressRequest& request) {
 Action configure_stress(CLI::App& app) {
   auto request = std::make_shared<StressRequest>();
   workloads::stress::Options& options = request->options;
-  add_device_options(app, request->wish, "gpu");
+  add_device_options(app, request->wish, {.offers_host = false});
   app.option_defaults()->group("Running");
   add_value(app, "--duration", "DURATION", "How long: 30, 60s, 2h (default: 60s)",
             [&](Argument argument) {

@@ -45,19 +45,25 @@ Action configure_sweep(CLI::App& app) {
   auto name = std::make_shared<std::string>("arrays");
   measurement->way = kSweep;
   app.add_option("WORKLOAD", *name, "One of those below (default: arrays)")->type_name("");
-  add_device_options(app, measurement->wish, "all", "the GPUs, else all");
+  add_device_options(app, measurement->wish, {"all", "the GPUs, else all"});
   add_running_options(app, measurement->settings);
   add_value(
       app, "--sizes", "LIST", "Elements, or paths for each volatility:\n1000,64Ki,2M",
       [measurement](Argument argument) { add_sizes(argument, measurement->settings.sweep_sizes); });
-  app.option_defaults()->group(group_of("asian"));
+  app.option_defaults()->group(group_of(kAsian));
   add_job_options(app, measurement->settings.asian);
-  app.footer(fmt::format("Workloads:\n{}\n{}", describe_workloads(kSweep), app.get_footer()));
+  describe_workloads(app, kSweep);
   return [measurement, name, &app](const Context& context) {
     measurement->workloads = {workload_named(*name, kSweep)};
     refuse_idle_flags(app, measurement->workloads);
-    const devices::Wish& wish = measurement->wish;
-    measurement->prefers_gpus = app.count("--device") == 0 && !wish.platform && !wish.device;
+    const bool is_chosen = app.count("--device") > 0 || measurement->wish.is_narrowed();
+    measurement->adjust_targets = [is_chosen](std::vector<devices::Target>& targets) {
+      if (!is_chosen && std::any_of(targets.begin(), targets.end(), devices::is_gpu))
+        std::erase_if(targets,
+                      [](const auto& target) { return !is_gpu(target) && !is_host(target); });
+      for (devices::Target& target : targets)
+        target.requested = true;  // no answer without the host
+    };
     measure(context, *measurement);
   };
 }

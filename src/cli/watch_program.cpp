@@ -24,7 +24,7 @@ void allow_for_unwatched_gpus(const Context& context, const std::vector<GpuReadi
         std::any_of(watched.begin(), watched.end(), [&](const GpuReadings& gpu) {
           return gpu.pci_address == card.address || (gpu.uuid && card.driver == "nvidia");
         });
-    if (!card.can_compute() || !card.driver || card.driver == "vfio-pci" || is_covered) continue;
+    if (!card.can_compute() || !card.driver || card.is_passed_through() || is_covered) continue;
     use.used_gpu.reset();
     use.reason = fmt::format("the GPU at {} ({}) has no sensors that can be read", card.address,
                              *card.driver);
@@ -81,8 +81,9 @@ void watch_program(const Context& context, const WatchOptions& options) {
     if (status) attribution.add(sample(true), Seconds(0));
     if (is_overdue) {
       escalate(context.report, Status::driver_failure);
-      context.report.findings.push_back(
-          {.code = "deadline_passed", .cause = "The command was ended by --timeout."});
+      context.report.findings.push_back({.code = "deadline_passed",
+                                         .cause = "The command was ended by --timeout.",
+                                         .fix = "Allow more time."});
     }
   }
 

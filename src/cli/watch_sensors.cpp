@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "gpucheck/model/errors.hpp"
+#include "gpucheck/model/text.hpp"
 #include "gpucheck/os/pci.hpp"
 #include "gpucheck/os/screen.hpp"
 #include "gpucheck/os/system.hpp"
@@ -46,7 +47,8 @@ class Viewer {
         : options_.csv   ? (is_first_ ? render::csv_header() : "") + render::csv_rows(report)
                          : render::sample_line(report);
     if (context_.file) {
-      const std::string saved = shared.output->ends_with(".json") ? json_text(report, true) : lines;
+      const std::string saved =
+          lower_case(*shared.output).ends_with(".json") ? json_text(report, true) : lines;
       is_first_ ? context_.file->write(saved) : context_.file->append(saved);
     }
     is_first_ = false;

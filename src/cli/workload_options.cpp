@@ -30,11 +30,11 @@ const workloads::Workload* workload_named(const std::string& name, Way way, bool
       fmt::format("give {} or {}", fmt::join(known.begin(), known.end() - 1, ", "), known.back()));
 }
 
-std::string describe_workloads(Way way) {
-  std::string lines;
+void describe_workloads(CLI::App& app, Way way) {
+  std::string lines = "Workloads:\n";
   for (const workloads::Workload* workload : workloads_for(way))
     lines += fmt::format("  {:<10}{}\n", workload->name, workload->description);
-  return lines;
+  app.footer(lines + '\n' + app.get_footer());
 }
 
 std::string group_of(std::string_view workload) { return fmt::format("For {}", workload); }
@@ -45,7 +45,7 @@ void refuse_idle_flags(const CLI::App& app, const Workloads& chosen) {
     for (const CLI::Option* option : app.get_options()) {
       if (option->count() == 0 || option->get_group() != group_of(workload.name)) continue;
       throw UsageError(
-          fmt::format("{} is for the workload {}; name that too, or leave the flag out",
+          fmt::format("{} is for the workload {}; name that workload, or leave the flag out",
                       option->get_name(), workload.name));
     }
   }

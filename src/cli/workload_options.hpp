@@ -20,8 +20,8 @@ Workloads workloads_for(Way way);
 const workloads::Workload* workload_named(const std::string& name, Way way,
                                           bool allows_all = false);
 
-/// A line for each: its name and what it does.
-std::string describe_workloads(Way way);
+/// Adds a line for each to --help.
+void describe_workloads(CLI::App& app, Way way);
 
 /// The heading in --help of the flags that only this workload reads.
 std::string group_of(std::string_view workload);

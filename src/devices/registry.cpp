@@ -39,6 +39,10 @@ void follow_ocl_icd_vendors(Registry& registry, const std::string& value) {
 
 }  // namespace
 
+std::string Loader::label() const {
+  return printable(path) + (is_ocl_icd ? " (ocl-icd)" : " (Khronos)");
+}
+
 Loader describe_loader(const std::string& path, std::string_view library_bytes) {
   Loader loader{.path = path,
                 .is_ocl_icd = contains(library_bytes, "OCL Icd free software"),

@@ -7,8 +7,6 @@
 namespace gpucheck::devices {
 namespace {
 
-bool is_narrowed(const Wish& wish) { return wish.platform || wish.device; }
-
 bool names_opencl_device(const Wish& wish, std::string_view name, const Device& device) {
   const auto index = parse_device_id(device.id);
   if (!index || wish.platform.value_or(index->platform) != index->platform ||
@@ -24,7 +22,7 @@ Finding nothing_named(const Wish& wish, std::string_view name, std::span<const D
   for (const Device& device : available) ids.push_back(device.id);
   const bool is_id = parse_device_id(name).has_value();
   const char* const kind = name == "gpu" ? "GPU" : name == "cpu" ? "OpenCL CPU device" : "device";
-  if (is_id || is_narrowed(wish)) {
+  if (is_id || wish.is_narrowed()) {
     std::string wanted = is_id ? fmt::format("device {}", name) : kind;
     if (wish.device) wanted += fmt::format(" with index {}", *wish.device);
     if (wish.platform) wanted += fmt::format(" on platform {}", *wish.platform);
@@ -74,7 +72,7 @@ Selection select(std::span<const Device> available, const Wish& wish, Baseline b
   for (const Device& device : available) {
     if (device.type == DeviceType::host) {
       if (!wish.has(kHostId) && baseline == Baseline::none) continue;
-      const bool by_all = wish.has("all") && !is_narrowed(wish);
+      const bool by_all = wish.has("all") && !wish.is_narrowed();
       selection.targets.push_back({device, wish.has(kHostId) || by_all});
     } else if (std::any_of(wish.names.begin(), wish.names.end(), [&](const std::string& name) {
                  return names_opencl_device(wish, name, device);
@@ -89,11 +87,10 @@ Selection select(std::span<const Device> available, const Wish& wish, Baseline b
   return selection;
 }
 
-std::vector<Finding> keep_distinct(std::vector<Target>& targets, const Wish& wish) {
+void keep_distinct(std::vector<Target>& targets, const Wish& wish, std::vector<Finding>& notes) {
   const bool has_cpu = std::any_of(targets.begin(), targets.end(), [](const Target& target) {
     return target.requested && target.device.type == DeviceType::cpu;
   });
-  std::vector<Finding> notes;
   std::vector<Target> distinct;
   for (Target& target : targets) {
     const Device& device = target.device;
@@ -112,7 +109,6 @@ std::vector<Finding> keep_distinct(std::vector<Target>& targets, const Wish& wis
     }
   }
   targets = std::move(distinct);
-  return notes;
 }
 
 }  // namespace gpucheck::devices

@@ -85,6 +85,8 @@ Survey survey(worker::Supervisor& supervisor, bool with_properties) {
   const Probe& together = probes.start({.with_properties = with_properties});
   // A slow driver is not yet a hung one, so the drivers are tried alone while it is waited for.
   const bool is_prompt = probes.wait(together, 0.25) && !together.failure;
+  // On a slow disk, even the loader takes its time.
+  for (double share = 0.3; !together.loader && !probes.wait(together, share);) share += 0.05;
   if (together.loader && together.loader->has_symbol) {
     found.loader = read_loader(together.loader->path);
     found.registry = read_registry(*found.loader, os::environment());
@@ -122,7 +124,7 @@ Finding blame_driver(const Probe& probe, const std::string& origin, bool is_root
   finding.evidence.insert(finding.evidence.begin(), "it fails with no other driver loaded");
   finding.fix =
       "Update or reinstall it. Until then it takes every OpenCL program down; to stop that, ";
-  if (contains(origin, "/")) {
+  if (is_file(origin)) {
     *finding.fix += fmt::format("set it aside:\n$ {}mv {} {}", is_root ? "" : "sudo ",
                                 shell_word(origin), shell_word(origin + ".disabled"));
   } else {

@@ -66,9 +66,13 @@ bool can_drive(Family driver, const os::PciGpu& gpu) {
 bool is_card(const Device& device, const os::PciGpu& gpu) {
   if (device.type != DeviceType::gpu) return false;
   if (!device.pci_address) return maker_of_hardware(device) == family_of(gpu);
-  // AMD's query leaves out the domain.
-  const bool lacks_domain = family_of(device) == Family::amd;
-  return gpu.address.ends_with(device.pci_address->substr(lacks_domain ? 4 : 0));
+  return may_be_at(device, gpu.address);
+}
+
+bool is_unlisted(const os::PciGpu& gpu, const Evidence& evidence) {
+  return gpu.can_compute() &&
+         std::none_of(evidence.devices.begin(), evidence.devices.end(),
+                      [&](const Device& device) { return is_card(device, gpu); });
 }
 
 bool is_among(const Device& device, std::span<const Device> devices) {
@@ -94,6 +98,20 @@ std::vector<std::string> nodes_needed(const os::PciGpu& gpu) {
   if (gpu.render_node) nodes.push_back(*gpu.render_node);
   if (gpu.driver == "amdgpu") nodes.emplace_back("/dev/kfd");
   return nodes;
+}
+
+std::vector<std::string> nvidia_card_nodes(const Evidence& evidence) {
+  std::vector<std::string> nodes;
+  for (const os::PciGpu& gpu : evidence.gpus) {
+    if (gpu.driver == "nvidia") nodes.push_back("/dev/nvidia" + std::to_string(nodes.size()));
+  }
+  return nodes;
+}
+
+std::size_t unlisted_nvidia_cards(const Evidence& evidence) {
+  return std::count_if(evidence.gpus.begin(), evidence.gpus.end(), [&](const os::PciGpu& gpu) {
+    return gpu.driver == "nvidia" && is_unlisted(gpu, evidence);
+  });
 }
 
 std::vector<std::string> nodes_needed(Family family, const Setting& setting) {

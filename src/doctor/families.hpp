@@ -25,6 +25,9 @@ const char* maker_of(Family family);
 bool can_drive(Family driver, const os::PciGpu& gpu);
 bool is_card(const Device& device, const os::PciGpu& gpu);
 
+/// A card that could compute, and that no OpenCL device stands for.
+bool is_unlisted(const os::PciGpu& gpu, const Evidence& evidence);
+
 /// Whether two probes saw the same device; ids differ between probes.
 bool is_among(const Device& device, std::span<const Device> devices);
 
@@ -34,5 +37,9 @@ const Driver* driver_of(const Device& device, const Evidence& evidence);
 /// The nodes that a compute driver must open for this card, or for a driver with no PCI card.
 std::vector<std::string> nodes_needed(const os::PciGpu& gpu);
 std::vector<std::string> nodes_needed(Family family, const Setting& setting);
+
+/// NVIDIA's driver also has a node for each card, in an order that sysfs does not tell.
+std::vector<std::string> nvidia_card_nodes(const Evidence& evidence);
+std::size_t unlisted_nvidia_cards(const Evidence& evidence);
 
 }  // namespace gpucheck::doctor

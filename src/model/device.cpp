@@ -20,6 +20,15 @@ std::string_view name_of(DeviceType type) {
   return {};
 }
 
+std::string label_of(const Device& device) { return device.id + " (" + device.name + ')'; }
+
+bool may_be_at(const Device& device, std::string_view pci_address) {
+  if (!device.pci_address) return false;
+  const bool may_lack_domain = device.pci_address->starts_with("0000:") &&
+                               device.platform.value_or("").starts_with("AMD Accelerated");
+  return pci_address.ends_with(device.pci_address->substr(may_lack_domain ? 4 : 0));
+}
+
 std::string device_id(DeviceIndex index) {
   return std::to_string(index.platform) + ':' + std::to_string(index.device);
 }

@@ -25,15 +25,6 @@ std::string_view name_of(Status status) {
       .at(static_cast<std::size_t>(status));
 }
 
-std::string_view name_of(Outcome outcome) {
-  return std::array{"pass", "wrong_result", "driver_failure", "skipped"}.at(
-      static_cast<std::size_t>(outcome));
-}
-
-std::string_view name_of(Severity severity) {
-  return std::array{"error", "warning", "note"}.at(static_cast<std::size_t>(severity));
-}
-
 std::optional<std::string> machine_name(const System& system) {
   return system.node ? system.node : system.hostname;
 }
@@ -42,6 +33,15 @@ std::size_t count_gpus(const Report& report) {
   return std::count_if(report.devices.begin(), report.devices.end(), [](const Device& device) {
     return device.type == DeviceType::gpu && !device.same_as;
   });
+}
+
+std::string leading_workload(const Report& report) {
+  const auto leader = std::min_element(report.results.begin(), report.results.end(),
+                                       [](const Result& one, const Result& other) {
+                                         return std::pair(one.workload != kAsian, !one.speedup) <
+                                                std::pair(other.workload != kAsian, !other.speedup);
+                                       });
+  return leader != report.results.end() ? leader->workload : "";
 }
 
 bool has_finding(const Report& report, std::string_view code) {

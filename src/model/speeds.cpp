@@ -33,6 +33,10 @@ std::string asian_key(const AsianJob& job, bool is_auto_sized) {
 
 }  // namespace
 
+std::string speed_title(const std::string& workload, const std::string& figure) {
+  return figure == "throughput" ? workload : workload + ' ' + figure;
+}
+
 std::vector<Speed> speeds_of(const Result& result) {
   if (result.status != Outcome::pass) return {};
   std::vector<Speed> speeds;

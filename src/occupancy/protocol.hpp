@@ -23,7 +23,6 @@ struct BuiltKernel {
 
 struct Built {
   std::optional<std::string> architecture;
-  unsigned largest_group = 0;
   std::vector<BuiltKernel> kernels;
 };
 
@@ -36,7 +35,7 @@ GPUCHECK_JSON_STRUCT(BuildRequest, source, options, bundled_group_size)
 GPUCHECK_JSON_STRUCT(CompilerReport, registers, scalar_registers, spilled_bytes, local_memory_bytes,
                      warp_size)
 GPUCHECK_JSON_STRUCT(BuiltKernel, name, report, required_group_size)
-GPUCHECK_JSON_STRUCT(Built, architecture, largest_group, kernels)
+GPUCHECK_JSON_STRUCT(Built, architecture, kernels)
 GPUCHECK_JSON_STRUCT(ChainRequest, items_per_unit, chains)
 
 }  // namespace gpucheck::occupancy

@@ -15,9 +15,9 @@ namespace {
 
 Built build_kernels(const opencl::Session& session, BuildRequest request) {
   const opencl::Capabilities& device = session.capabilities();
-  Built built{device.architecture, static_cast<unsigned>(device.max_group_size)};
+  Built built{device.architecture};
   if (request.bundled_group_size) {
-    if (request.bundled_group_size > built.largest_group) return built;
+    if (request.bundled_group_size > device.max_group_size) return built;
     request = {opencl::kernel_source("asian.cl"),
                workloads::bundled_kernel_options(device, *request.bundled_group_size)};
   }
@@ -41,7 +41,7 @@ std::optional<double> time_chains(const opencl::Session& session, const cl::Prog
                                   ChainRequest request) {
   constexpr unsigned kOperationsPerRound = 256;
   constexpr cl_uint kMostRounds = 16384;  // the total stays an exact integer in single precision
-  const std::size_t group = std::min<std::size_t>(128, session.capabilities().max_group_size);
+  const std::size_t group = session.full_group_size();
   const std::size_t groups = request.items_per_unit / group * session.capabilities().compute_units;
   std::vector<float> totals(groups * group);
   const auto bytes = std::as_writable_bytes(std::span(totals));
@@ -53,9 +53,7 @@ std::optional<double> time_chains(const opencl::Session& session, const cl::Prog
     std::fill(totals.begin(), totals.end(), -1.0F);
     session.write(buffer, bytes);
     opencl::set_arguments(kernel, buffer, rounds, 1.0F, 1.0F);
-    const auto start = Clock::now();
-    const auto by_device = session.launch(kernel, groups, group);
-    const Seconds elapsed = by_device.value_or(Clock::now() - start);
+    const Seconds elapsed = session.time_launch(kernel, groups, group);
     session.read(buffer, bytes);
     for (std::size_t item = 0; item < totals.size(); ++item) {
       const std::size_t starts =

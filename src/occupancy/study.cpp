@@ -65,8 +65,18 @@ void note_if_unknown(const Device& device, Report& report) {
 
 void record_failure(const worker::Failure& failure, const Device& device, Report& report) {
   escalate(report, Status::driver_failure);
-  report.findings.push_back(worker::finding_for(failure, device.name));
+  report.findings.push_back(worker::finding_for(failure, label_of(device)));
   report.findings.back().device = device.id;
+}
+
+void predict_bundled_kernel(worker::Supervisor& supervisor, const Device& device, Report& report) {
+  Inspector inspector(supervisor, device);
+  for (unsigned size = 32; size <= kLargestGroup; size *= 2) {
+    supervisor.begin(fmt::format("Building for groups of {}", size));
+    const Built built = inspector.ask("build", BuildRequest{.bundled_group_size = size});
+    if (built.kernels.empty()) break;
+    report.kernels.push_back(predict(built, built.kernels[0], size));
+  }
 }
 
 // One verified run of the bundled kernel. False if it did not pass.
@@ -76,7 +86,7 @@ bool measure_row(worker::Supervisor& supervisor, workloads::Sensors& sensors, co
                                      .group_size = row.group_size};
   const devices::Target target{device};
   Report run{.devices = report.devices};
-  workloads::find_workload("asian")->bench({settings, {&target, 1}, supervisor, run, &sensors});
+  workloads::find_workload(kAsian)->bench({settings, {&target, 1}, supervisor, run, &sensors});
   const Result& result = report.results.emplace_back(run.results.at(0));
   escalate(report, run.status);
   for (const Finding& finding : run.findings) add_once(report, finding);
@@ -85,7 +95,9 @@ bool measure_row(worker::Supervisor& supervisor, workloads::Sensors& sensors, co
   return result.status == Outcome::pass;
 }
 
-void measure_parallelism(Inspector& inspector, const Device& device, Report& report) {
+void measure_parallelism(worker::Supervisor& supervisor, const Device& device, Report& report) {
+  supervisor.begin("Timing chains of multiply-adds");
+  Inspector inspector(supervisor, device);
   const auto architecture =
       find_architecture(report.kernels.empty() ? "" : report.kernels[0].architecture.value_or(""));
   const unsigned full = architecture ? architecture->max_warps * architecture->warp_size : 2048;
@@ -94,10 +106,10 @@ void measure_parallelism(Inspector& inspector, const Device& device, Report& rep
       const Json rate = inspector.ask("chains", ChainRequest{items, chains});
       if (rate.is_null()) {
         escalate(report, Status::wrong_result);
-        return report.findings.push_back(
-            {.code = "wrong_result",
-             .cause = device.name + " got a chain of multiply-adds wrong.",
-             .device = device.id});
+        report.findings.push_back(
+            wrong_result_finding(label_of(device), "a chain of multiply-adds gave another total"));
+        report.findings.back().device = device.id;
+        return;
       }
       report.parallelism.push_back(
           {items, chains, architecture ? std::optional(100.0 * items / full) : std::nullopt, rate});
@@ -126,9 +138,11 @@ void inspect(worker::Supervisor& supervisor, const Device& device, const UserKer
   std::vector<std::string> names;
   for (const BuiltKernel& one : built.kernels) {
     names.push_back(one.name);
-    const unsigned usual = one.required_group_size > 0 ? one.required_group_size : 256;
+    const unsigned size = one.required_group_size > 0
+                              ? one.required_group_size
+                              : kernel.group_size.value_or(Footprint().group_size);
     if (kernel.name.value_or(one.name) == one.name)
-      report.kernels.push_back(predict(built, one, kernel.group_size.value_or(usual)));
+      report.kernels.push_back(predict(built, one, size));
   }
   if (names.empty()) throw UsageError(kernel.file + " holds no kernel");
   if (report.kernels.empty()) {
@@ -141,20 +155,17 @@ void inspect(worker::Supervisor& supervisor, const Device& device, const UserKer
 void study(worker::Supervisor& supervisor, const std::filesystem::path& sysroot,
            const Device& device, Report& report) {
   workloads::Sensors sensors(supervisor, sysroot, true);
-  sensors.idle = sensors.monitor.sample();
+  sensors.read_idle();
+  // A card in exclusive mode takes one process at a time, so each worker goes before the next
+  // comes.
   try {
-    Inspector inspector(supervisor, device);
-    for (unsigned size = 32; size <= kLargestGroup; size *= 2) {
-      supervisor.begin(fmt::format("Building for groups of {}", size));
-      const Built built = inspector.ask("build", BuildRequest{.bundled_group_size = size});
-      if (built.kernels.empty()) break;
-      KernelOccupancy& row = report.kernels.emplace_back(predict(built, built.kernels[0], size));
+    predict_bundled_kernel(supervisor, device, report);
+    for (KernelOccupancy& row : report.kernels) {
       const bool can_launch = !row.occupancy || row.occupancy->groups > 0;
       if (can_launch && !measure_row(supervisor, sensors, device, row, report)) return;
     }
     note_if_unknown(device, report);
-    supervisor.begin("Timing chains of multiply-adds");
-    measure_parallelism(inspector, device, report);
+    measure_parallelism(supervisor, device, report);
   } catch (const worker::Failed& failed) {
     record_failure(failed.failure(), device, report);
   }

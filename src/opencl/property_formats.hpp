@@ -1,6 +1,6 @@
 #pragma once
 
-// Turns the bytes of a device query into a value. An answer of the wrong size gives none.
+// Turns the bytes of a device query into a value. An answer of any size is safe to give.
 
 #include "gpucheck/model/device.hpp"
 #include "query.hpp"

@@ -82,10 +82,12 @@ Session::Session(DeviceIndex index) {
   stream_ = another_stream();
 }
 
+std::size_t Session::full_group_size() const {
+  return std::min<std::size_t>(128, capabilities_.max_group_size);
+}
+
 std::size_t Session::usual_group_size() const {
-  return capabilities_.type == DeviceType::cpu
-             ? 1
-             : std::min<std::size_t>(128, capabilities_.max_group_size);
+  return capabilities_.type == DeviceType::cpu ? 1 : full_group_size();
 }
 
 std::uint64_t Session::usable_memory_bytes() const {

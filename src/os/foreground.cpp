@@ -16,6 +16,7 @@
 #include "gpucheck/os/signals.hpp"
 #include "gpucheck/os/system.hpp"
 #include "last_error.hpp"
+#include "pointers.hpp"
 
 namespace gpucheck::os {
 namespace {
@@ -23,17 +24,37 @@ namespace {
 constexpr std::array kRelayed = {SIGINT, SIGTERM, SIGQUIT, SIGHUP, SIGUSR1, SIGUSR2, SIGALRM};
 
 std::atomic<pid_t> relay_target = 0;
+std::atomic<bool> leads_session = false;
 
 extern "C" void relay_signal(int signal, siginfo_t* origin, void* /*context*/) {
-  if (origin->si_code != SI_KERNEL && relay_target > 0) ::kill(relay_target, signal);
+  // The terminal's signals reach the command too, but for a hang-up, which only the leader gets.
+  const bool has_it = origin->si_code == SI_KERNEL && !(signal == SIGHUP && leads_session);
+  if (!has_it && relay_target > 0) ::kill(relay_target, signal);
+}
+
+std::string status_of(const std::string& pid) {
+  return read_if_possible("/proc/" + pid + "/status").value_or("");
 }
 
 // A Child of this process, which its own object will reap.
 bool is_worker(int pid) {
-  const std::string status =
-      read_if_possible("/proc/" + std::to_string(pid) + "/status").value_or("");
+  const std::string status = status_of(std::to_string(pid));
   return field_of(status, "Name", ':') == kChildName &&
          field_of(status, "PPid", ':') == std::to_string(::getpid());
+}
+
+// The processes of the command's tree that have not ended.
+std::vector<int> living_tree() {
+  std::vector<int> tree;
+  for (const auto& process : entries_of("/proc")) {
+    const std::string name = process.filename();
+    if (name.find_first_not_of("0123456789") != std::string::npos) continue;
+    const int pid = std::stoi(name);
+    if (Foreground::is_descendant(pid) && !is_worker(pid) &&
+        !field_of(status_of(name), "State", ':').value_or("Z").starts_with('Z'))
+      tree.push_back(pid);
+  }
+  return tree;
 }
 
 double seconds_of(const timeval& time) {
@@ -44,9 +65,7 @@ double seconds_of(const timeval& time) {
 
 Foreground::Foreground(std::vector<std::string> arguments) {
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);  // orphans stay below this process, and so in the tree
-  std::vector<char*> pointers;
-  for (std::string& argument : arguments) pointers.push_back(argument.data());
-  pointers.push_back(nullptr);
+  const std::vector<char*> pointers = pointers_to(arguments);
   // The command inherits what gpucheck inherited, not what gpucheck chose for itself.
   std::vector<std::pair<int, sighandler_t>> inherited;
   for (const int signal : {SIGINT, SIGTERM, SIGPIPE, SIGXFSZ}) {
@@ -69,6 +88,7 @@ Foreground::Foreground(std::vector<std::string> arguments) {
     }
   }
   relay_target = id_;
+  leads_session = ::getsid(0) == ::getpid();
   struct sigaction action {};
   action.sa_sigaction = relay_signal;
   action.sa_flags = SA_SIGINFO;
@@ -87,15 +107,15 @@ Foreground::~Foreground() {
 }
 
 ExitStatus Foreground::end() {
+  constexpr std::chrono::milliseconds kGrace(400);
   for (const int signal : {SIGTERM, SIGKILL}) {
-    for (const auto& process : entries_of("/proc")) {
-      const std::string name = process.filename();
-      if (name.find_first_not_of("0123456789") != std::string::npos) continue;
-      const int pid = std::stoi(name);
-      if (is_descendant(pid) && !is_worker(pid)) ::kill(pid, signal);
-    }
+    for (const int pid : living_tree()) ::kill(pid, signal);
     if (!status_) ::kill(id_, signal);  // also without /proc
-    wait(std::chrono::milliseconds(400));
+    const auto deadline = std::chrono::steady_clock::now() + kGrace;
+    wait(kGrace);
+    // A wrapper script goes at once, while the job under it may still be saving its work.
+    while (std::chrono::steady_clock::now() < deadline && !living_tree().empty())
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
   return status_.value_or(ExitStatus{0, SIGKILL});
 }
@@ -129,8 +149,7 @@ bool Foreground::is_descendant(int pid) {
   constexpr int kDeeperThanAnyTree = 256;
   std::string ancestor = std::to_string(pid);
   for (int depth = 0; depth < kDeeperThanAnyTree; ++depth) {
-    const auto parent =
-        field_of(read_if_possible("/proc/" + ancestor + "/status").value_or(""), "PPid", ':');
+    const auto parent = field_of(status_of(ancestor), "PPid", ':');
     if (!parent) return false;
     if (parent == std::to_string(::getpid())) return true;
     ancestor = *parent;

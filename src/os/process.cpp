@@ -15,6 +15,7 @@
 #include <thread>
 
 #include "last_error.hpp"
+#include "pointers.hpp"
 
 namespace gpucheck::os {
 namespace {
@@ -28,14 +29,6 @@ std::vector<std::string> changed_environment(const EnvironmentChanges& changes) 
     if (value) entries.push_back(name + '=' + *value);
   }
   return entries;
-}
-
-std::vector<char*> pointers_to(std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (std::string& text : strings) pointers.push_back(text.data());
-  pointers.push_back(nullptr);
-  return pointers;
 }
 
 // Runs between fork and exec, where only async-signal-safe calls are allowed.

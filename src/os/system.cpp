@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <sstream>
 #include <thread>
 
 #include "gpucheck/model/text.hpp"
@@ -53,6 +54,19 @@ unsigned usable_cpus() {
     return std::max(1U, std::thread::hardware_concurrency());
   }
   return CPU_COUNT_S(sizeof mask, mask.data());
+}
+
+CoreTimes core_times() {
+  CoreTimes times;
+  for (const auto& thread : entries_of("/proc/self/task")) {
+    std::istringstream nanoseconds(read_if_possible(thread / "schedstat").value_or(""));
+    double running = 0;
+    double waiting = 0;
+    nanoseconds >> running >> waiting;
+    times.running += running * 1e-9;
+    times.waiting += waiting * 1e-9;
+  }
+  return times;
 }
 
 std::optional<std::string> field_of(std::string_view text, std::string_view key, char separator) {

@@ -6,6 +6,7 @@
 #include "gpucheck/render/text.hpp"
 #include "layout.hpp"
 #include "names.hpp"
+#include "verdicts.hpp"
 
 namespace gpucheck::render {
 namespace {
@@ -39,6 +40,21 @@ std::string doctor_text(const Report& report, const Style& style) {
     }
   }
   return stacked({headline(report, style), chains, findings_text(report, style)});
+}
+
+std::string verdict_of_doctor(const Report& report) {
+  std::vector<const Result*> passed;
+  std::size_t asked_for = 0;
+  for (const Result& result : report.results) {
+    asked_for += result.requested ? 1 : 0;
+    if (result.requested && result.status == Outcome::pass) passed.push_back(&result);
+  }
+  if (asked_for > 1)
+    return fmt::format("OpenCL works: {} of {} devices passed a checked kernel.", passed.size(),
+                       asked_for);
+  const Device& device = device_of(report, passed.at(0)->device);
+  return around_name(device.type == DeviceType::gpu ? "GPU compute works: " : "OpenCL works: ",
+                     device, " passed a checked kernel.");
 }
 
 }  // namespace gpucheck::render

@@ -32,7 +32,7 @@ std::string speedup_chart(const Report& report) {
   std::vector<Bar> bars;
   double most = 0;
   for (const Result* result : in_reading_order(report, report.results)) {
-    if (result->workload != "asian" || !result->speedup) continue;
+    if (result->workload != kAsian || !result->speedup) continue;
     const double speedup = result->speedup->value;
     most = std::max(most, speedup);
     bars.push_back({shortened(device_title(report, result->device), kLongestLabel),

@@ -5,18 +5,16 @@
 #include <algorithm>
 
 #include "findings.hpp"
+#include "gpucheck/model/speeds.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/render/text.hpp"
 #include "layout.hpp"
 #include "names.hpp"
 #include "units.hpp"
+#include "verdicts.hpp"
 
 namespace gpucheck::render {
 namespace {
-
-std::string measure_title(const std::string& workload, const std::string& figure) {
-  return figure == "throughput" ? workload : workload + ' ' + spaced(figure);
-}
 
 std::string pairs_text(const Comparison& comparison, const Style& style) {
   if (comparison.runs.size() != 2) return {};
@@ -41,7 +39,7 @@ std::string pairs_text(const Comparison& comparison, const Style& style) {
     Cell remark{pair.first && pair.second && !pair.ratio ? "unlike jobs" : "", Tone::caution};
     if (pair.is_notable)
       remark = pair.ratio > 1.0 ? Cell{"faster", Tone::good} : Cell{"slower", Tone::bad};
-    tables[place].push_back({{measure_title(pair.workload, pair.figure)},
+    tables[place].push_back({{spaced(speed_title(pair.workload, pair.figure))},
                              {quantity_text(pair.first, pair.unit)},
                              {quantity_text(pair.second, pair.unit)},
                              {pair.ratio ? fmt::format("{:.2f}x", *pair.ratio) : kUnknown},
@@ -67,7 +65,7 @@ std::string groups_text(const std::vector<Group>& groups, const Style& style) {
       });
       const std::string mark = has_rival ? fmt::format(" [{}]", rows.size() + 1) : "";
       if (has_rival) jobs += wrapped(' ' + mark + ' ', group->job, style);
-      rows.push_back({{measure_title(group->workload, group->figure) + mark},
+      rows.push_back({{spaced(speed_title(group->workload, group->figure)) + mark},
                       {count_text(group->count)},
                       {quantity_text(group->median, group->unit)},
                       {fmt::format("{:.2f} to {:.2f}", group->least / group->median,
@@ -100,7 +98,7 @@ std::string compare_text(const Report& report, const Style& style) {
   for (const Outlier& outlier : comparison.outliers) {
     slow.push_back({{outlier.hostname},
                     {outlier.device},
-                    {measure_title(outlier.workload, outlier.figure)},
+                    {spaced(speed_title(outlier.workload, outlier.figure))},
                     {quantity_text(outlier.value, outlier.unit)},
                     {fmt::format("{:.2f}x", outlier.ratio), Tone::bad}});
   }
@@ -132,6 +130,42 @@ std::string compare_text(const Report& report, const Style& style) {
                   comparison.runs.size() == 2 ? pairs_text(comparison, style)
                                               : groups_text(comparison.groups, style),
                   findings_text(report, style)});
+}
+
+std::string verdict_of_comparison(const Comparison& comparison) {
+  std::vector<std::string> troubles;
+  const auto note = [&](std::size_t count, const char* one, const char* several) {
+    if (count > 0) troubles.push_back(counted(count, one, several));
+  };
+  const auto& runs = comparison.runs;
+  note(comparison.outliers.size(), "slow result", "slow results");
+  note(std::count_if(runs.begin(), runs.end(), [](const auto& run) { return run.has_failed; }),
+       "failed run", "failed runs");
+  note(std::count_if(runs.begin(), runs.end(),
+                     [](const auto& run) { return run.lacks_gpu && !run.has_failed; }),
+       "lacking a GPU", "lacking a GPU");
+  if (!troubles.empty())
+    return shortened(
+        fmt::format("Of {}: {}.", counted(runs.size(), "run"), fmt::join(troubles, ", ")),
+        kSummaryLength);
+
+  const std::size_t alone =
+      std::count_if(runs.begin(), runs.end(), [](const auto& run) { return !run.was_compared; });
+  std::size_t compared = 0;
+  std::size_t slower = 0;
+  std::size_t faster = 0;
+  for (const Pairing& pair : comparison.pairs) {
+    compared += pair.ratio ? 1 : 0;
+    if (pair.is_notable) ++(pair.ratio > 1.0 ? faster : slower);
+  }
+  if (alone == runs.size())
+    return fmt::format("Nothing could be compared in {}.", counted(runs.size(), "run"));
+  if (runs.size() != 2 || compared == 0)
+    return fmt::format("No outliers in {}{}.", counted(runs.size() - alone, "run"),
+                       alone > 0 ? fmt::format("; {} more could not be compared", alone) : "");
+  if (slower + faster == 0) return "The two runs are alike in speed.";
+  return fmt::format("Of {}, B is slower in {} and faster in {}.", counted(compared, "figure"),
+                     slower, faster);
 }
 
 }  // namespace gpucheck::render

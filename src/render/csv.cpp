@@ -28,6 +28,21 @@ std::string csv(const Report& report) {
     if (quantities.empty())
       add_row(host, result.device, name, result.workload, name_of(result.status), {});
   }
+  for (const KernelOccupancy& kernel : report.kernels) {
+    for (const Quantity& quantity : quantities_of(kernel))
+      add_row(host, "", kernel.architecture.value_or(""), kernel.name.value_or(""), "", quantity);
+  }
+  if (const auto& use = report.command_use) {
+    const char* const outcome = !use->used_gpu   ? "unknown"
+                                : *use->used_gpu ? "used_gpu"
+                                                 : "used_no_gpu";
+    add_row(host, "", "", use->command.at(0), outcome,
+            Quantity{"total", kSeconds, use->wall_seconds});
+    for (const GpuUse& gpu : use->gpus) {
+      for (const Quantity& quantity : quantities_of(gpu))
+        add_row(host, gpu.pci_address, gpu.name, use->command[0], outcome, quantity);
+    }
+  }
   for (const Outlier& outlier : report.comparison.outliers)
     add_row(outlier.hostname, outlier.device, outlier.model, outlier.workload, "outlier",
             Quantity{outlier.figure, "ratio", outlier.ratio});

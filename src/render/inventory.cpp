@@ -7,6 +7,7 @@
 #include "gpucheck/render/text.hpp"
 #include "layout.hpp"
 #include "units.hpp"
+#include "verdicts.hpp"
 
 namespace gpucheck::render {
 namespace {
@@ -97,6 +98,19 @@ std::string list_text(const Report& report, const Style& style) {
   }
   sections.push_back(findings_text(report, style));
   return stacked(sections);
+}
+
+std::string verdict_of_list(const Report& report) {
+  const std::size_t gpus = count_gpus(report);
+  std::size_t devices = 0;
+  for (const Device& device : report.devices) {
+    if (device.type != DeviceType::host) ++devices;
+  }
+  if (devices == 0 && report.omits_devices) return "The host, which needs no OpenCL.";
+  return fmt::format(
+      "{} on {}{}.", counted(devices, "OpenCL device"),
+      counted(report.platforms.size(), "platform"),
+      report.omits_devices ? "" : "; " + (gpus == 0 ? "no GPU" : counted(gpus, "GPU")));
 }
 
 }  // namespace gpucheck::render

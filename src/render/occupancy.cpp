@@ -12,6 +12,7 @@
 #include "names.hpp"
 #include "sensor_text.hpp"
 #include "units.hpp"
+#include "verdicts.hpp"
 
 namespace gpucheck::render {
 namespace {
@@ -119,6 +120,29 @@ std::string occupancy_text(const Report& report, const Style& style) {
   }
   sections.push_back(findings_text(report, style));
   return stacked(sections);
+}
+
+std::string verdict_of_occupancy(const Report& report) {
+  if (report.kernels.empty()) return "The device takes no group of 32 or more.";
+  if (!report.results.empty()) {
+    const auto best = std::max_element(report.kernels.begin(), report.kernels.end(),
+                                       [](const auto& one, const auto& other) {
+                                         return one.steps_per_second < other.steps_per_second;
+                                       });
+    return around_name("", device_of(report, report.results[0].device),
+                       fmt::format(" is fastest with groups of {}.", best->group_size));
+  }
+  const KernelOccupancy& kernel = report.kernels[0];
+  const std::string where = shortened(kernel.architecture.value_or("an unknown architecture"), 24);
+  if (report.kernels.size() > 1)
+    return fmt::format("{} on {}.", counted(report.kernels.size(), "kernel"), where);
+  if (!kernel.occupancy) return fmt::format("Occupancy is unknown on {}.", where);
+  const Occupancy& fit = *kernel.occupancy;
+  if (fit.groups == 0)
+    return fmt::format("It cannot be launched on {}: too much {}.", where,
+                       fit.limited_by == "registers" ? "register use" : "local memory");
+  return fmt::format("{:.0f}% occupancy on {}, limited by {}.", 100.0 * fit.warps / fit.max_warps,
+                     where, spaced(fit.limited_by));
 }
 
 }  // namespace gpucheck::render

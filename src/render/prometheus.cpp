@@ -93,7 +93,7 @@ std::string prometheus(const Report& report) {
       ::strptime(report.system.time.c_str(), "%Y-%m-%dT%H:%M:%SZ", &time) != nullptr)
     metrics.set({"run_timestamp_seconds", "When the run began."}, {},
                 static_cast<double>(::timegm(&time)));
-  if (!report.devices.empty())
+  if (!report.devices.empty() && !report.omits_devices)
     metrics.set({"gpus", "The GPUs that OpenCL shows."}, {},
                 static_cast<double>(count_gpus(report)));
   for (const Device& device : report.devices) {

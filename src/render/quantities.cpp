@@ -3,14 +3,22 @@
 #include <cmath>
 
 namespace gpucheck::render {
+namespace {
 
-std::vector<Quantity> quantities_of(const Result& result) {
-  std::vector<Quantity> all;
-  const auto add = [&](std::string figure, std::string unit, std::optional<double> value,
-                       std::optional<std::uint64_t> size = {}) {
+// Gives a function that adds a quantity to `all`, if it is known.
+auto adder_to(std::vector<Quantity>& all) {
+  return [&all](std::string figure, std::string unit, std::optional<double> value,
+                std::optional<std::uint64_t> size = {}) {
     if (value && std::isfinite(*value))
       all.push_back({std::move(figure), std::move(unit), *value, size});
   };
+}
+
+}  // namespace
+
+std::vector<Quantity> quantities_of(const Result& result) {
+  std::vector<Quantity> all;
+  const auto add = adder_to(all);
   if (result.throughput) add("throughput", result.throughput->unit, result.throughput->value);
   if (result.speedup) add("speedup", "ratio", result.speedup->value);
   if (result.status == Outcome::pass) add("total", kSeconds, result.seconds.total);
@@ -36,6 +44,28 @@ std::vector<Quantity> quantities_of(const Result& result) {
   } else if (result.loaded) {
     add("temperature", "celsius", result.loaded->temperature_celsius.value);
   }
+  return all;
+}
+
+std::vector<Quantity> quantities_of(const KernelOccupancy& kernel) {
+  std::vector<Quantity> all;
+  const auto add = adder_to(all);
+  if (const auto& fit = kernel.occupancy)
+    add("occupancy", "percent", 100.0 * fit->warps / fit->max_warps, kernel.group_size);
+  add("achieved_occupancy", "percent", kernel.achieved_percent, kernel.group_size);
+  add("registers", "items", kernel.registers, kernel.group_size);
+  add("local_memory", "bytes", kernel.local_memory_bytes, kernel.group_size);
+  add("throughput", "steps/s", kernel.steps_per_second, kernel.group_size);
+  return all;
+}
+
+std::vector<Quantity> quantities_of(const GpuUse& use) {
+  std::vector<Quantity> all;
+  const auto add = adder_to(all);
+  add("mean_load", "percent", use.mean_load_percent);
+  add("peak_load", "percent", use.peak_load_percent);
+  add("peak_memory", "bytes", use.peak_memory_bytes);
+  add("energy", "joules", use.energy_joules);
   return all;
 }
 

@@ -16,7 +16,7 @@ std::string spread_text(const Timing& seconds) {
 }
 
 std::string throughput_title(const Results& results) {
-  return results.front()->workload == "asian" ? "Steps/s" : "Bytes/s";
+  return results.front()->workload == kAsian ? "Steps/s" : "Bytes/s";
 }
 
 Cell throughput_cell(const Result& result) {
@@ -80,7 +80,7 @@ std::string figures_table(const Results& results, const Style& style) {
   return table(columns, rows, style);
 }
 
-bool is_gauge(std::string_view workload) { return workload != "asian" && workload != "matrix"; }
+bool is_gauge(std::string_view workload) { return workload != kAsian && workload != "matrix"; }
 
 std::string gauge_table(const Report& report, const Results& results, const Style& style) {
   std::vector<Row> rows;

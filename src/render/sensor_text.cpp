@@ -11,6 +11,7 @@
 #include "layout.hpp"
 #include "names.hpp"
 #include "units.hpp"
+#include "verdicts.hpp"
 
 namespace gpucheck::render {
 namespace {
@@ -119,6 +120,18 @@ std::string watch_text(const Report& report, const Style& style) {
   }
   sections.push_back(findings_text(report, style));
   return stacked(sections);
+}
+
+std::string verdict_on_command(const CommandUse& use) {
+  const std::string name = shortened(use.command.at(0).substr(use.command[0].rfind('/') + 1), 20);
+  if (!use.used_gpu) return fmt::format("Cannot tell whether {} used a GPU.", name);
+  if (use.gpus.size() != 1)
+    return fmt::format("{} used {}.", name,
+                       use.gpus.empty() ? "no GPU" : counted(use.gpus.size(), "GPU"));
+  const GpuUse& gpu = use.gpus[0];
+  return fmt::format(
+      "{} used the GPU: {}{}.", name, shortened(gpu.name, 26),
+      gpu.mean_load_percent ? fmt::format(", {:.0f}% mean load", *gpu.mean_load_percent) : "");
 }
 
 }  // namespace gpucheck::render

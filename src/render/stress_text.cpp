@@ -11,6 +11,7 @@
 #include "outcomes.hpp"
 #include "sensor_text.hpp"
 #include "units.hpp"
+#include "verdicts.hpp"
 
 namespace gpucheck::render {
 namespace {
@@ -123,6 +124,17 @@ std::string stress_text(const Report& report, const Style& style) {
   sections[1] = table(outcome_columns({{"Time"}, {"Tested"}, {"Errors"}}), rows, style);
   sections.push_back(findings_text(report, style));
   return stacked(sections);
+}
+
+std::string verdict_of_stress(const Report& report) {
+  const Result& first = *in_reading_order(report, report.results).at(0);
+  const char* const lead =
+      device_of(report, first.device).type == DeviceType::gpu ? "" : "No GPU was tested. ";
+  const std::string rest =
+      fmt::format(" stayed right for {}.", duration_text(first.stress->progress.elapsed_seconds));
+  if (report.results.size() > 1)
+    return fmt::format("{}{} devices{}", lead, report.results.size(), rest);
+  return around_name(lead, device_of(report, first.device), rest);
 }
 
 }  // namespace gpucheck::render

@@ -10,6 +10,7 @@
 #include "outcomes.hpp"
 #include "plot.hpp"
 #include "units.hpp"
+#include "verdicts.hpp"
 
 namespace gpucheck::render {
 namespace {
@@ -111,6 +112,22 @@ std::string sweep_text(const Report& report, const Style& style) {
   }
   sections.push_back(findings_text(report, style));
   return stacked(sections);
+}
+
+std::string verdict_of_sweep(const Report& report) {
+  for (const Result* result : in_reading_order(report, report.results)) {
+    if (!result->break_even) continue;
+    const Device& device = device_of(report, result->device);
+    if (device.type != DeviceType::gpu) break;
+    if (const auto size = result->break_even->with_transfers)
+      return around_name("", device, fmt::format(" pays off from {}.", size_text(*result, *size)));
+    if (const auto size = result->break_even->on_device)
+      return around_name(
+          "", device,
+          fmt::format(" pays off only without transfers, from {}.", size_text(*result, *size)));
+    return around_name("", device, " does not pay off at these sizes.");
+  }
+  return verdict_of_pass(report);
 }
 
 }  // namespace gpucheck::render

@@ -108,7 +108,8 @@ class DrmSource final : public Source {
 
   Reading power_from(const std::string& address, double joules, Clock::time_point now) {
     const auto [entry, is_first] = energy_.try_emplace(address, joules, now);
-    const auto [before, then] = std::exchange(entry->second, {joules, now});
+    const auto [before, then] = entry->second;
+    if (joules != before) entry->second = {joules, now};  // it moves in steps
     if (is_first || now <= then || joules <= before)
       return Reading::unknown("the energy counter has not yet advanced");
     return Reading::of((joules - before) / Seconds(now - then).count());

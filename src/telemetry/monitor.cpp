@@ -24,15 +24,14 @@ void serve_sensors(worker::Channel& channel) {
 
 struct Monitor::Feed {
   std::string name;
-  std::optional<worker::Worker> worker;
+  std::optional<worker::Worker> worker;  // none once it has died
   std::vector<GpuReadings> gpus;
   std::optional<std::string> problem;
-  bool is_dead = false;
   bool is_stuck = false;  // it still owes the answer to an earlier request
   bool has_answered = false;
 
   void ask(bool fresh_totals) {
-    if (is_dead) return;
+    if (!worker) return;
     guarded([&] {
       if (is_stuck && worker->poll(Seconds(0))) is_stuck = false;
       if (!is_stuck) worker->send(fresh_totals);
@@ -40,7 +39,7 @@ struct Monitor::Feed {
   }
 
   void listen() {
-    if (is_dead || is_stuck) return;
+    if (!worker || is_stuck) return;
     // Starting NVML wakes every card, which takes seconds on a large machine.
     const Seconds patience(has_answered ? 1.5 : 5);
     guarded([&] {
@@ -58,9 +57,9 @@ struct Monitor::Feed {
     try {
       step();
     } catch (const worker::Failed& failed) {
-      is_dead = true;
       const std::string& detail = failed.failure().detail;
       lose(detail.starts_with(name) ? detail : name + ": " + detail);
+      worker.reset();  // left unreaped, it would hide a watched command's ended orphans
     }
   }
 
@@ -91,7 +90,9 @@ Monitor::Monitor(worker::Supervisor& supervisor, const std::filesystem::path& sy
 }
 
 Monitor::~Monitor() {
-  for (const auto& feed : feeds_) feed->worker->dismiss();
+  for (const auto& feed : feeds_) {
+    if (feed->worker) feed->worker->dismiss();
+  }
 }
 
 std::vector<GpuReadings> Monitor::sample(bool fresh_totals) {
@@ -122,7 +123,9 @@ const GpuReadings* readings_of(const Device& device, const std::vector<GpuReadin
   for (const GpuReadings& gpu : gpus) {
     if (gpu.pci_address == device.pci_address) return &gpu;
   }
-  return nullptr;
+  const auto may_be_it = [&](const GpuReadings& gpu) { return may_be_at(device, gpu.pci_address); };
+  if (std::count_if(gpus.begin(), gpus.end(), may_be_it) != 1) return nullptr;
+  return &*std::find_if(gpus.begin(), gpus.end(), may_be_it);
 }
 
 }  // namespace gpucheck::telemetry

@@ -6,20 +6,15 @@
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/os/shared_library.hpp"
 #include "gpucheck/telemetry/source.hpp"
-#include "nvml_api.hpp"
+#include "nvml_call.hpp"
+#include "nvml_processes.hpp"
 #include "sysfs.hpp"
 
 namespace gpucheck::telemetry {
 namespace {
 
+using nvml::call;
 using nvml::Handle;
-
-// Any function may be missing from an old driver, and costs only its own reading.
-template <class... Arguments>
-int call(const char* name, Arguments... arguments) {
-  auto* const function = reinterpret_cast<int (*)(Arguments...)>(os::linked_symbol(name));
-  return function != nullptr ? function(arguments...) : nvml::kFunctionNotFound;
-}
 
 std::string nvml_error(int code) {
   auto* const describe =
@@ -98,73 +93,6 @@ std::optional<std::vector<std::string>> throttle_reasons_of(Handle card) {
   return reasons;
 }
 
-// Asks again if the list outgrows the room. Twice the room, since some drivers widened the records.
-template <class Record, class Fetch>
-std::optional<std::vector<Record>> fetch_list(const Fetch& fetch) {
-  unsigned room = 128;
-  for (int attempt = 0; attempt < 3; ++attempt) {
-    std::vector<Record> records(2 * room);
-    unsigned count = room;
-    const int code = fetch(records.data(), &count);
-    if (code == nvml::kSuccess || code == nvml::kNotFound) {
-      records.resize(code == nvml::kSuccess ? std::min(count, room) : 0);
-      return records;
-    }
-    if (code != nvml::kBufferTooSmall) break;
-    room = std::min(count, 1U << 16) + 64;
-  }
-  return std::nullopt;
-}
-
-void add_process_loads(Handle card, Seconds window, bool is_busy, std::vector<ProcessUse>& uses) {
-  const auto since = std::chrono::duration_cast<std::chrono::microseconds>(
-      (std::chrono::system_clock::now() - window).time_since_epoch());
-  const auto samples = fetch_list<nvml::ProcessSample>([&](auto* records, unsigned* count) {
-    return call("nvmlDeviceGetProcessUtilization", card, records, count,
-                static_cast<std::uint64_t>(since.count()));
-  });
-  // No sample from a busy card means that the driver has none yet, not that nobody worked.
-  if (!samples || (samples->empty() && is_busy)) return;
-  for (ProcessUse& use : uses) {
-    nvml::ProcessSample newest{};
-    for (const nvml::ProcessSample& sample : *samples) {
-      // The driver does produce figures above 100.
-      const bool is_sane = std::max({sample.sm, sample.encoder, sample.decoder}) <= 100;
-      if (is_sane && static_cast<int>(sample.pid) == use.pid &&
-          sample.microseconds >= newest.microseconds)
-        newest = sample;
-    }
-    use.load_percent = newest.sm;
-    use.encoder_percent = newest.encoder;
-    use.decoder_percent = newest.decoder;
-    use.has_worked = newest.sm + newest.encoder + newest.decoder > 0;
-  }
-}
-
-std::optional<std::vector<ProcessUse>> processes_of(Handle card, const Path& sysroot,
-                                                    Seconds window, bool is_busy) {
-  std::vector<ProcessUse> uses;
-  for (const bool is_compute : {true, false}) {
-    const auto listed = fetch_list<nvml::Process>([&](auto* records, unsigned* count) {
-      return call(is_compute ? "nvmlDeviceGetComputeRunningProcesses_v2"
-                             : "nvmlDeviceGetGraphicsRunningProcesses_v2",
-                  card, count, records);
-    });
-    if (!listed && is_compute) return std::nullopt;
-    for (const nvml::Process& process : listed.value_or(std::vector<nvml::Process>())) {
-      const int pid = static_cast<int>(process.pid);
-      if (std::any_of(uses.begin(), uses.end(),
-                      [&](const ProcessUse& use) { return use.pid == pid; }))
-        continue;
-      uses.push_back({pid, process_name(sysroot, pid), is_compute});
-      if (process.bytes != UINT64_MAX)
-        uses.back().memory_bytes = static_cast<double>(process.bytes);
-    }
-  }
-  if (!uses.empty()) add_process_loads(card, window, is_busy, uses);
-  return uses;
-}
-
 void read_sensors(Handle card, GpuReadings& gpu) {
   constexpr int kShaderClock = 1;
   constexpr int kMemoryClock = 2;
@@ -238,7 +166,8 @@ class NvmlSource final : public Source {
       GpuReadings& gpu = gpus.emplace_back(card.lasting);
       read_sensors(card.handle, gpu);
       gpu.power_watts = power_of(card.handle, gap < Seconds(0.9));
-      gpu.processes = processes_of(card.handle, sysroot_, window, gpu.load_percent.value > 0.0);
+      gpu.processes =
+          nvml::processes_of(card.handle, sysroot_, window, gpu.load_percent.value > 0.0);
       if (with_occupancy_) gpu.occupancy_percent = occupancy_of(card);
     }
     return gpus;

@@ -4,7 +4,7 @@
 
 #include "gauge.hpp"
 #include "gauge_protocol.hpp"
-#include "gpucheck/telemetry/limits.hpp"
+#include "hardware_limits.hpp"
 #include "load.hpp"
 
 namespace gpucheck::workloads {
@@ -16,23 +16,20 @@ void read_gauge(const Assignment& assignment, Team& team, Member& member) {
   assignment.supervisor.begin(fmt::format("Measuring {} on {}", result.workload, label_of(device)));
   member.worker->send(kMeasureOnce);
   const auto reply = team.await(member).body.get<GaugeReply>();
-  if (reply.fault) {
-    result.checks = {{"output", CheckStatus::fail, *reply.fault}};
-    return team.reject(member, "output check: " + *reply.fault);
-  }
-  result.checks = {{"output", CheckStatus::pass, "all that was timed gave what it must"}};
+  if (reply.fault) return team.fail_check(member, kOutputCheck, *reply.fault);
+  result.checks = {{kOutputCheck, CheckStatus::pass, "all that was timed gave what it must"}};
   result.figures = reply.figures;
   const GpuReadings* sensors = assignment.sensors != nullptr
                                    ? telemetry::readings_of(device, assignment.sensors->idle)
                                    : nullptr;
   for (Figure& figure : result.figures) {
-    telemetry::set_limit(figure, result.workload,
-                         {device, reply.architecture, reply.shares_host_memory, sensors});
+    set_limit(figure, result.workload,
+              {device, reply.architecture, reply.shares_host_memory, sensors});
     if (!result.throughput && figure.value && figure.unit != kSeconds)
       result.throughput = {*figure.value, figure.unit};
   }
   Team::pass(member);
-  if (telemetry::lowest_share(result) == nullptr) member.worker.reset();  // frees its memory
+  if (lowest_share(result) == nullptr) member.worker.reset();  // frees its memory
 }
 
 }  // namespace
@@ -52,9 +49,9 @@ void conduct_gauge(const Assignment& assignment, std::string_view workload) {
     // Only now, because reading sensors would disturb the timing.
     observe_under_load(team, assignment, nullptr);
     team.each_passed([&](Member& member) {
-      if (const Figure* low = telemetry::lowest_share(member.result))
+      if (const Figure* low = lowest_share(member.result))
         assignment.report.findings.push_back(
-            telemetry::explain_low_share(member.result, *low, member.target.device));
+            explain_low_share(member.result, *low, member.target.device));
     });
   });
 }

@@ -31,9 +31,8 @@ Figure rate_of(std::string name, std::string unit, double work, std::vector<doub
 void serve_gauge(worker::Channel& channel, OpenGauge open) {
   const auto setup = channel.receive().body.get<GaugeSetup>();
   const opencl::Session session = open_for_building(channel, setup.device);
-  const auto start = Clock::now();
-  const std::unique_ptr<Gauge> gauge = open(session, setup.seed);
-  channel.reply(Seconds(Clock::now() - start).count());
+  std::unique_ptr<Gauge> gauge;
+  channel.reply(seconds_for([&] { gauge = open(session, setup.seed); }));
 
   channel.receive();
   channel.enter(Stage::running);

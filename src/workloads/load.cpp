@@ -32,7 +32,7 @@ void observe_under_load(Team& team, const Assignment& assignment, const Json& ke
     team.each_passed([&](Member& member) {
       if (!member.result.idle) return;
       if (const auto fault = member.worker->poll(kBetweenSamples / observed))
-        team.reject(member, fault->body.get<std::string>());
+        team.fail_check(member, kOutputCheck, fault->body.get<std::string>());
     });
     const auto gpus = assignment.sensors->monitor.sample();
     bool has_caught_up = true;

@@ -81,9 +81,8 @@ std::uint64_t Sharing::collect(Hand& hand) {
     while (!hand.pieces.empty()) {
       const auto reply = team_.try_await(member);
       if (!reply) break;
-      if (const auto fault = job_.accept(member, hand.pieces.front(), *reply)) {
-        return team_.reject(member, *fault);
-      }
+      job_.accept(member, hand.pieces.front(), *reply);
+      if (!member.working) return;
       hand.done += hand.pieces.front().count;
       hand.pieces.pop_front();
     }
@@ -97,40 +96,38 @@ std::uint64_t Sharing::collect(Hand& hand) {
 }
 
 void Sharing::conclude(const std::optional<std::vector<AsianValue>>& values) {
-  if (!seconds_.empty()) {
-    const auto items = static_cast<double>(job_.items);
-    Teamwork teamwork{hands_.front().member->result.workload};
-    set_samples(teamwork.seconds, seconds_);
-    teamwork.throughput = {job_.work.value / *teamwork.seconds.total, job_.work.unit};
-    double sum_alone = 0;
-    bool is_whole_team = hands_.size() > 1;
-    for (const Hand& hand : hands_) {
-      Result& result = hand.member->result;
-      const Share share{
-          static_cast<double>(hand.done) / items / static_cast<double>(seconds_.size()),
-          hand.rate_alone / items * job_.work.value};
-      is_whole_team = is_whole_team && hand.member->working && hand.done > 0;
-      if (hand.done == 0) {
-        if (hand.member->working) result.reason = "the job was too small to give it a piece";
-        continue;
-      }
-      result.share = share;
-      sum_alone += share.throughput_alone;
-      if (!hand.member->working) continue;
-      set_samples(result.seconds, seconds_);
-      result.throughput = {share.fraction * teamwork.throughput.value, job_.work.unit};
-      if (values) result.values = *values;
-      Team::pass(*hand.member);
-    }
-    if (is_whole_team) teamwork.efficiency = teamwork.throughput.value / sum_alone;
-    if (values) {
-      teamwork.values = *values;
-      assignment_.report.together.push_back(teamwork);
-    }
-  }
   team_.each([](Member& member) {
-    if (!member.result.reason) member.result.reason = "it took no share";
+    if (!member.target.requested) member.result.reason = "it took no share";
   });
+  if (seconds_.empty()) return;
+  const auto items = static_cast<double>(job_.items);
+  Teamwork teamwork{hands_.front().member->result.workload};
+  set_samples(teamwork.seconds, seconds_);
+  teamwork.throughput = {job_.work.value / *teamwork.seconds.total, job_.work.unit};
+  double sum_alone = 0;
+  bool is_whole_team = hands_.size() > 1;
+  for (const Hand& hand : hands_) {
+    Result& result = hand.member->result;
+    const Share share{static_cast<double>(hand.done) / items / static_cast<double>(seconds_.size()),
+                      hand.rate_alone / items * job_.work.value};
+    is_whole_team = is_whole_team && hand.member->working && hand.done > 0;
+    if (hand.done == 0) {
+      if (hand.member->working) result.reason = "the job was too small to give it a piece";
+      continue;
+    }
+    result.share = share;
+    sum_alone += share.throughput_alone;
+    if (!hand.member->working) continue;
+    set_samples(result.seconds, seconds_);
+    result.throughput = {share.fraction * teamwork.throughput.value, job_.work.unit};
+    if (values) result.values = *values;
+    Team::pass(*hand.member);
+  }
+  if (is_whole_team) teamwork.efficiency = teamwork.throughput.value / sum_alone;
+  if (values) {
+    teamwork.values = *values;
+    assignment_.report.together.push_back(teamwork);
+  }
 }
 
 }  // namespace gpucheck::workloads

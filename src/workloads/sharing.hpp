@@ -18,8 +18,8 @@ struct SharedJob {
   PieceLimits limits;
   Throughput work;  ///< all of it, in the unit of its throughput times a second
   std::function<Json(Piece)> request;
-  /// Takes a worker's answer. Gives the reason why it is wrong, if it is.
-  std::function<std::optional<std::string>(Member&, Piece, const worker::Message&)> accept;
+  /// Takes a worker's answer, and rejects the member if it is wrong.
+  std::function<void(Member&, Piece, const worker::Message&)> accept;
 };
 
 class Sharing {

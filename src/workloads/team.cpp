@@ -138,14 +138,17 @@ void Team::excuse(Member& member) {
 }
 
 void Team::reject(Member& member, const std::string& reason) {
+  if (member.result.status == Outcome::wrong_result) return;  // the first reason stands
   record(member, Outcome::wrong_result, Status::wrong_result, reason,
-         {.code = "wrong_result",
-          .cause = label_of(member.target.device) + " computed a wrong result.",
-          .evidence = {reason},
-          .fix = "Run it again. The same error each time points to the driver or its compiler: "
-                 "try another version, and no compiler options of your own. Changing errors point "
-                 "to the hardware: "
-                 "undo any overclocking, and check cooling and power."});
+         wrong_result_finding(label_of(member.target.device), reason));
+}
+
+void Team::fail_check(Member& member, const std::string& name, const std::string& detail) {
+  std::vector<Check>& checks = member.result.checks;
+  const auto earlier = std::find_if(checks.begin(), checks.end(),
+                                    [&](const Check& check) { return check.name == name; });
+  (earlier != checks.end() ? *earlier : checks.emplace_back()) = {name, CheckStatus::fail, detail};
+  reject(member, fmt::format("{} check: {}", name, detail));
 }
 
 void Team::record(Member& member, Outcome outcome, Status status, std::string reason,
@@ -174,17 +177,6 @@ void Team::publish() {
   }
   add_speedups(results, assignment_.report);
   for (Result& result : results) assignment_.report.results.push_back(std::move(result));
-}
-
-std::string label_of(const Device& device) {
-  return fmt::format("{} ({})", device.id, device.name);
-}
-
-void set_samples(Timing& seconds, std::vector<double> samples) {
-  seconds.total = median(samples);
-  seconds.spread =
-      samples.size() > 1 ? std::optional(median_absolute_deviation(samples)) : std::nullopt;
-  seconds.samples = std::move(samples);
 }
 
 void add_speedups(std::span<Result> results, const Report& report) {

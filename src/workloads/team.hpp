@@ -68,7 +68,10 @@ class Team {
   static void pass(Member& member);
   /// Ends its work without a verdict; its result should have a reason.
   static void excuse(Member& member);
+  /// Its result is wrong, even if it had passed or its worker has failed since.
   void reject(Member& member, const std::string& reason);
+  /// The same, because of this check.
+  void fail_check(Member& member, const std::string& name, const std::string& detail);
 
  private:
   void record(Member& member, Outcome outcome, Status status, std::string reason, Finding finding);
@@ -78,12 +81,6 @@ class Team {
   const Assignment& assignment_;
   std::deque<Member> members_;
 };
-
-/// "1:0 (NVIDIA H200)".
-std::string label_of(const Device& device);
-
-/// Fills in the total time and its spread. `samples` must not be empty.
-void set_samples(Timing& seconds, std::vector<double> samples);
 
 /// Gives each result that passed its speedup against the fastest CPU among them.
 void add_speedups(std::span<Result> results, const Report& report);

@@ -87,3 +87,9 @@ TEST_CASE("the GPUs are counted, and only they are held to the speedup", "[gates
   run.results[1].speedup.reset();
   CHECK(missed({.least_speedup = 0.1}, run) == "speedup_too_low");
 }
+
+TEST_CASE("a device that failed is not also said to be missing", "[gates]") {
+  Report run = test::node_run("now");
+  run.results[1].status = Outcome::wrong_result;
+  CHECK(missed({.baseline = test::node_run("then").get<Report>()}, run).empty());
+}

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "gpucheck/analysis/anonymity.hpp"
 #include "gpucheck/analysis/documents.hpp"
 #include "gpucheck/model/errors.hpp"
 #include "gpucheck/model/text.hpp"

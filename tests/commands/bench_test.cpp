@@ -143,3 +143,18 @@ TEST_CASE("the largest counts of volatilities and fixings run", "[bench]") {
       GENERATE("-c 1000 --paths 130", "--sigma 0.3 --fixings 10000 --paths 300");
   CHECK(test::Machine().with_pocl().run("bench -i 1 " + size).code == 0);
 }
+
+TEST_CASE("a speedup against a CPU that other work holds up gets a warning", "[bench]") {
+  constexpr const char* kBesideALoopOnOneCore = R"sh(
+      taskset -cp "$(taskset -cp $$ | sed 's/.*[ ,-]//')" $$ >/dev/null
+      while :; do :; done &
+      "$@"
+      kill $!)sh";
+  test::Machine machine;
+  test::Launch launch =
+      machine.with_pocl().with_faults("as-gpu").launch("--paths 4M -c 1 -i 1 --json");
+  launch.arguments.insert(launch.arguments.begin(), {"sh", "-c", kBesideALoopOnOneCore, "sh"});
+  const Json report = test::run(launch).json();
+  CHECK(report["status"] == "pass");
+  CHECK(entry_with(report["findings"], "code", "cpu_busy")["device"] == "host");
+}

@@ -168,3 +168,14 @@ TEST_CASE("gates on a real run exit 5, unless something worse applies", "[gates]
   CHECK(machine.run("bench --min-speedup 1e-5 --device cpu" + job).code == 0);
   CHECK(machine.run("bench --baseline " + baseline + " --output " + baseline).code == 2);
 }
+
+TEST_CASE("a strict tolerance does not make a healthy group look slow", "[compare]") {
+  const auto codes = [](double best) {
+    return compare_runs({test::node_run("a"), test::node_run("b"), test::node_run("c", best)},
+                        "--tolerance 0 --json")
+        .json()["findings"]
+        .dump();
+  };
+  CHECK_THAT(codes(1.02), !has_text("most_are_slow"));
+  CHECK_THAT(codes(1.5), has_text("most_are_slow"));
+}

@@ -280,3 +280,11 @@ TEST_CASE("a driver that was set aside is left alone, and a stale file hides not
   CHECK(machine.run("doctor --json").json()["findings"][0]["code"] == "no_gpu_hardware");
   CHECK_FALSE(std::filesystem::exists(files.path("reached")));
 }
+
+TEST_CASE("a driver that was set aside is not found again under a shorter name", "[diagnosis]") {
+  Patient patient;
+  const test::Scratch& files = patient.machine.files();
+  CHECK(patient.finding("driver_not_registered")["certainty"] == "proven");
+  files.write("vendors/nvidia.icd.disabled", "/usr/lib/libnvidia-opencl.so.570.10\n");
+  CHECK_THAT(test::run(patient.launch("doctor")).out, !has_text("The Card"));
+}

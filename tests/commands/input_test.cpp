@@ -3,6 +3,7 @@
 #include "gpucheck/model/text.hpp"
 #include "support/catch.hpp"
 #include "support/machine.hpp"
+#include "support/saved.hpp"
 
 using namespace gpucheck;
 
@@ -41,7 +42,7 @@ TEST_CASE("bad input exits 2 with one line, before any driver is loaded", "[inpu
       {"sweep --fixings 3", "--fixings is for the workload asian"},
       {"bench compute --together", "devices cannot share it"},
       {"bench memory --device host", "the host is none"},
-      {"stress --device host", "stress runs on OpenCL devices"},
+      {"stress --device host", "is about OpenCL devices"},
       {"stress --memory 90", "--memory '90': give a share such as 90%"},
       {"stress --memory 101%", "from 0% to 100%"},
       {"stress --duration 0", "--duration '0'"},
@@ -142,4 +143,18 @@ TEST_CASE("every command's help fits 80 columns, and has examples", "[input]") {
       CHECK(length_of(line) <= 80);
     }
   }
+}
+
+TEST_CASE("--output never replaces a file that the command reads", "[input]") {
+  const std::string command = GENERATE("compare", "bench --format junit --baseline", "bench --load",
+                                       "bench --flags", "bench --dump", "occupancy");
+  CAPTURE(command);
+  const test::Machine machine;
+  const std::string run = test::contents_of(test::saved_path("bench"));
+  const std::string file = machine.files().write("run.json", run);
+  const auto finished =
+      machine.run(command + ' ' + file + " --output " + machine.files().path("./run.json"));
+  CHECK(finished.code == 2);
+  CHECK_THAT(finished.err, has_text("--output would replace it"));
+  CHECK(test::contents_of(file) == run);
 }

@@ -95,3 +95,14 @@ TEST_CASE("the host keeps to the CPU affinity", "[list]") {
                           {"taskset", "-c", std::to_string(sched_getcpu())});
   CHECK(test::run(launch).json()["devices"][0]["compute_units"] == 1);
 }
+
+TEST_CASE("a list that leaves the GPUs out does not say that there are none", "[list]") {
+  test::Machine machine;
+  machine.with_pocl().with(test::FakeDriver().gpu("Card"));
+  CHECK_THAT(machine.run("list --format line").out, has_text("1 GPU"));
+  for (const std::string kind : {"cpu", "host"}) {
+    CHECK_THAT(machine.run("list --format line --device " + kind).out, !has_text("GPU"));
+    CHECK_THAT(machine.run("list --format prometheus --device " + kind).out,
+               has_text("gpucheck_success") && !has_text("gpucheck_gpus"));
+  }
+}

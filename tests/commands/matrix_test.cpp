@@ -17,6 +17,14 @@ TEST_CASE("matrices pass at the smallest sizes and around the edges of tiles", "
   }
 }
 
+TEST_CASE("matrices pass on a device with memory of its own", "[matrix]") {
+  CHECK(test::Machine()
+            .with_pocl()
+            .with_faults("small-memory,discrete")
+            .run("bench matrix -i 2 --size 4097")
+            .code == 0);
+}
+
 TEST_CASE("matrices far beyond the device's memory are reported phase by phase", "[matrix]") {
   const auto finished = test::Machine()
                             .with_pocl()

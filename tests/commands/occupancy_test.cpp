@@ -26,7 +26,7 @@ TEST_CASE("a user's kernel is built, and what the device cannot tell is unknown"
       files.write("k.cl",
                   "\xEF\xBB\xBF#include \"size.h\"\r\nkernel void a() {}\r\n"
                   "kernel __attribute__((reqd_work_group_size(SIZE, 2, 1))) void b() {}\r\n");
-  const Json report = machine.run(line + " --kernel b --json").json();
+  const Json report = machine.run(line + " --kernel b --group-size 32 --json").json();
   CHECK(report["status"] == "pass");
   CHECK(report["occupancy"].is_null());
   CHECK(report["kernels"].at(0)["group_size"] == 128);
@@ -47,4 +47,12 @@ TEST_CASE("the bundled kernel is checked at each group size", "[cases]") {
   for (const Json& row : report["kernels"]) CHECK(row["steps_per_second"] > 0);
   CHECK(report["parallelism"].size() == 16);
   CHECK(machine.with_faults("as-gpu,idle").run("occupancy").code == 1);
+}
+
+TEST_CASE("occupancy has its figures in CSV too", "[occupancy]") {
+  CHECK_THAT(test::Machine()
+                 .run("occupancy --arch sm_90 --registers 33 --local-memory 1KiB --format csv")
+                 .out,
+             has_text(",sm_90,,,occupancy,256,75,percent\n") &&
+                 has_text(",local_memory,256,1024,bytes\n"));
 }

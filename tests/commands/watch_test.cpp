@@ -106,6 +106,32 @@ TEST_CASE("a command keeps its streams, signals and exit code", "[watch]") {
   CHECK(overdue.survivors.empty());
 }
 
+TEST_CASE("at a timeout, a job under a wrapper has a moment to save its work", "[watch]") {
+  const test::Machine machine;
+  const std::string saved = machine.files().path("saved");
+  const std::string job = machine.files().write(
+      "job", "trap 'sleep 0.05; echo > " + saved + "; exit' TERM; sleep 20 & wait");
+  test::Launch launch = machine.launch("watch -q --timeout 1s -- sh -c");
+  launch.arguments.push_back("sh " + job + "; true");
+  CHECK_THAT(test::run(launch).err, has_text("Timed out. sh used no GPU."));
+  CHECK(std::filesystem::exists(saved));
+}
+
+TEST_CASE("orphans are reaped while the command runs, also without NVML", "[watch]") {
+  const test::Machine machine;
+  const std::string pid = machine.files().path("pid");
+  // It ends when the orphan has gone, or else at the timeout.
+  CHECK(watch_script(machine, "--timeout 20s",
+                     "(sleep 0.1 & echo $! > " + pid + "); while [ -e /proc/$(cat " + pid +
+                         ") ]; do sleep 0.05; done")
+            .first.code == 0);
+}
+
+TEST_CASE("a command's use of the GPU comes as CSV too", "[watch]") {
+  CHECK_THAT(test::Machine().run("watch --format csv -- true").err,
+             has_text(",true,used_no_gpu,total,,"));
+}
+
 TEST_CASE("a tree is credited with its own load and nobody else's", "[watch]") {
   test::Machine machine;
   machine.with_nvml("load 90 process 1 512 60");

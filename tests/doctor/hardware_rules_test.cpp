@@ -81,6 +81,10 @@ TEST_CASE("a denied node gets the advice that fits", "[doctor]") {
     node = {"/dev/kfd", EACCES, 0600, 0, "root"};
     expect_fault(scene, Link::device_nodes, "node_not_shared", "/etc/udev/rules.d/70-kfd.rules");
   }
+  SECTION("though its mode allows it") {
+    node.mode = 0666;
+    expect_fault(scene, Link::device_nodes, "node_blocked", "SELinux");
+  }
   SECTION("by a cgroup") {
     node.error = EPERM;
     expect_fault(scene, Link::device_nodes, "node_blocked", "scheduler");
@@ -147,4 +151,14 @@ TEST_CASE("a derivative gets its parent's advice", "[doctor]") {
   CHECK(doctor::distribution_of("ID=\"rocky\"\r\nID_LIKE='rhel centos fedora'\r\n") ==
         Distribution::fedora);
   CHECK(doctor::distribution_of("ID=nixos\n") == Distribution::other);
+}
+
+TEST_CASE("an NVIDIA card whose own node is withheld is not called unsupported", "[doctor]") {
+  auto scene = scene_with(Family::nvidia);
+  scene.nodes = {{"/dev/nvidiactl"}, {"/dev/nvidia-uvm"}, {"/dev/nvidia0", EPERM}};
+  expect_fault(scene, Link::device_nodes, "node_blocked", "--gres");
+  scene.nodes[2].error = ENOENT;
+  expect_fault(scene, Link::platform, "gpu_unsupported", "dmesg");
+  scene.setting.in_container = true;
+  expect_fault(scene, Link::device_nodes, "container_lacks_device", "--gpus");
 }

@@ -80,16 +80,24 @@ TEST_CASE("the linker's complaint decides what is wrong with a library", "[docto
        "library_dependency_missing", "apt-file search libtinfo.so.5"},
       {"libamdocl64.so: cannot open shared object file: Permission denied", "library_unreadable",
        "readable"},
-      {"libamdocl64.so: wrong ELF class: ELFCLASS32", "library_wrong_architecture", "install"},
+      {"libamdocl64.so: wrong ELF class: ELFCLASS32", "library_wrong_architecture", "Install ROCm"},
       {"/x/libstdc++.so.6: version `GLIBCXX_3.4.29' not found (required by y)",
        "library_version_conflict", "ldd"},
       {"libamdocl64.so: failed to map segment from shared object", "library_not_mappable",
        "ulimit"},
-      {"libamdocl64.so: file too short", "library_damaged", "install"},
+      {"libamdocl64.so: file too short", "library_damaged", "Install ROCm"},
   }));
   auto scene = scene_with(Family::amd);
   scene.drivers[0].alone->library = {error};
   expect_fault(scene, Link::library, code, fix);
+}
+
+TEST_CASE("a damaged library is installed anew, though its package is there", "[doctor]") {
+  auto scene = scene_with(Family::intel);
+  scene.drivers[0].alone->library = {"libigdrcl.so: file too short"};
+  expect_fault(scene, Link::library, "library_damaged", "apt install --reinstall intel-opencl-icd");
+  scene.setting.distribution = doctor::Distribution::fedora;
+  expect_fault(scene, Link::library, "library_damaged", "dnf reinstall intel-compute-runtime");
 }
 
 TEST_CASE("a variable is blamed only if changing it brought the card back", "[doctor]") {
@@ -108,6 +116,8 @@ TEST_CASE("a variable is blamed only if changing it brought the card back", "[do
             .certainty == Certainty::proven);
   scene.setting.environment["SLURM_JOB_ID"] = "7";
   expect_fault(scene, Link::device, "variable_hides_device", "--gres");
+  scene.experiments[0].request.changes = {{"POCL_DEVICES", std::nullopt}};
+  expect_fault(scene, Link::device, "variable_hides_device", "$ unset POCL_DEVICES");
 }
 
 TEST_CASE("a listed device that fails is read by its driver's words", "[doctor]") {

@@ -63,7 +63,8 @@ bool check_quantities(std::string_view bytes) {
         holds(std::abs(cli::parse_percent(argument, 0, 100) - 50) <= 50, "a share is in its range");
       }) +
       accepts([&] {
-        holds(cli::parse_bytes(argument, "a size") >= 1 << 20, "a size is in its range");
+        holds(cli::parse_bytes(argument, 1 << 20, UINT64_MAX, "a size") >= 1 << 20,
+              "a size is in its range");
       });
   return accepted > 0;
 }

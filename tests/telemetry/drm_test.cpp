@@ -1,4 +1,5 @@
 #include "gpucheck/telemetry/assessment.hpp"
+#include "gpucheck/telemetry/monitor.hpp"
 #include "gpucheck/telemetry/source.hpp"
 #include "support/catch.hpp"
 #include "support/program.hpp"
@@ -134,4 +135,22 @@ TEST_CASE("Arc's placeholder link raises no alarm, and its real one can", "[tele
   CHECK(telemetry::assess({}, root.read_at(1)).at(0).code == "link_degraded");
   set_link(root, "../../../", "16.0 GT/s PCIe", "4", "4");  // the slot has no more
   CHECK(telemetry::assess({}, root.read_at(2)).empty());
+}
+
+TEST_CASE("an energy counter that moves in steps gives the mean power", "[telemetry]") {
+  Root root("i915", "8086");
+  root.set("hwmon/hwmon1/energy1_input", "1000000\n");
+  root.read_at(0);
+  CHECK_FALSE(root.read_at(1).power_watts.value);
+  root.set("hwmon/hwmon1/energy1_input", "21000000\n");
+  CHECK(root.read_at(2).power_watts.value == 10);
+}
+
+TEST_CASE("an AMD card outside PCI domain 0 finds its sensors, if no other could be it",
+          "[telemetry]") {
+  Device device{.platform = "AMD Accelerated Parallel Processing", .pci_address = "0000:03:00.0"};
+  std::vector<GpuReadings> gpus = {{"0001:03:00.0"}};
+  CHECK(telemetry::readings_of(device, gpus) == gpus.data());
+  gpus.push_back({"0002:03:00.0"});
+  CHECK(telemetry::readings_of(device, gpus) == nullptr);
 }

@@ -2,6 +2,7 @@
 
 #include "support/catch.hpp"
 #include "workloads/stress/patterns.hpp"
+#include "workloads/stress/warnings.hpp"
 
 using namespace gpucheck;
 namespace stress = workloads::stress;
@@ -11,10 +12,10 @@ TEST_CASE("a lasting loss of speed is found, and a stumble is not", "[stress]") 
   StressRecord record;
   for (int i = 0; i < 50; ++i) chronicle.add_speed(i == 0 || i == 49 ? 10 : 100, record);
   CHECK(record.speed_lost_percent == 0);
-  CHECK(stress::warnings_about(record, "it").empty());
+  CHECK(stress::warnings_about({.stress = record}, {}).empty());
   for (int i = 0; i < 5; ++i) chronicle.add_speed(75, record);
   CHECK(record.speed_lost_percent == 25);
-  CHECK(stress::warnings_about(record, "it").at(0).code == "speed_lost");
+  CHECK(stress::warnings_about({.stress = record}, {}).at(0).code == "speed_lost");
 }
 
 TEST_CASE("a long test keeps a short trace, and figures over all of it", "[stress]") {

@@ -1,12 +1,13 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "gpucheck/model/report.hpp"
 
 namespace gpucheck::analysis {
+
+struct KeptRun;
 
 /// Collects runs, keeping only what a comparison needs of each.
 class Comparer {
@@ -22,13 +23,7 @@ class Comparer {
   void conclude(double tolerance, Report& report) const;
 
  private:
-  struct Run;
-
-  void judge_nodes(Report& report) const;
-  void pair_up(double tolerance, Report& report) const;
-  void group(double tolerance, Report& report) const;
-
-  std::vector<Run> runs_;
+  std::vector<KeptRun> runs_;
 };
 
 }  // namespace gpucheck::analysis

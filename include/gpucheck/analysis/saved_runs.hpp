@@ -11,8 +11,4 @@ namespace gpucheck::analysis {
 /// made printable. Throws UsageError, giving only the cause.
 std::vector<Report> runs_in(std::string_view document);
 
-/// Takes out the host's and the user's names, home folders and UUIDs. `names` adds to those that
-/// the report itself reveals.
-void anonymise(Report& report, std::vector<std::string> names);
-
 }  // namespace gpucheck::analysis

@@ -24,7 +24,8 @@ struct Loader {
   std::string directory = kSystemVendors;
   bool reads_subdirectories = false;  ///< as conda's build does
 
-  [[nodiscard]] const char* name() const { return is_ocl_icd ? "ocl-icd" : "Khronos"; }
+  /// Its path, and which of the two it is.
+  [[nodiscard]] std::string label() const;
 };
 
 /// From the strings in the library, since asking a loader who it is makes it load every driver.
@@ -55,6 +56,8 @@ struct Registration {
   std::string library;
   std::string origin;  ///< a file's path, or a variable's name
 };
+
+inline bool is_file(std::string_view origin) { return origin.find('/') != std::string_view::npos; }
 
 struct Registry {
   std::string directory;  ///< where the loader looks; empty if nowhere

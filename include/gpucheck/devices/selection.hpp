@@ -17,6 +17,7 @@ struct Wish {
   std::optional<unsigned> platform;
   std::optional<unsigned> device;
 
+  [[nodiscard]] bool is_narrowed() const { return platform || device; }
   [[nodiscard]] bool needs_opencl() const;
   [[nodiscard]] bool may_be_gpu() const;
   [[nodiscard]] bool has(std::string_view name) const;
@@ -31,6 +32,9 @@ struct Target {
   os::EnvironmentChanges environment;  ///< for its worker
 };
 
+inline bool is_gpu(const Target& target) { return target.device.type == DeviceType::gpu; }
+inline bool is_host(const Target& target) { return target.device.type == DeviceType::host; }
+
 struct Selection {
   std::vector<Target> targets;   ///< empty unless at least one is requested
   std::vector<Finding> missing;  ///< one for each name that matches nothing
@@ -41,7 +45,7 @@ Selection select(std::span<const Device> available, const Wish& wish, Baseline b
 
 /// Leaves one target for each piece of hardware, for work that runs on all at once: a card counts
 /// under the first platform that shows it, and the host gives way to an OpenCL CPU device unless
-/// it was named. Gives a note for each card left out.
-std::vector<Finding> keep_distinct(std::vector<Target>& targets, const Wish& wish);
+/// it was named. Adds a note for each card left out.
+void keep_distinct(std::vector<Target>& targets, const Wish& wish, std::vector<Finding>& notes);
 
 }  // namespace gpucheck::devices

@@ -1,9 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 namespace gpucheck {
+
+/// The name of the workload. Only its speedup compares computing with computing.
+inline constexpr std::string_view kAsian = "asian";
 
 /// sigma = 0.01 + 0.8 k / count for k from 0, as in AMD's MonteCarloAsianMultiGPU sample.
 std::vector<double> evenly_spaced_sigmas(unsigned count);

@@ -67,6 +67,12 @@ struct Device {
   std::optional<Detour> detour;
 };
 
+/// "1:0 (NVIDIA H200)".
+std::string label_of(const Device& device);
+
+/// AMD's driver may leave out the PCI domain, which then reads as 0000 and matches any.
+bool may_be_at(const Device& device, std::string_view pci_address);
+
 std::string device_id(DeviceIndex index);
 std::optional<DeviceIndex> parse_device_id(std::string_view id);
 

@@ -23,4 +23,7 @@ struct Finding {
   std::optional<std::string> device;
 };
 
+/// For a device, named by `label`, whose result failed a check.
+Finding wrong_result_finding(const std::string& label, const std::string& reason);
+
 }  // namespace gpucheck

@@ -61,6 +61,7 @@ struct Report {
   System system;
   std::vector<Platform> platforms;
   std::vector<Device> devices;
+  bool omits_devices = false;  ///< then the machine may have GPUs that are not listed; not saved
   std::vector<Result> results;
   std::vector<Finding> findings;
   std::vector<Teamwork> together;       ///< of `bench --together`
@@ -89,6 +90,10 @@ void add_once(Report& report, Finding finding);
 
 /// A card that two platforms show counts once.
 std::size_t count_gpus(const Report& report);
+
+/// The workload whose speedups stand for the run: kAsian, else the first that has any, else the
+/// first.
+std::string leading_workload(const Report& report);
 
 bool has_finding(const Report& report, std::string_view code);
 

@@ -37,6 +37,9 @@ struct Timing {
   std::vector<double> samples;   ///< each run's total time
 };
 
+/// Fills in the total time and its spread. `samples` must not be empty.
+void set_samples(Timing& seconds, std::vector<double> samples);
+
 struct Throughput {
   double value = 0;
   std::string unit;

@@ -21,6 +21,9 @@ struct Speed {
   }
 };
 
+/// "asian" or "memory read".
+std::string speed_title(const std::string& workload, const std::string& figure);
+
 /// Those by which two results can be compared. Empty unless it passed.
 std::vector<Speed> speeds_of(const Result& result);
 

@@ -9,6 +9,14 @@ namespace gpucheck {
 using Seconds = std::chrono::duration<double>;
 using Clock = std::chrono::steady_clock;
 
+/// How long `work` takes.
+template <class Work>
+double seconds_for(const Work& work) {
+  const auto start = Clock::now();
+  work();
+  return Seconds(Clock::now() - start).count();
+}
+
 /// `samples` must not be empty.
 double median(std::span<const double> samples);
 double median_absolute_deviation(std::span<const double> samples);

@@ -7,6 +7,8 @@
 
 namespace gpucheck {
 
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 /// Makes foreign bytes safe for a terminal and for JSON: valid UTF-8 on one line, with control
 /// characters and broken sequences spelled out, as in \x1b.
 std::string printable(std::string_view bytes);

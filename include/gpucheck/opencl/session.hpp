@@ -41,7 +41,9 @@ class Session {
   explicit Session(DeviceIndex index);
 
   [[nodiscard]] const Capabilities& capabilities() const { return capabilities_; }
-  /// One work-item for a CPU, whose kernels use vectors; else enough to fill any GPU's scheduler.
+  /// Enough work-items to fill any GPU's scheduler.
+  [[nodiscard]] std::size_t full_group_size() const;
+  /// The same, but one for a CPU, where the kernel uses vectors instead.
   [[nodiscard]] std::size_t usual_group_size() const;
 
   /// The device's memory, or what the host has left if that is the same and less.

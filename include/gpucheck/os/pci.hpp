@@ -19,6 +19,11 @@ struct PciGpu {
   std::optional<std::string> driver;       ///< the kernel driver bound to it
   std::optional<std::string> render_node;  ///< "/dev/dri/renderD128"
 
+  /// Kept for a virtual machine.
+  [[nodiscard]] bool is_passed_through() const {
+    return driver == "vfio-pci" || driver == "pci-stub";
+  }
+
   /// A server's management chip, say, can only display.
   [[nodiscard]] bool can_compute() const {
     return vendor_id == kNvidiaId || vendor_id == kAmdId || vendor_id == kIntelId;

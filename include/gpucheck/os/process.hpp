@@ -54,7 +54,6 @@ class Child {
   [[nodiscard]] int channel() const { return channel_.number(); }
   /// The child's stdout and stderr; non-blocking.
   [[nodiscard]] int output() const { return output_.number(); }
-  [[nodiscard]] int id() const { return id_; }
 
   /// Gives the status if the process ends within `limit`.
   std::optional<ExitStatus> wait(std::chrono::milliseconds limit);

@@ -24,6 +24,15 @@ std::optional<std::uint64_t> physical_memory_bytes();
 /// The CPUs that this process's affinity mask allows.
 unsigned usable_cpus();
 
+/// The seconds that this process's threads have run, and have been ready to but had no core.
+/// Both stay 0 where the kernel does not tell.
+struct CoreTimes {
+  double running = 0;
+  double waiting = 0;
+};
+
+CoreTimes core_times();
+
 /// The value of the first line that reads "key <separator> value", without quotes.
 std::optional<std::string> field_of(std::string_view text, std::string_view key, char separator);
 

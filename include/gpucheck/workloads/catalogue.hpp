@@ -5,8 +5,8 @@
 
 #include "gpucheck/devices/selection.hpp"
 #include "gpucheck/model/report.hpp"
-#include "gpucheck/telemetry/monitor.hpp"
 #include "gpucheck/worker/supervisor.hpp"
+#include "gpucheck/workloads/sensors.hpp"
 #include "gpucheck/workloads/settings.hpp"
 
 namespace gpucheck::worker {
@@ -18,16 +18,6 @@ struct Capabilities;
 }
 
 namespace gpucheck::workloads {
-
-/// The GPUs' sensors, and what they read before any device was opened.
-struct Sensors {
-  Sensors(worker::Supervisor& supervisor, const std::filesystem::path& sysroot,
-          bool with_occupancy = false)
-      : monitor(supervisor, sysroot, with_occupancy) {}
-
-  telemetry::Monitor monitor;
-  std::vector<GpuReadings> idle;
-};
 
 /// What a workload is to do, and where its results go.
 struct Assignment {

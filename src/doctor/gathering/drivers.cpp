@@ -37,6 +37,12 @@ std::optional<std::string> in_vendor_folders(const std::string& name,
   return std::nullopt;
 }
 
+// "libpocl" for /usr/lib/libpocl.so.2.
+std::string stem_of(const std::string& library) {
+  const std::string name = std::filesystem::path(library).filename();
+  return name.substr(0, name.find(".so"));
+}
+
 Driver driver_named(const std::string& library, Standing standing, const std::string& origin) {
   const Family family = family_of_file(library);
   return {family != Family::other ? family : family_of_file(origin), standing, library, origin};
@@ -85,18 +91,22 @@ std::vector<Driver> overlooked_drivers(const Evidence& evidence,
                                        const std::filesystem::path& sysroot) {
   std::set<std::string> names;
   for (const Driver& driver : evidence.drivers) names.insert(driver.library);
+  // One that was set aside on purpose stays unloaded, in any folder and version.
+  std::set<std::string> set_aside;
+  for (const devices::VendorFile& file : evidence.registry.files) {
+    if (file.path.ends_with(".disabled"))
+      set_aside.insert(stem_of(devices::name_meant_by(file.bytes)));
+  }
   std::vector<Driver> drivers;
   const auto add = [&](Driver driver) {
-    if (contains(driver.library, ".so") && names.insert(driver.library).second) {
+    if (contains(driver.library, ".so") && !set_aside.contains(stem_of(driver.library)) &&
+        names.insert(driver.library).second) {
       drivers.push_back(std::move(driver));
     }
   };
 
-  for (const devices::VendorFile& file : evidence.registry.files) {
-    // One that was set aside on purpose stays unloaded, under any name.
-    if (file.path.ends_with(".disabled")) names.insert(devices::name_meant_by(file.bytes));
+  for (const devices::VendorFile& file : evidence.registry.files)
     add(driver_in(file, Standing::misnamed_file));
-  }
   for (const std::string& folder :
        {evidence.loader->directory, std::string(devices::kSystemVendors),
         std::string("/usr/share/OpenCL/vendors")}) {

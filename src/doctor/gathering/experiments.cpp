@@ -1,11 +1,14 @@
 // Which changes to the environment are worth a probe.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
 #include "../families.hpp"
 #include "gathering.hpp"
 #include "gpucheck/devices/accommodations.hpp"
+#include "gpucheck/model/text.hpp"
 
 namespace gpucheck::doctor {
 namespace {
@@ -29,6 +32,21 @@ const char* rusticl_name(const os::PciGpu& gpu) {
   return gpu.vendor_id == os::kIntelId ? "iris" : "nouveau";
 }
 
+// One value for all the cards, which keeps what is enabled already.
+os::EnvironmentChanges rusticl_cure(const Evidence& evidence) {
+  auto names = split(os::value_of(evidence.setting.environment, "RUSTICL_ENABLE"), ",");
+  const std::size_t enabled = names.size();
+  const auto enable = [&](const char* name) {
+    if (std::count(names.begin(), names.end(), name) == 0) names.emplace_back(name);
+  };
+  for (const os::PciGpu& gpu : evidence.gpus) {
+    if (can_drive(Family::mesa, gpu)) enable(rusticl_name(gpu));
+  }
+  if (evidence.gpus.empty()) enable("panfrost");
+  if (names.size() == enabled) return {};
+  return {{"RUSTICL_ENABLE", fmt::to_string(fmt::join(names, ","))}};
+}
+
 }  // namespace
 
 std::vector<os::EnvironmentChanges> possible_cures(const Evidence& evidence) {
@@ -48,13 +66,7 @@ std::vector<os::EnvironmentChanges> possible_cures(const Evidence& evidence) {
       evidence.registry.directory_exists && !evidence.registry.directory.ends_with('/')) {
     add({{"OCL_ICD_VENDORS", evidence.registry.directory + '/'}});
   }
-  for (const os::PciGpu& gpu : evidence.gpus) {
-    if (has_driver(evidence, Family::mesa) && can_drive(Family::mesa, gpu)) {
-      add({{"RUSTICL_ENABLE", rusticl_name(gpu)}});
-    }
-  }
-  if (evidence.gpus.empty() && has_driver(evidence, Family::mesa))
-    add({{"RUSTICL_ENABLE", "panfrost"}});
+  if (has_driver(evidence, Family::mesa)) add(rusticl_cure(evidence));
   if (has_driver(evidence, Family::amd)) add({{"ROC_ENABLE_PRE_VEGA", "1"}});
   // Intel's runtime 24.05 misjudges the address space on Linux 6.8.
   if (has_driver(evidence, Family::intel)) {

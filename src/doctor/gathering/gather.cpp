@@ -9,11 +9,7 @@ namespace gpucheck::doctor {
 namespace {
 
 bool is_something_missing(const Evidence& evidence, const devices::Wish& wish) {
-  const auto is_unseen = [&](const os::PciGpu& gpu) {
-    return family_of(gpu) &&
-           std::none_of(evidence.devices.begin(), evidence.devices.end(),
-                        [&](const Device& device) { return is_card(device, gpu); });
-  };
+  const auto is_unseen = [&](const os::PciGpu& gpu) { return is_unlisted(gpu, evidence); };
   return std::any_of(evidence.gpus.begin(), evidence.gpus.end(), is_unseen) ||
          !devices::select(evidence.devices, wish, {}).missing.empty();
 }

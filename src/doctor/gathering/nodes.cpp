@@ -1,4 +1,4 @@
-#include <set>
+#include <algorithm>
 
 #include "../families.hpp"
 #include "gathering.hpp"
@@ -23,12 +23,16 @@ void serve_nodes(worker::Channel& channel) {
 std::vector<os::NodeAccess> open_nodes(worker::Supervisor& supervisor,
                                        const std::filesystem::path& sysroot,
                                        const Evidence& evidence) {
-  std::set<std::string> paths;
+  std::vector<std::string> paths;
   const auto add = [&](const std::vector<std::string>& more) {
-    paths.insert(more.begin(), more.end());
+    for (const std::string& path : more) {
+      if (std::count(paths.begin(), paths.end(), path) == 0) paths.push_back(path);
+    }
   };
   for (const os::PciGpu& gpu : evidence.gpus) add(nodes_needed(gpu));
   for (const Driver& driver : evidence.drivers) add(nodes_needed(driver.family, evidence.setting));
+  // Last, and only if need be, because opening one starts up its card.
+  if (unlisted_nvidia_cards(evidence) > 0) add(nvidia_card_nodes(evidence));
   if (paths.empty()) return {};
 
   std::vector<os::NodeAccess> nodes;
@@ -37,8 +41,7 @@ std::vector<os::NodeAccess> open_nodes(worker::Supervisor& supervisor,
   try {
     while (nodes.size() < paths.size()) nodes.push_back(opener.receive(Seconds(3)).body);
   } catch (const worker::Failed&) {
-    nodes.push_back(
-        {*std::next(paths.begin(), static_cast<std::ptrdiff_t>(nodes.size())), ETIMEDOUT});
+    nodes.push_back({paths[nodes.size()], ETIMEDOUT});
   }
   return nodes;
 }

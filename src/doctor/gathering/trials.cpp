@@ -13,7 +13,7 @@ workloads::Settings trial_settings() {
 
 void run_kernel(worker::Supervisor& supervisor, const workloads::Settings& settings,
                 const std::vector<devices::Target>& targets, Report& report) {
-  workloads::find_workload("asian")->bench({settings, targets, supervisor, report});
+  workloads::find_workload(kAsian)->bench({settings, targets, supervisor, report});
 }
 
 bool passes(worker::Supervisor& supervisor, const devices::Target& target, const char* options) {

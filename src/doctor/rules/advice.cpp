@@ -51,18 +51,23 @@ std::string as_root(const Setting& setting, std::string_view command) {
   return fmt::format("$ {}{}", sudo(setting), command);
 }
 
-std::string install(const Setting& setting, const Package& package) {
+std::string install(const Setting& setting, const Package& package, bool anew) {
   const auto with = [&](const char* manager, const std::string& name) {
     return name.empty() ? fmt::format("Install {}.", package.description)
                         : as_root(setting, fmt::format("{} {}", manager, name));
   };
+  const char* const apt = anew ? "apt install --reinstall" : "apt install";
   switch (setting.distribution) {
     case Distribution::debian:
-      return with("apt install", package.debian);
+      return with(apt, package.debian);
     case Distribution::ubuntu:
-      return with("apt install", package.ubuntu);
+      return with(apt, package.ubuntu);
     case Distribution::fedora:
-      return with("dnf install", package.fedora);
+      // Each of dnf's two commands does nothing where the other is needed.
+      return with("dnf install", package.fedora) +
+             (anew && !package.fedora.empty()
+                  ? "\nOr, if it is installed:\n" + with("dnf reinstall", package.fedora)
+                  : "");
     case Distribution::arch:
       return with("pacman -S", package.arch);
     case Distribution::other:

@@ -21,7 +21,8 @@ Package driver_package(Family family, const Setting& setting);
 /// A command line, with sudo unless the user is root.
 std::string as_root(const Setting& setting, std::string_view command);
 
-std::string install(const Setting& setting, const Package& package);
+/// With `anew`, also where the package manager thinks that it is there.
+std::string install(const Setting& setting, const Package& package, bool anew = false);
 
 /// How to find the package that holds a file.
 std::string find_provider(const Setting& setting, std::string_view file);

@@ -37,7 +37,7 @@ std::optional<std::string> open_nodes_text(const Evidence& evidence, const Walk&
 std::optional<std::string> loader_text(const Evidence& evidence) {
   if (!evidence.loader) return std::nullopt;
   const devices::Loader& loader = *evidence.loader;
-  std::string text = fmt::format("{} ({})", printable(loader.path), loader.name());
+  std::string text = loader.label();
   for (const auto& [variable, is_read] :
        {std::pair("OCL_ICD_FILENAMES", loader.reads_filenames),
         std::pair("OPENCL_VENDOR_PATH", loader.reads_vendor_path)}) {

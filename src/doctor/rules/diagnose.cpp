@@ -1,6 +1,7 @@
 // Weighs the faults against what the user asked for.
 
 #include <algorithm>
+
 #include "../families.hpp"
 #include "gpucheck/doctor/doctor.hpp"
 #include "walk.hpp"
@@ -55,10 +56,9 @@ Status status_for(const Walk& walk) {
 std::vector<Finding> nothing_to_mend(const Evidence& evidence, const devices::Wish& unmet) {
   if (!evidence.loader && evidence.discovery_faults.empty())
     return {loader_fault(evidence).finding};
-  const bool is_narrowed = unmet.platform || unmet.device;
-  if (!is_narrowed && (unmet.has("gpu") || unmet.has("all")))
+  if (!unmet.is_narrowed() && (unmet.has("gpu") || unmet.has("all")))
     return {hardware_absent(evidence).finding};
-  if (!is_narrowed && unmet.has("cpu"))
+  if (!unmet.is_narrowed() && unmet.has("cpu"))
     return {driver_absent(evidence, Family::pocl, nullptr).finding};
   return devices::select(evidence.devices, unmet, {}).missing;
 }

@@ -29,14 +29,10 @@ void add_dependence_on_variable(const Evidence& evidence, std::vector<Finding>& 
   for (const Device* device : lost_without(evidence, "OCL_ICD_FILENAMES")) {
     const Driver* driver = driver_of(*device, evidence);
     if (driver == nullptr || driver == std::exchange(reported, driver)) continue;
-    std::vector<std::string> seen = {
-        "without the variable, it is gone",
-        fmt::format("the loader in use is {} ({})", printable(evidence.loader->path),
-                    evidence.loader->name())};
+    std::vector<std::string> seen = {"without the variable, it is gone",
+                                     "the loader in use is " + evidence.loader->label()};
     for (const devices::Loader& other : evidence.other_loaders) {
-      if (!other.reads_filenames)
-        seen.push_back(
-            fmt::format("{} ({}) ignores the variable", printable(other.path), other.name()));
+      if (!other.reads_filenames) seen.push_back(other.label() + " ignores the variable");
     }
     const std::string directory = devices::kSystemVendors;
     findings.push_back(
@@ -73,7 +69,7 @@ void add_duplicates(const Evidence& evidence, std::vector<Finding>& findings) {
     return is_live ? driver.alone->library->path : std::string();
   };
   for (auto later = evidence.drivers.begin(); later != evidence.drivers.end(); ++later) {
-    if (path_of(*later).empty() || !contains(later->origin, "/")) continue;
+    if (path_of(*later).empty() || !devices::is_file(later->origin)) continue;
     const auto first = std::find_if(evidence.drivers.begin(), later, [&](const Driver& driver) {
       const auto& own = later->alone->inventory.devices;
       if (path_of(driver).empty()) return false;

@@ -65,30 +65,6 @@ Fault unbound(const Evidence& evidence, const os::PciGpu& gpu, Family maker) {
   return fault;
 }
 
-}  // namespace
-
-std::optional<Fault> kernel_driver_fault(const Evidence& evidence, const os::PciGpu& gpu) {
-  const Setting& setting = evidence.setting;
-  const Family maker = family_of(gpu).value_or(Family::other);
-  if (!gpu.driver) return unbound(evidence, gpu, maker);
-  const std::vector<std::string> bound = {
-      fmt::format("{} is bound to {}", gpu.address, *gpu.driver)};
-  if (gpu.driver == "vfio-pci" || gpu.driver == "pci-stub") {
-    return fault_at(
-        Link::kernel_driver, "kernel_driver_passthrough", true,
-        fmt::format("The {} GPU is reserved for a virtual machine.", maker_of(maker)), bound,
-        fmt::format("Use it inside the virtual machine. To use it here, take {:04x}:{:04x} out of "
-                    "the {} ids in /etc/modprobe.d or on the kernel's command line, and restart.",
-                    gpu.vendor_id, gpu.device_id, *gpu.driver));
-  }
-  if (gpu.driver == "nouveau") {
-    return fault_at(Link::kernel_driver, "kernel_driver_nouveau", true,
-                    "The NVIDIA GPU runs under nouveau, which NVIDIA's OpenCL cannot use.", bound,
-                    install_nvidia_module(setting));
-  }
-  return maker == Family::nvidia ? version_fault(evidence) : std::nullopt;
-}
-
 std::optional<Fault> version_fault(const Evidence& evidence) {
   const auto& module = evidence.setting.nvidia_module_version;
   constexpr std::string_view kStem = "libnvidia-opencl.so.";
@@ -111,6 +87,30 @@ std::optional<Fault> version_fault(const Evidence& evidence) {
                   as_root(evidence.setting, "reboot"));
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Fault> kernel_driver_fault(const Evidence& evidence, const os::PciGpu& gpu) {
+  const Setting& setting = evidence.setting;
+  const Family maker = family_of(gpu).value_or(Family::other);
+  if (!gpu.driver) return unbound(evidence, gpu, maker);
+  const std::vector<std::string> bound = {
+      fmt::format("{} is bound to {}", gpu.address, *gpu.driver)};
+  if (gpu.is_passed_through()) {
+    return fault_at(
+        Link::kernel_driver, "kernel_driver_passthrough", true,
+        fmt::format("The {} GPU is reserved for a virtual machine.", maker_of(maker)), bound,
+        fmt::format("Use it inside the virtual machine. To use it here, take {:04x}:{:04x} out of "
+                    "the {} ids in /etc/modprobe.d or on the kernel's command line, and restart.",
+                    gpu.vendor_id, gpu.device_id, *gpu.driver));
+  }
+  if (gpu.driver == "nouveau") {
+    return fault_at(Link::kernel_driver, "kernel_driver_nouveau", true,
+                    "The NVIDIA GPU runs under nouveau, which NVIDIA's OpenCL cannot use.", bound,
+                    install_nvidia_module(setting));
+  }
+  return maker == Family::nvidia ? version_fault(evidence) : std::nullopt;
 }
 
 }  // namespace gpucheck::doctor

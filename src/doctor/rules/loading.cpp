@@ -11,14 +11,18 @@ namespace gpucheck::doctor {
 namespace {
 
 std::string take_out(const Evidence& evidence, const Driver& driver) {
-  if (!contains(driver.origin, "/")) return fmt::format("Take it out of {}.", driver.origin);
+  if (!devices::is_file(driver.origin)) return fmt::format("Take it out of {}.", driver.origin);
   return as_root(evidence.setting, "rm " + shell_word(driver.origin));
 }
 
 std::string reinstall_or_remove(const Evidence& evidence, const Driver& driver) {
+  Package package = driver_package(driver.family, evidence.setting);
+  // The usual advice there is Mesa's driver, which would not bring this library back.
+  if (driver.family == Family::amd)
+    package = {
+        .fedora = package.fedora, .arch = package.arch, .description = "ROCm's OpenCL runtime"};
   return fmt::format("{}\nOr, if the driver is no longer wanted:\n{}",
-                     install(evidence.setting, driver_package(driver.family, evidence.setting)),
-                     take_out(evidence, driver));
+                     install(evidence.setting, package, true), take_out(evidence, driver));
 }
 
 Fault not_found(const Evidence& evidence, const Driver& driver, std::vector<std::string> seen) {
@@ -34,7 +38,7 @@ Fault not_found(const Evidence& evidence, const Driver& driver, std::vector<std:
                  (shown.empty() ? " loads" : " loads, and shows " + shown[0].name));
   return fault_at(Link::library, "library_misplaced", !shown.empty(),
                   fmt::format("{} is not where its registration says.", name), std::move(seen),
-                  contains(driver.origin, "/")
+                  devices::is_file(driver.origin)
                       ? write_line(evidence.setting, driver.origin, found)
                       : fmt::format("Name {} in {}.", printable(found), driver.origin));
 }

@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
+#include "../families.hpp"
 #include "advice.hpp"
 #include "gpucheck/model/text.hpp"
 #include "rules.hpp"
@@ -36,7 +38,13 @@ Fault not_passed_in(const os::NodeAccess& node) {
 
 Fault denied(const Setting& setting, const os::NodeAccess& node) {
   const bool group_may_use = (node.mode & 0060) == 0060 && node.group_id != 0;
-  if (!group_may_use || node.is_member_now) {
+  if ((node.mode & 0006) == 0006 || (group_may_use && node.is_member_now)) {
+    return at_node(
+        node, "node_blocked",
+        fmt::format("The mode of {} lets you in, so a security policy refuses.", node.path),
+        "Allow it in SELinux or AppArmor, whose log names the rule.");
+  }
+  if (!group_may_use) {
     const std::string name = std::filesystem::path(node.path).filename();
     const std::string rule = fmt::format(R"(KERNEL=="{}", GROUP="video", MODE="0660")", name);
     return at_node(node, "node_not_shared", fmt::format("No ordinary user may open {}.", node.path),
@@ -105,6 +113,20 @@ std::optional<Fault> node_fault(const Evidence& evidence, std::span<const std::s
     }
   }
   return std::nullopt;
+}
+
+std::optional<Fault> withheld_card(const Evidence& evidence, const os::PciGpu& gpu) {
+  if (gpu.driver != "nvidia") return std::nullopt;
+  const auto paths = nvidia_card_nodes(evidence);
+  std::vector<const os::NodeAccess*> closed;
+  for (const os::NodeAccess& node : evidence.nodes) {
+    // Outside a container, the driver makes these nodes only when it needs them.
+    const bool is_closed = node.error == EPERM || node.error == EACCES ||
+                           (node.error == ENOENT && evidence.setting.in_container);
+    if (is_closed && std::count(paths.begin(), paths.end(), node.path) > 0) closed.push_back(&node);
+  }
+  if (closed.empty() || closed.size() < unlisted_nvidia_cards(evidence)) return std::nullopt;
+  return unusable(evidence.setting, *closed[0]);
 }
 
 }  // namespace gpucheck::doctor

@@ -108,9 +108,7 @@ Explanation explain(const Evidence& evidence, const Driver& driver) {
       return {"loader_ignores_variable",
               fmt::format("Only OCL_ICD_FILENAMES names the {} driver, and this loader ignores it.",
                           maker),
-              fmt::format("the loader in use is {} ({})", printable(evidence.loader->path),
-                          evidence.loader->name()),
-              register_anew(evidence, driver)};
+              "the loader in use is " + evidence.loader->label(), register_anew(evidence, driver)};
     case Standing::in_ignored_directory:
       return explain_directory(evidence, driver);
     case Standing::registered:

@@ -27,10 +27,11 @@ inline Fault fault_at(Link link, const char* code, bool is_proven, std::string c
 
 // kernel_side.cpp
 std::optional<Fault> kernel_driver_fault(const Evidence& evidence, const os::PciGpu& gpu);
-std::optional<Fault> version_fault(const Evidence& evidence);
 
 // node_access.cpp
 std::optional<Fault> node_fault(const Evidence& evidence, std::span<const std::string> paths);
+/// For an NVIDIA card that is missing though its driver works: schedulers and containers do that.
+std::optional<Fault> withheld_card(const Evidence& evidence, const os::PciGpu& gpu);
 
 // registration.cpp
 Fault loader_fault(const Evidence& evidence);

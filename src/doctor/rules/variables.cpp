@@ -54,7 +54,10 @@ Fault cured_by(const Evidence& evidence, const os::EnvironmentChanges& changes,
       link, "variable_hides_device",
       fmt::format("{} {} {} from OpenCL.", which, names.size() > 1 ? "hide" : "hides", device.name),
       kAtSource);
-  if (environment.contains("SLURM_JOB_ID")) {
+  const bool slurm_sets_it = contains(which, "_VISIBLE_DEVICES") ||
+                             contains(which, "GPU_DEVICE_ORDINAL") ||
+                             contains(which, "ZE_AFFINITY_MASK");
+  if (slurm_sets_it && environment.contains("SLURM_JOB_ID")) {
     hidden.finding.fix =
         "Slurm sets this to the GPUs that your job was given. Ask for what you need, as in `srun "
         "--gres=gpu:1`.";

@@ -63,6 +63,7 @@ bool find_proven_fault(const Evidence& evidence, std::span<const Driver* const> 
 Fault first_fault_of(const Evidence& evidence, const Driver& driver, const os::PciGpu* gpu) {
   if (auto fault = registration_fault(evidence, driver, nullptr)) return *fault;
   if (auto fault = loading_fault(evidence, driver)) return *fault;
+  if (auto fault = gpu != nullptr ? withheld_card(evidence, *gpu) : std::nullopt) return *fault;
   return device_refused(evidence, driver, gpu);
 }
 
@@ -159,11 +160,7 @@ std::vector<Walk> walk_all(const Evidence& evidence) {
     walks.push_back(walk);
   }
   for (const os::PciGpu& gpu : evidence.gpus) {
-    const auto is_this_card = [&](const Device& device) { return is_card(device, gpu); };
-    if (family_of(gpu) &&
-        std::none_of(evidence.devices.begin(), evidence.devices.end(), is_this_card)) {
-      walks.push_back(walk_gpu(evidence, gpu));
-    }
+    if (is_unlisted(gpu, evidence)) walks.push_back(walk_gpu(evidence, gpu));
   }
   // Blank files last: a library that would fill one explains it better.
   for (const bool blank : {false, true}) {

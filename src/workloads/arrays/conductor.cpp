@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "../sweeping.hpp"
 #include "arrays.hpp"
 #include "protocol.hpp"
 
@@ -30,10 +31,7 @@ void sweep_one(const Assignment& assignment, Team& team, Member& member) {
   }
   member.worker->dismiss();  // the next one needs the memory
 
-  if (reply.fault) {
-    result.checks = {{"reference", CheckStatus::fail, *reply.fault}};
-    return team.reject(member, "reference check: " + *reply.fault);
-  }
+  if (reply.fault) return team.fail_check(member, "reference", *reply.fault);
   if (reply.points.empty()) {
     throw worker::Failed(
         {.cause = worker::Failure::Cause::refused_input,

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <vector>
 
-#include "../sweeping.hpp"
+#include "../phase_times.hpp"
 #include "elements.hpp"
 #include "gpucheck/opencl/session.hpp"
 #include "gpucheck/os/thread_pool.hpp"

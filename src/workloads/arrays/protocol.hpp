@@ -4,7 +4,7 @@
 //   its device's id   ->  seconds to build
 //   Request           ->  a Reply after each visit to a size
 
-#include "../sweeping.hpp"
+#include "../phase_times.hpp"
 
 namespace gpucheck::workloads::arrays {
 

@@ -119,9 +119,7 @@ void serve(worker::Channel& channel) {
     channel.reply(nullptr);
   } else {
     const opencl::Session session = open_for_building(channel, device);
-    const auto start = Clock::now();
-    engine = device_engine(session);
-    channel.reply(Seconds(Clock::now() - start).count());
+    channel.reply(seconds_for([&] { engine = device_engine(session); }));
   }
   const auto request = channel.receive().body.get<Request>();
   channel.enter(Stage::running);

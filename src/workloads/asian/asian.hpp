@@ -4,7 +4,7 @@
 
 namespace gpucheck::workloads::asian {
 
-inline constexpr std::string_view kName = "asian";
+inline constexpr std::string_view kName = kAsian;
 
 void run(const Assignment& assignment);
 void run_together(const Assignment& assignment);

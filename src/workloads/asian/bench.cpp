@@ -1,6 +1,9 @@
 // The same job on one device after the other.
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <map>
 
 #include "../load.hpp"
 #include "asian.hpp"
@@ -8,10 +11,34 @@
 #include "protocol.hpp"
 
 namespace gpucheck::workloads::asian {
+namespace {
+
+// `waiting_shares` are by device id.
+void warn_of_busy_cpu(const std::map<std::string, double>& waiting_shares, Report& report) {
+  constexpr double kNotableShare = 0.2;
+  for (const Result& result : report.results) {
+    if (result.workload != kName || !result.speedup ||
+        device_of(report, result.device).type != DeviceType::gpu)
+      continue;
+    const auto share = waiting_shares.find(result.speedup->against);
+    if (share == waiting_shares.end() || share->second < kNotableShare) continue;
+    add_once(report,
+             {.code = "cpu_busy",
+              .severity = Severity::warning,
+              .cause = "Other work held up the CPU, so the speedup is too high.",
+              .evidence = {fmt::format("the threads of {} waited for a core {:.0f}% of the time",
+                                       share->first, 100 * share->second)},
+              .fix = "Run it again when the machine is quiet.",
+              .device = share->first});
+  }
+}
+
+}  // namespace
 
 void run(const Assignment& assignment) {
   const Settings& settings = assignment.settings;
   Team team(assignment, kName);
+  std::map<std::string, double> waiting_shares;
   team.conduct([&] {
     Conductor conductor(assignment, team);
     if (conductor.steps_per_second().empty()) return;
@@ -23,11 +50,18 @@ void run(const Assignment& assignment) {
 
     conductor.measure({.job = job,
                        .budget = settings.effort.budget,
-                       .on_right = [](Member& member, const Ledger&) { Team::pass(member); }},
+                       .on_right =
+                           [&](Member& member, const Ledger& ledger) {
+                             // In a shorter run, threads wait even on an idle machine: to wake up.
+                             if (member.result.seconds.total > 0.01)
+                               waiting_shares[member.result.device] = ledger.waiting_share();
+                             Team::pass(member);
+                           }},
                       conductor.auditor_for(job));
 
     observe_under_load(team, assignment, {{kKeepBusy, nullptr}});
   });
+  warn_of_busy_cpu(waiting_shares, assignment.report);
 }
 
 SavedKernels build(const Assignment& assignment) {

@@ -120,11 +120,12 @@ void Conductor::run_segment(const Plan& plan, Member& member, BlockRange blocks,
 
 void Conductor::conclude(const Plan& plan, Member& member) {
   const Ledger& ledger = ledgers_.at(&member);
-  if (const auto reason = ledger.conclude(member.result, exact_)) {
-    team_.reject(member, *reason);
-  } else {
-    plan.on_right(member, ledger);
+  ledger.conclude(member.result, exact_);
+  for (const Check& check : std::vector(member.result.checks)) {
+    if (check.status == CheckStatus::fail)
+      return team_.fail_check(member, check.name, check.detail);
   }
+  plan.on_right(member, ledger);
 }
 
 }  // namespace gpucheck::workloads::asian

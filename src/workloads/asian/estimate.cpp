@@ -95,6 +95,7 @@ std::vector<AsianValue> estimate_all(const AsianJob& job, std::span<const Moment
 Check check_against_exact(const AsianJob& job, std::span<const AsianValue> values,
                           std::span<const Exact> exact) {
   std::vector<double> undecided;
+  double worst_sigma = 0;
   double worst = 0;
   for (std::size_t k = 0; k < values.size(); ++k) {
     constexpr double kMostBlur = 0.05;
@@ -114,10 +115,15 @@ Check check_against_exact(const AsianJob& job, std::span<const AsianValue> value
                 fmt::format("the {} at sigma {:g} is {:.8g}, {:.1f} standard errors from {:.8g}",
                             one.name, values[k].sigma, one.value, errors, one.exact)};
       }
-      decided = decided && errors <= kStandardErrors;
+      if (errors > worst) worst_sigma = values[k].sigma;
       worst = std::max(worst, errors);
     }
     if (!decided) undecided.push_back(values[k].sigma);
+  }
+  if (worst > kStandardErrors) {
+    return {"exact", CheckStatus::inconclusive,
+            fmt::format("sigma {:g} is {:.1f} standard errors off, which luck explains among {}",
+                        worst_sigma, worst, counted(values.size(), "volatility", "volatilities"))};
   }
   if (undecided.empty()) {
     return {"exact", CheckStatus::pass,

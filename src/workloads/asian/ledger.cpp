@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "../team.hpp"
 #include "estimate.hpp"
 #include "gpucheck/model/device.hpp"
 #include "gpucheck/model/text.hpp"
@@ -20,6 +19,20 @@ void add_samples(std::vector<double>& sums, const std::vector<double>& segment, 
 
 }  // namespace
 
+std::optional<std::string> repeat_fault(const AsianJob& job, const RunRecord& record) {
+  if (record.unwritten_block)
+    return fmt::format("run {} never wrote {}", record.runs,
+                       block_name(job, *record.unwritten_block));
+  if (record.changed_block)
+    return fmt::format("run {} differs from the first in {}", record.runs,
+                       block_name(job, *record.changed_block));
+  return std::nullopt;
+}
+
+const char* why_not_crossed(const Result& result) {
+  return result.device == kHostId ? "this is the host" : "there is no host run to compare";
+}
+
 Ledger::Ledger(const AsianJob& job) : job_(job), totals_(job.sigmas.size()) {}
 
 void Ledger::add(BlockRange blocks, const RunRecord& record, std::span<const BlockSums> sums,
@@ -29,15 +42,11 @@ void Ledger::add(BlockRange blocks, const RunRecord& record, std::span<const Blo
        {&PhaseTimes::upload, &PhaseTimes::kernel, &PhaseTimes::download, &PhaseTimes::total})
     add_samples(times_.*phase, record.times.*phase, is_first);
   add_samples(kernel_seconds_, record.kernel_seconds, is_first);
+  waiting_share_ += record.waiting_share * static_cast<double>(blocks.count) /
+                    static_cast<double>(block_count(job_));
   runs_ = is_first ? record.runs : std::min(runs_, record.runs);
 
-  if (record.unwritten_block) {
-    repeat_fault_ = fmt::format("run {} never wrote {}", record.runs,
-                                block_name(job_, *record.unwritten_block));
-  } else if (record.changed_block) {
-    repeat_fault_ = fmt::format("run {} differs from the first in {}", record.runs,
-                                block_name(job_, *record.changed_block));
-  }
+  repeat_fault_ = repeat_fault(job_, record);
   replay_fault_ = auditor.replay_fault(blocks.first, sums);
   replayed_blocks_ = auditor.sample_size();
 
@@ -56,7 +65,7 @@ std::optional<unsigned> Ledger::iterations() const {
   return static_cast<unsigned>(times_.total.size());
 }
 
-std::optional<std::string> Ledger::conclude(Result& result, std::span<const Exact> exact) const {
+void Ledger::conclude(Result& result, std::span<const Exact> exact) const {
   const auto outcome = [&](const char* name, const std::optional<std::string>& fault, bool ran,
                            const std::string& passed, const char* omitted) -> Check {
     if (fault) return {name, CheckStatus::fail, *fault};
@@ -72,17 +81,13 @@ std::optional<std::string> Ledger::conclude(Result& result, std::span<const Exac
           fmt::format("{} of {} match the reference", replayed_blocks_, counted(blocks_, "block")),
           ""),
       outcome("cross", cross_fault_, crossed_blocks_ == blocks_, "every block matches the host's",
-              result.device == kHostId ? "this is the host" : "there is no host run to compare"),
+              why_not_crossed(result)),
       {"exact", CheckStatus::not_run, "the job was cut short"}};
   if (is_complete()) {
     result.values = estimate_all(job_, totals_, exact);
     result.checks.back() = check_against_exact(job_, result.values, exact);
     fill_in_times(result);
   }
-  for (const Check& check : result.checks) {
-    if (check.status == CheckStatus::fail) return check.name + " check: " + check.detail;
-  }
-  return std::nullopt;
 }
 
 void Ledger::fill_in_times(Result& result) const {

@@ -12,6 +12,12 @@
 
 namespace gpucheck::workloads::asian {
 
+/// What the worker's own repeats found wrong, if anything.
+std::optional<std::string> repeat_fault(const AsianJob& job, const RunRecord& record);
+
+/// For a cross check that did not run.
+const char* why_not_crossed(const Result& result);
+
 /// What one device has delivered so far, segment by segment, and what the checks made of it.
 class Ledger {
  public:
@@ -28,12 +34,13 @@ class Ledger {
   [[nodiscard]] std::optional<unsigned> iterations() const;
 
   [[nodiscard]] const PhaseTimes& times() const { return times_; }
+  /// As in a RunRecord, over all segments.
+  [[nodiscard]] double waiting_share() const { return waiting_share_; }
   [[nodiscard]] bool is_complete() const { return blocks_ == block_count(job_); }
   [[nodiscard]] bool has_fault() const { return repeat_fault_ || replay_fault_ || cross_fault_; }
 
-  /// Fills in times, values and checks, the exact check among them if the job is complete. Gives
-  /// the reason why the result is wrong, if it is.
-  std::optional<std::string> conclude(Result& result, std::span<const Exact> exact) const;
+  /// Fills in times, values and checks, the exact check among them if the job is complete.
+  void conclude(Result& result, std::span<const Exact> exact) const;
 
  private:
   void fill_in_times(Result& result) const;
@@ -43,6 +50,7 @@ class Ledger {
   std::uint64_t crossed_blocks_ = 0;
   std::size_t replayed_blocks_ = 0;
   unsigned runs_ = 0;
+  double waiting_share_ = 0;
   std::vector<Moments> totals_;
   PhaseTimes times_;
   std::vector<double> kernel_seconds_;

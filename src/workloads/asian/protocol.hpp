@@ -28,7 +28,8 @@ struct Setup {
 GPUCHECK_JSON_STRUCT(Setup, device, job, compiler_options, wants_binary, group_size)
 GPUCHECK_JSON_STRUCT(BlockRange, first, count)
 GPUCHECK_JSON_STRUCT(RunRequest, job, blocks, iterations, budget_seconds, on_one_thread)
-GPUCHECK_JSON_STRUCT(RunRecord, times, kernel_seconds, runs, unwritten_block, changed_block)
+GPUCHECK_JSON_STRUCT(RunRecord, times, kernel_seconds, runs, unwritten_block, changed_block,
+                     waiting_share)
 GPUCHECK_JSON_STRUCT(PieceRequest, job, blocks)
 GPUCHECK_JSON_STRUCT(BlockSums, payoff, payoff_squared, vega, vega_squared)
 GPUCHECK_JSON_STRUCT(Moments, payoff, payoff_squared, vega, vega_squared)

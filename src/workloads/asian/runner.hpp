@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "../pacer.hpp"
-#include "../sweeping.hpp"
+#include "../phase_times.hpp"
 #include "engine.hpp"
-#include "tolerance.hpp"
+#include "moments.hpp"
 
 namespace gpucheck::workloads::asian {
 
@@ -26,6 +26,7 @@ struct RunRecord {
   unsigned runs = 0;                   ///< with those that only warmed up
   std::optional<std::uint64_t> unwritten_block;
   std::optional<std::uint64_t> changed_block;  ///< in the last run, against the first
+  double waiting_share = 0;                    ///< of its threads' time, for a core
 };
 
 /// At most a segment of a shared job, to be run once.

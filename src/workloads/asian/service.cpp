@@ -62,7 +62,11 @@ void serve(worker::Channel& channel) {
       channel.reply(runner.run_piece(request.at(kPiece).get<PieceRequest>()));
       continue;
     }
-    const RunRecord record = runner.measure(request.at(kMeasure).get<RunRequest>());
+    const os::CoreTimes before = os::core_times();
+    RunRecord record = runner.measure(request.at(kMeasure).get<RunRequest>());
+    const os::CoreTimes after = os::core_times();
+    const double waiting = after.waiting - before.waiting;
+    if (waiting > 0) record.waiting_share = waiting / (waiting + after.running - before.running);
     const auto sums = runner.sums();
     channel.reply(record, {reinterpret_cast<const char*>(sums.data()), sums.size_bytes()});
   }

@@ -66,7 +66,7 @@ class JointRun {
              },
          .accept =
              [&](Member& member, Piece piece, const worker::Message& reply) {
-               return accept(member, {{piece.first, piece.count}, reply.body.get<PieceRecord>()});
+               accept(member, {{piece.first, piece.count}, reply.body.get<PieceRecord>()});
              }});
     portfolios_.clear();
     std::optional<std::vector<AsianValue>> values;
@@ -84,7 +84,7 @@ class JointRun {
     for (auto& [member, portfolio] : portfolios_) {
       if (has_culprit || !member->working) continue;
       member->result.checks.push_back(exact);
-      if (exact.status == CheckStatus::fail) team_.reject(*member, "exact check: " + exact.detail);
+      if (exact.status == CheckStatus::fail) team_.fail_check(*member, exact.name, exact.detail);
     }
     sharing.conclude(is_any_wrong() ? std::nullopt : values);
   }
@@ -96,25 +96,20 @@ class JointRun {
     });
   }
 
-  std::optional<std::string> accept(Member& member, KeptPiece piece) {
+  void accept(Member& member, KeptPiece piece) {
     for (std::size_t k = 0; k < totals_.size(); ++k) {
       const Moments& sums = piece.record.totals.at(k);
       if (!std::isfinite(sums.payoff + sums.payoff_squared + sums.vega + sums.vega_squared))
-        return "replay check: " + piece_name(piece) + " holds a NaN, or was never written";
+        return team_.fail_check(member, "replay",
+                                piece_name(piece) + " holds a NaN, or was never written");
     }
     for (std::size_t k = 0; k < totals_.size(); ++k) totals_[k] += piece.record.totals[k];
     portfolios_[&member].add(std::move(piece));
-    return std::nullopt;
   }
 
   [[nodiscard]] std::string piece_name(const KeptPiece& piece) const {
     return fmt::format("the piece of {} from {}", counted(piece.blocks.count, "block"),
                        block_name(job_, piece.blocks.first));
-  }
-
-  void fail(Member& member, const char* check, const std::string& detail) {
-    member.result.checks = {{check, CheckStatus::fail, detail}};
-    team_.reject(member, fmt::format("{} check: {}", check, detail));
   }
 
   void audit(Member& member, const Portfolio& portfolio) {
@@ -123,7 +118,8 @@ class JointRun {
     std::map<std::uint64_t, BlockSums> ends;
     for (const auto& [blocks, record] : portfolio.kept)
       ends[blocks.first + blocks.count - 1] = record.last;
-    if (const auto fault = auditor_.replay_fault(ends)) return fail(member, "replay", *fault);
+    if (const auto fault = auditor_.replay_fault(ends))
+      return team_.fail_check(member, "replay", *fault);
 
     std::uint64_t repeated = 0;
     std::uint64_t crossed = 0;
@@ -145,17 +141,18 @@ class JointRun {
         {"replay", CheckStatus::pass,
          of_its(ends.size()) +
              ", and the job's sample among the repeated ones, match the reference"},
-        crossed > 0
-            ? Check{"cross", CheckStatus::pass, of_its(crossed) + " match the host's"}
-            : Check{"cross", CheckStatus::not_run,
-                    member.is_host() ? "this is the host" : "there is no host run to compare"}};
+        crossed > 0 ? Check{"cross", CheckStatus::pass, of_its(crossed) + " match the host's"}
+                    : Check{"cross", CheckStatus::not_run, why_not_crossed(member.result)}};
   }
 
   // False if the member failed.
   bool fetch(Member& member, BlockRange blocks, std::vector<BlockSums>& sums) {
     team_.attend(member, [&](Member&) {
       member.worker->send({{kMeasure, RunRequest{job_, blocks, 1}}});
-      read_sums(team_.await(member), blocks, sums);
+      const worker::Message reply = team_.await(member);
+      read_sums(reply, blocks, sums);
+      if (const auto fault = repeat_fault(job_, reply.body.get<RunRecord>()))
+        team_.fail_check(member, "repeat", *fault);
     });
     return member.working;
   }
@@ -165,17 +162,17 @@ class JointRun {
     const std::uint64_t first = piece.blocks.first;
     if (!fetch(member, piece.blocks, sums_)) return false;
     if (totals_of(job_, first, sums_) != piece.record.totals) {
-      fail(member, "repeat", piece_name(piece) + " gave other sums the second time");
+      team_.fail_check(member, "repeat", piece_name(piece) + " gave other sums the second time");
     } else if (const auto fault = auditor_.replay_fault(first, sums_)) {
-      fail(member, "replay", *fault);
+      team_.fail_check(member, "replay", *fault);
     }
     Member* const host = team_.sound_host();
     if (!member.working || host == nullptr || host == &member ||
         !fetch(*host, piece.blocks, host_sums_))
       return false;
     const CrossFaults faults = auditor_.cross_faults(first, sums_, host_sums_);
-    if (faults.device) fail(member, "cross", *faults.device);
-    if (faults.host) fail(*host, "cross", *faults.host);
+    if (faults.device) team_.fail_check(member, "cross", *faults.device);
+    if (faults.host) team_.fail_check(*host, "cross", *faults.host);
     return !faults.device && !faults.host;
   }
 

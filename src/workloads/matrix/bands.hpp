@@ -2,6 +2,7 @@
 
 // The matrices, band by band, as kernels/matrix.cl lays them out. They are never held whole.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -20,6 +21,10 @@ struct Shape {
   /// Rows start on the lines of a GPU's cache.
   [[nodiscard]] std::size_t pitch() const { return (size + 127) / 128 * 128; }
   [[nodiscard]] std::size_t band_bytes() const { return kBandRows * pitch(); }
+  /// As many bands as a thread should take at once: they fit in its core's cache.
+  [[nodiscard]] std::uint64_t batch() const {
+    return std::max<std::uint64_t>((128 << 10) / band_bytes(), 1);
+  }
 };
 
 struct WrongByte {

@@ -17,23 +17,20 @@ double bytes_of(Shape shape) { return 2.0 * static_cast<double>(shape.size * sha
 // One device's runs or pieces, added up.
 class Account {
  public:
-  // Gives the reason why the tally is wrong, if it is.
-  std::optional<std::string> add(const Tally& tally, Result& result) {
+  // Rejects the member if a byte was wrong.
+  void add(const Tally& tally, Team& team, Member& member) {
     if (const auto& wrong = tally.wrong) {
-      result.checks = {
-          {"bytes", CheckStatus::fail,
-           fmt::format("row {}, column {} of {} came back as 0x{:02x}, not 0x{:02x}", wrong->row,
-                       wrong->column, wrong->matrix, wrong->found, wrong->expected)}};
-      return "bytes check: " + result.checks[0].detail;
+      return team.fail_check(
+          member, "bytes",
+          fmt::format("row {}, column {} of {} came back as 0x{:02x}, not 0x{:02x}", wrong->row,
+                      wrong->column, wrong->matrix, wrong->found, wrong->expected));
     }
-
     sum_.bands += tally.bands;
     sum_.generation += tally.generation;
     sum_.checking += tally.checking;
     add_known(sum_.upload, tally.upload);
     add_known(sum_.kernel, tally.kernel);
     add_known(sum_.download, tally.download);
-    return std::nullopt;
   }
 
   void fill_in(Result& result) const {
@@ -86,7 +83,8 @@ void time_alone(const Assignment& assignment, Team& team, Member& member, Shape 
     member.worker->send(Request{run, 0, shape.bands()});
     const auto tally = team.await(member, [&](double done) { assignment.supervisor.advance(done); })
                            .body.get<Tally>();
-    if (const auto fault = account.add(tally, member.result)) return team.reject(member, *fault);
+    account.add(tally, team, member);
+    if (!member.working) return;
     totals.push_back(tally.total);
     if (tally.kernel) kernels.push_back(*tally.kernel);
   }
@@ -127,7 +125,7 @@ void run_together(const Assignment& assignment) {
                          },
                      .accept =
                          [&](Member& member, Piece, const worker::Message& reply) {
-                           return accounts[&member].add(reply.body.get<Tally>(), member.result);
+                           accounts[&member].add(reply.body.get<Tally>(), team, member);
                          }});
     accounts.clear();
     for (unsigned left = assignment.settings.iterations.value_or(1); left > 0; --left) {

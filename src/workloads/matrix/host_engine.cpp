@@ -22,7 +22,7 @@ class ThreadedEngine final : public Engine {
   ThreadedEngine(Shape shape, std::uint64_t seed)
       : shape_(shape),
         contents_(shape, seed),
-        batch_(std::max<std::size_t>((128 << 10) / shape.band_bytes(), 1)),
+        batch_(shape.batch()),
         pool_(threads_for(shape)),
         memory_(pool_.size() * 2 * batch_ * shape.band_bytes()) {}
 
@@ -58,9 +58,9 @@ class ThreadedEngine final : public Engine {
     std::uint8_t* const source = &memory_.as<std::uint8_t>()[lane * 2 * batch_ * bytes];
     std::uint8_t* const target = source + batch_ * bytes;
     const auto timed = [&](const auto& phase) {
-      const auto start = Clock::now();
-      for (std::size_t i = 0; i < bands.count; ++i) phase(bands.first + i, i * bytes);
-      return Seconds(Clock::now() - start).count();
+      return seconds_for([&] {
+        for (std::size_t i = 0; i < bands.count; ++i) phase(bands.first + i, i * bytes);
+      });
     };
     tally.generation +=
         timed([&](auto depth, auto at) { contents_.generate(run, depth, source + at); });

@@ -1,7 +1,5 @@
 #include "chronicle.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "gpucheck/model/statistics.hpp"
@@ -59,44 +57,6 @@ void Chronicle::add_sample(double elapsed_seconds, const GpuReadings* gpu, Stres
   record.new_ecc_uncorrected_errors =
       std::max(record.new_ecc_uncorrected_errors,
                increase(before_->ecc_uncorrected_errors, now.ecc_uncorrected_errors));
-}
-
-std::vector<Finding> warnings_about(const StressRecord& record, const std::string& label) {
-  constexpr double kNotableLossPercent = 10;
-  const StressProgress& progress = record.progress;
-  std::vector<Finding> findings;
-  const auto warn = [&](const char* code, std::string cause, std::vector<std::string> evidence,
-                        const char* fix) {
-    findings.push_back(
-        {code, Severity::warning, Certainty::proven, std::move(cause), std::move(evidence), fix});
-  };
-  if (progress.allocation_failure) {
-    warn("allocation_failed",
-         fmt::format("{} refused an allocation; it gave {} of the {} MiB asked for.", label,
-                     progress.allocated_bytes >> 20, record.wanted_bytes >> 20),
-         {*progress.allocation_failure},
-         "Close other programs that use it, or ask for less with --memory.");
-  }
-  if (progress.tested_bytes < progress.allocated_bytes && progress.error_count == 0) {
-    warn("memory_not_covered",
-         fmt::format("The test ended after {} of the {} MiB on {}.", progress.tested_bytes >> 20,
-                     progress.allocated_bytes >> 20, label),
-         {}, "Give it a longer --duration.");
-  }
-  if (record.speed_lost_percent >= kNotableLossPercent) {
-    warn("speed_lost",
-         fmt::format("{} lost {:.0f}% of its speed during the test.", label,
-                     *record.speed_lost_percent),
-         {}, "Check its cooling, and whether other work started meanwhile.");
-  }
-  if (record.new_ecc_corrected_errors > 0.0) {
-    warn("ecc_corrected",
-         fmt::format("{} corrected {:.0f} memory errors during the test.", label,
-                     *record.new_ecc_corrected_errors),
-         {},
-         "Its results were not affected. If the count keeps rising, the memory is wearing out.");
-  }
-  return findings;
 }
 
 }  // namespace gpucheck::workloads::stress

@@ -1,13 +1,11 @@
 #pragma once
 
-// What one device went through, in bounded memory, and what to make of it.
+// What one device went through, in bounded memory.
 
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "../thinner.hpp"
-#include "gpucheck/model/finding.hpp"
 #include "gpucheck/model/readings.hpp"
 #include "gpucheck/model/stress.hpp"
 
@@ -34,8 +32,5 @@ class Chronicle {
   double load_sum_ = 0, load_samples_ = 0;
   double throttled_samples_ = 0, throttle_samples_ = 0;
 };
-
-/// The warnings that a record deserves; errors are the conductor's business.
-std::vector<Finding> warnings_about(const StressRecord& record, const std::string& label);
 
 }  // namespace gpucheck::workloads::stress

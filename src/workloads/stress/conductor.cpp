@@ -1,18 +1,18 @@
-// gpucheck's side: it shares out the memory, follows the workers and the sensors, and judges.
+// gpucheck's side: it follows the workers and the sensors, and judges.
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "../team.hpp"
+#include "allotment.hpp"
 #include "chronicle.hpp"
 #include "gpucheck/model/text.hpp"
-#include "gpucheck/telemetry/assessment.hpp"
 #include "gpucheck/workloads/stress.hpp"
 #include "patterns.hpp"
 #include "protocol.hpp"
+#include "warnings.hpp"
 
 namespace gpucheck::workloads::stress {
 namespace {
@@ -38,7 +38,7 @@ class Overseer {
       if (const auto* idle =
               telemetry::readings_of(member.target.device, assignment_.sensors->idle))
         result.idle = *idle;
-      result.stress = planned(rooms.at(&member), result.idle, on_host);
+      result.stress = allot_memory(options_, rooms.at(&member), result.idle, on_host);
     });
     if (assignment_.report.status == Status::usage_error) return stop("not started");
     team_.each([&](Member& member) {
@@ -90,65 +90,14 @@ class Overseer {
   // Also for a device that failed: what it went through may be the cause.
   void add_warnings() {
     for (const auto& [member, chronicle] : chronicles_) {
-      const Result& result = member->result;
-      auto findings = warnings_about(*result.stress, label_of(member->target.device));
-      if (result.idle && result.loaded) {
-        GpuReadings worst = *result.loaded;
-        worst.throttle_reasons = result.stress->throttle_reasons;
-        for (Finding& finding : telemetry::assess(*result.idle, worst))
-          findings.push_back(std::move(finding));
-      }
-      if (const auto since = chronicle.blind_since()) {
-        findings.push_back(
-            {.code = "sensors_lost",
-             .severity = Severity::warning,
-             .cause = fmt::format("The sensors of {} fell silent after {:.0f} s. Its readings, and "
-                                  "the guard on its temperature, may end there.",
-                                  label_of(member->target.device), *since),
-             .evidence = assignment_.sensors->monitor.problems()});
-      }
-      if (member->target.device.type == DeviceType::gpu &&
-          !result.stress->peak_temperature_celsius) {
-        findings.push_back(
-            {.code = "temperature_unknown",
-             .severity = Severity::note,
-             .cause = fmt::format(
-                 "The temperature of {} cannot be read, so --max-temperature does not guard it.",
-                 label_of(member->target.device))});
-      }
-      for (Finding& finding : findings) {
-        finding.device = result.device;
+      for (Finding& finding :
+           warnings_about(member->result, member->target.device, chronicle.blind_since(),
+                          assignment_.sensors->monitor.problems()))
         assignment_.report.findings.push_back(std::move(finding));
-      }
     }
   }
 
  private:
-  [[nodiscard]] StressRecord planned(const Room& room, const std::optional<GpuReadings>& idle,
-                                     std::ptrdiff_t devices_on_host) const {
-    // The host's memory is shared with everything else that runs there.
-    const double usual_share = room.shares_host_memory ? 0.25 : 0.9;
-    auto free = static_cast<double>(room.memory_bytes);
-    if (room.shares_host_memory) {
-      free /= static_cast<double>(devices_on_host);
-    } else if (idle && idle->memory_used_bytes.value) {
-      // On a part of a card, the sensors speak of the whole.
-      const bool is_whole = idle->memory_total_bytes.value.value_or(free) < 1.25 * free;
-      if (is_whole) free = std::max(free - *idle->memory_used_bytes.value, 0.0);
-    }
-    const double wanted = options_.memory_bytes
-                              ? static_cast<double>(*options_.memory_bytes)
-                              : free * options_.memory_share.value_or(usual_share);
-    if (wanted > free || (free == 0 && options_.memory_share != 0.0)) {
-      throw worker::Failed({.cause = worker::Failure::Cause::refused_input,
-                            .detail = fmt::format("--memory: only {:.0f} MiB are free",
-                                                  std::floor(free / kGrainBytes))});
-    }
-    return {
-        .free_bytes = static_cast<std::uint64_t>(free),
-        .wanted_bytes = static_cast<std::uint64_t>(std::ceil(wanted / kGrainBytes)) * kGrainBytes};
-  }
-
   // False once the device's test is over.
   bool listen(Member& member) {
     StressRecord& record = *member.result.stress;

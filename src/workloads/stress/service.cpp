@@ -150,12 +150,11 @@ class Exerciser {
 void serve(worker::Channel& channel) {
   const auto setup = channel.receive().body.get<Setup>();
   const opencl::Session session = open_for_building(channel, setup.device);
-  const auto start = Clock::now();
-  Exerciser exerciser(channel, session, setup.seed);
-  channel.reply(Seconds(Clock::now() - start).count());
+  std::optional<Exerciser> exerciser;
+  channel.reply(seconds_for([&] { exerciser.emplace(channel, session, setup.seed); }));
   channel.enter(Stage::running);
   channel.reply(Room{session.usable_memory_bytes(), session.capabilities().shares_host_memory});
-  exerciser.run(channel.receive().body.get<Orders>());
+  exerciser->run(channel.receive().body.get<Orders>());
   channel.receive();
 }
 

@@ -31,13 +31,6 @@ std::size_t bytes_for(const opencl::Session& session) {
   return std::max<std::size_t>(bytes / 8 / kPartWords, 1) * kPartWords * 8;
 }
 
-template <class Work>
-double seconds_of(const Work& work) {
-  const auto start = Clock::now();
-  work();
-  return Seconds(Clock::now() - start).count();
-}
-
 class TransferGauge final : public Gauge {
  public:
   TransferGauge(const opencl::Session& session, std::uint64_t seed)
@@ -72,9 +65,9 @@ class TransferGauge final : public Gauge {
     std::vector<double> down;
     const auto round_trip = [&] {
       poison_targets(host[1]);
-      up.push_back(seconds_of([&] { session_.write(buffers_[0], std::as_bytes(host[0])); }));
+      up.push_back(seconds_for([&] { session_.write(buffers_[0], std::as_bytes(host[0])); }));
       down.push_back(
-          seconds_of([&] { session_.read(buffers_[0], std::as_writable_bytes(host[1])); }));
+          seconds_for([&] { session_.read(buffers_[0], std::as_writable_bytes(host[1])); }));
       std::swap(host[0], host[1]);
     };
     round_trip();
@@ -93,7 +86,7 @@ class TransferGauge final : public Gauge {
     std::vector<double> seconds;
     while (repeats.wants_more(seconds)) {
       poison_targets(host[1]);
-      seconds.push_back(seconds_of([&] {
+      seconds.push_back(seconds_for([&] {
         const opencl::Pending upload =
             session_.stream().upload(buffers_[0], std::as_bytes(host[0]));
         other_stream_.download(buffers_[1], std::as_writable_bytes(host[1])).finish();

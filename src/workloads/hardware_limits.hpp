@@ -10,7 +10,7 @@
 #include "gpucheck/model/finding.hpp"
 #include "gpucheck/model/result.hpp"
 
-namespace gpucheck::telemetry {
+namespace gpucheck::workloads {
 
 struct Hardware {
   const Device& device;
@@ -28,4 +28,4 @@ const Figure* lowest_share(const Result& result);
 /// From the result's readings, where it has any.
 Finding explain_low_share(const Result& result, const Figure& figure, const Device& device);
 
-}  // namespace gpucheck::telemetry
+}  // namespace gpucheck::workloads

@@ -1,4 +1,4 @@
-#include "gpucheck/telemetry/limits.hpp"
+#include "workloads/hardware_limits.hpp"
 
 #include "support/catch.hpp"
 
@@ -22,15 +22,15 @@ GpuReadings h200_sensors() {
 }
 
 Figure limited(const std::string& workload, const std::string& name, double value,
-               const telemetry::Hardware& hardware) {
+               const workloads::Hardware& hardware) {
   Figure figure{.name = name, .value = value};
-  telemetry::set_limit(figure, workload, hardware);
+  workloads::set_limit(figure, workload, hardware);
   return figure;
 }
 
 }  // namespace
 
-TEST_CASE("an H200's limits are those of its data sheet", "[telemetry]") {
+TEST_CASE("an H200's limits are those of its data sheet", "[gauges]") {
   const GpuReadings sensors = h200_sensors();
   const auto [workload, name, limit] =
       GENERATE(table<std::string, std::string, double>({{"compute", "fp32", 67e12},
@@ -43,7 +43,7 @@ TEST_CASE("an H200's limits are those of its data sheet", "[telemetry]") {
   CHECK(figure.share_of_limit.value() == Approx(0.5).epsilon(0.02));
 }
 
-TEST_CASE("no limit is shown where it is unknown, or evidently wrong", "[telemetry]") {
+TEST_CASE("no limit is shown where it is unknown, or evidently wrong", "[gauges]") {
   const GpuReadings sensors = h200_sensors();
   CHECK_FALSE(limited("compute", "fp64", 1e12, {kH200, "sm_999", false, &sensors}).limit);
   CHECK_FALSE(limited("compute", "fp32", 1e12, {{.type = DeviceType::gpu}, "sm_90"}).limit);
@@ -53,14 +53,13 @@ TEST_CASE("no limit is shown where it is unknown, or evidently wrong", "[telemet
   CHECK_FALSE(limited("latency", "launch", 1e-5, {kH200, "sm_90", false, &sensors}).limit);
 }
 
-TEST_CASE("a low share is blamed on what the sensors show, where that could cause it",
-          "[telemetry]") {
+TEST_CASE("a low share is blamed on what the sensors show, where that could cause it", "[gauges]") {
   Result result{.idle = h200_sensors(), .loaded = h200_sensors()};
   const auto cause = [&](const char* workload, const char* figure) {
     result.workload = workload;
     result.figures = {{.name = "pageable_upload", .share_of_limit = 0.1},
                       {.name = figure, .share_of_limit = 0.4}};
-    return telemetry::explain_low_share(result, *telemetry::lowest_share(result), kH200).cause;
+    return workloads::explain_low_share(result, *workloads::lowest_share(result), kH200).cause;
   };
   CHECK(cause("compute", "fp32") ==
         "H200 reaches only 40% of its compute limit; its sensors show no cause.");
@@ -75,5 +74,5 @@ TEST_CASE("a low share is blamed on what the sensors show, where that could caus
   CHECK_THAT(cause("memory", "copy"), has_text("another process"));
 
   result.figures[1].share_of_limit = 0.8;
-  CHECK(telemetry::lowest_share(result) == nullptr);
+  CHECK(workloads::lowest_share(result) == nullptr);
 }

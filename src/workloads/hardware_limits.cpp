@@ -1,4 +1,4 @@
-#include "gpucheck/telemetry/limits.hpp"
+#include "hardware_limits.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 
 #include "gpucheck/telemetry/assessment.hpp"
 
-namespace gpucheck::telemetry {
+namespace gpucheck::workloads {
 namespace {
 
 // The rate of a type of arithmetic over that of FP32, outside the matrix units.
@@ -130,7 +130,7 @@ Finding explain_low_share(const Result& result, const Figure& figure, const Devi
       cause = *clock;
       finding.fix = "Nothing throttles it, so look for locked clocks or a power-saving profile.";
     }
-    for (const Finding& sign : assess(*result.idle, gpu)) {
+    for (const Finding& sign : telemetry::assess(*result.idle, gpu)) {
       if (sign.code != "gpu_shared" && (sign.code == "link_degraded") != is_transfer) continue;
       cause = sign.code == "gpu_shared" ? "another process is using it"
               : is_transfer             ? "its PCIe link is degraded"
@@ -150,4 +150,4 @@ Finding explain_low_share(const Result& result, const Figure& figure, const Devi
   return finding;
 }
 
-}  // namespace gpucheck::telemetry
+}  // namespace gpucheck::workloads

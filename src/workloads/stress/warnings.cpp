@@ -1,0 +1,85 @@
+#include "warnings.hpp"
+
+#include <fmt/format.h>
+
+#include "gpucheck/telemetry/assessment.hpp"
+
+namespace gpucheck::workloads::stress {
+namespace {
+
+std::vector<Finding> record_warnings(const Result& result, const std::string& label) {
+  const StressRecord& record = *result.stress;
+  constexpr double kNotableLossPercent = 10;
+  const StressProgress& progress = record.progress;
+  std::vector<Finding> findings;
+  const auto warn = [&](const char* code, std::string cause, std::vector<std::string> evidence,
+                        std::optional<std::string> fix) {
+    findings.push_back({code, Severity::warning, Certainty::proven, std::move(cause),
+                        std::move(evidence), std::move(fix)});
+  };
+  if (progress.allocation_failure) {
+    warn("allocation_failed",
+         fmt::format("{} refused an allocation; it gave {} of the {} MiB asked for.", label,
+                     progress.allocated_bytes >> 20, record.wanted_bytes >> 20),
+         {*progress.allocation_failure},
+         "Close other programs that use it, or ask for less with --memory.");
+  }
+  if (progress.tested_bytes < progress.allocated_bytes && progress.error_count == 0) {
+    warn("memory_not_covered",
+         fmt::format("The test ended after {} of the {} MiB on {}.", progress.tested_bytes >> 20,
+                     progress.allocated_bytes >> 20, label),
+         {},
+         result.status == Outcome::pass ? std::optional("Give it a longer --duration.")
+                                        : std::nullopt);
+  }
+  if (record.speed_lost_percent >= kNotableLossPercent) {
+    warn("speed_lost",
+         fmt::format("{} lost {:.0f}% of its speed during the test.", label,
+                     *record.speed_lost_percent),
+         {}, "Check its cooling, and whether other work started meanwhile.");
+  }
+  if (record.new_ecc_corrected_errors > 0.0) {
+    warn("ecc_corrected",
+         fmt::format("{} corrected {:.0f} memory errors during the test.", label,
+                     *record.new_ecc_corrected_errors),
+         {},
+         "Its results were not affected. If the count keeps rising, the memory is wearing out.");
+  }
+  return findings;
+}
+
+}  // namespace
+
+std::vector<Finding> warnings_about(const Result& result, const Device& device,
+                                    std::optional<double> blind_since,
+                                    const std::vector<std::string>& sensor_problems) {
+  const std::string label = label_of(device);
+  std::vector<Finding> findings = record_warnings(result, label);
+  if (result.idle && result.loaded) {
+    GpuReadings worst = *result.loaded;
+    worst.throttle_reasons = result.stress->throttle_reasons;
+    for (Finding& finding : telemetry::assess(*result.idle, worst))
+      findings.push_back(std::move(finding));
+  }
+  if (blind_since) {
+    findings.push_back(
+        {.code = "sensors_lost",
+         .severity = Severity::warning,
+         .cause = fmt::format("The sensors of {} fell silent after {:.0f} s. Its readings, and "
+                              "the guard on its temperature, may end there.",
+                              label, *blind_since),
+         .evidence = sensor_problems});
+  }
+  if (device.type == DeviceType::gpu && !result.stress->peak_temperature_celsius) {
+    findings.push_back(
+        {.code = "temperature_unknown",
+         .severity = Severity::note,
+         .cause = fmt::format(
+             "The temperature of {} cannot be read, so --max-temperature does not guard it.",
+             label)});
+  }
+  for (Finding& finding : findings) finding.device = device.id;
+  return findings;
+}
+
+}  // namespace gpucheck::workloads::stress

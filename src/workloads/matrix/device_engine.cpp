@@ -2,6 +2,7 @@
 // third comes back, and the host checks a fourth and fills it anew.
 
 #include <algorithm>
+#include <atomic>
 #include <deque>
 #include <mutex>
 
@@ -26,6 +27,19 @@ std::uint64_t bands_in_tile(const opencl::Capabilities& device, Shape shape) {
   return std::clamp<std::uint64_t>(bytes / shape.band_bytes(), 1, shape.bands());
 }
 
+struct HostShare {
+  unsigned writers, readers;  // threads
+  Route route;
+};
+
+// A card's transfers compete with the host's threads for the host's memory. Sixteen Xeon cores take
+// a third off the upload rate, and the figure would then be theirs rather than the link's.
+HostShare host_share_for(const opencl::Capabilities& device) {
+  const unsigned cpus = os::usable_cpus();
+  if (device.shares_host_memory) return {cpus, cpus, Route::through_caches};
+  return {std::min(cpus, 6U), std::min(cpus, 8U), Route::past_caches};
+}
+
 void add_time(std::optional<double>& sum, std::optional<Seconds> time) {
   add_known(sum, time ? std::optional(time->count()) : std::nullopt);
 }
@@ -36,17 +50,16 @@ class StreamingEngine final : public Engine {
       : shape_(shape),
         contents_(shape, seed),
         tile_bands_(bands_in_tile(session.capabilities(), shape)),
-        group_size_(std::min<std::size_t>(128, session.capabilities().max_group_size)),
+        group_size_(session.full_group_size()),
         kernel_(
             opencl::kernel_of(session.build(opencl::kernel_source("matrix.cl"), ""), "exchange")),
         uploads_(session.another_stream()),
         launches_(session.stream()),
         downloads_(session.another_stream()),
-        route_(session.capabilities().shares_host_memory ? Route::through_caches
-                                                         : Route::past_caches),
-        pool_(os::usable_cpus(), session.capabilities().type == DeviceType::cpu
-                                     ? os::ThreadPool::Rest::asleep
-                                     : os::ThreadPool::Rest::alert) {
+        host_(host_share_for(session.capabilities())),
+        pool_(host_.readers, session.capabilities().type == DeviceType::cpu
+                                 ? os::ThreadPool::Rest::asleep
+                                 : os::ThreadPool::Rest::alert) {
     while (slots_.size() < kSlots && slots_.size() * tile_bands_ < shape.bands())
       slots_.emplace_back(session, tile_bands_ * shape.band_bytes());
   }
@@ -84,9 +97,10 @@ class StreamingEngine final : public Engine {
   };
 
   void send(Slot& slot, unsigned run, Tally& tally) {
-    tally.generation += each_band(slot, [&](std::uint64_t depth, std::uint8_t* band) {
-      contents_.generate(run, depth, band, route_);
-    });
+    tally.generation +=
+        each_band(slot, host_.writers, [&](std::uint64_t depth, std::uint8_t* band) {
+          contents_.generate(run, depth, band, host_.route);
+        });
     const auto bytes = slot.memory.as<std::byte>().first(slot.bands.count * shape_.band_bytes());
     const std::size_t group_bytes = group_size_ * kChunkBytes;
     const std::size_t band_groups = (shape_.size + group_bytes - 1) / group_bytes;
@@ -105,26 +119,31 @@ class StreamingEngine final : public Engine {
     add_time(tally.kernel, slot.launch.finish());
     add_time(tally.download, slot.download.finish());
     std::mutex mutex;
-    tally.checking += each_band(slot, [&](std::uint64_t depth, const std::uint8_t* band) {
-      if (const auto wrong = contents_.check(run, depth, band)) {
-        const std::lock_guard lock(mutex);
-        if (!tally.wrong) tally.wrong = wrong;
-      }
-    });
+    tally.checking +=
+        each_band(slot, host_.readers, [&](std::uint64_t depth, const std::uint8_t* band) {
+          if (const auto wrong = contents_.check(run, depth, band)) {
+            const std::lock_guard lock(mutex);
+            if (!tally.wrong) tally.wrong = wrong;
+          }
+        });
     slot.bands = {};
   }
 
-  // On all threads. Gives the seconds that it took.
+  // Gives the seconds that it took.
   template <class Visit>
-  double each_band(const Slot& slot, const Visit& visit) {
-    const auto start = Clock::now();
-    const std::size_t batch = std::max<std::size_t>((128 << 10) / shape_.band_bytes(), 1);
-    pool_.for_each((slot.bands.count + batch - 1) / batch, [&](std::size_t number) {
-      for (std::size_t i = number * batch; i < std::min((number + 1) * batch, slot.bands.count);
-           ++i)
-        visit(slot.bands.first + i, &slot.memory.as<std::uint8_t>()[i * shape_.band_bytes()]);
+  double each_band(const Slot& slot, unsigned threads, const Visit& visit) {
+    const std::uint64_t batch = shape_.batch();
+    const std::uint64_t count = slot.bands.count;
+    std::atomic<std::uint64_t> next = 0;
+    const auto take_batches = [&](std::size_t /*thread*/) {
+      for (std::uint64_t first = 0; (first = next.fetch_add(batch)) < count;) {
+        for (std::uint64_t i = first; i < std::min(first + batch, count); ++i)
+          visit(slot.bands.first + i, &slot.memory.as<std::uint8_t>()[i * shape_.band_bytes()]);
+      }
+    };
+    return seconds_for([&] {
+      pool_.for_each(std::min<std::uint64_t>(threads, (count + batch - 1) / batch), take_batches);
     });
-    return Seconds(Clock::now() - start).count();
   }
 
   Shape shape_;
@@ -134,7 +153,7 @@ class StreamingEngine final : public Engine {
   cl::Kernel kernel_;
   opencl::Stream uploads_, launches_, downloads_;
   std::deque<Slot> slots_;
-  Route route_;
+  HostShare host_;
   os::ThreadPool pool_;
 };
 

@@ -42,6 +42,20 @@ std::vector<std::string>::iterator first_word(std::vector<std::string>& argument
   return word;
 }
 
+// For a flag that was cut short, ran on, or has the wrong case. Empty if there is no single match.
+std::string likely_flag(const CLI::App& app, const std::string& typed) {
+  const std::string given = lower_case(typed.substr(0, typed.find('=')));
+  std::vector<std::string> matches;
+  for (const CLI::Option* option : app.get_options()) {
+    for (const std::string& name : option->get_lnames()) {
+      const std::string known = "--" + lower_case(name);
+      if (given.size() > 4 && (known.starts_with(given) || given.starts_with(known)))
+        matches.push_back(name);
+    }
+  }
+  return matches.size() == 1 ? fmt::format("did you mean --{}? ", matches[0]) : "";
+}
+
 // Lists a flag by its names alone, where CLI11 would add its defaults and exclusions.
 class HelpFormatter : public CLI::Formatter {
  public:
@@ -142,7 +156,8 @@ std::optional<std::string> CommandLine::parse() {
     for (const std::string& extra : app_.remaining()) {
       if (extra == "--") continue;
       const bool may_be_program = command_.runs_a_program && !extra.starts_with('-');
-      refuse({"unknown argument", extra}, may_be_program ? "a command to run goes after --" : hint);
+      refuse({"unknown argument", extra},
+             may_be_program ? "a command to run goes after --" : likely_flag(app_, extra) + hint);
     }
   };
   try {

@@ -18,7 +18,12 @@ namespace gpucheck::cli {
 namespace {
 
 void complain(const std::string& message) {
-  static_cast<void>(std::fputs(("gpucheck: " + message + '\n').c_str(), stderr));
+  // In a log it stays one line; so does a compiler's indented one anywhere.
+  const auto columns =
+      message.starts_with(' ') ? std::nullopt : os::terminal_columns(os::kStandardError);
+  const std::string text = columns ? render::complaint_text(message, {.columns = *columns})
+                                   : "gpucheck: " + message + '\n';
+  static_cast<void>(std::fputs(text.c_str(), stderr));
 }
 
 bool print(Report& report, int stream, std::string_view text) {

@@ -22,10 +22,12 @@ std::string chain_text(const Report& report, const Chain& chain, const Style& st
   if (chain.works() && !style.verbose) return text;
   for (const LinkState& state : chain.links) {
     // The finding below says what is wrong with a broken link.
-    const std::string detail = state.holds ? state.detail : "";
-    std::string line = fmt::format("          {}  {:<14} {}", mark(state.holds),
-                                   spaced(name_of(state.link)), detail);
-    text += line.erase(line.find_last_not_of(' ') + 1) + '\n';
+    const std::string name = fmt::format("  {:<14} ", spaced(name_of(state.link)));
+    // Wrapped behind blanks, because a painted mark is longer than it looks.
+    std::string lines =
+        wrapped(std::string(10, ' ') + name, state.holds ? state.detail : "", style);
+    lines.erase(lines.find_last_not_of(" \n") + 1);
+    text += lines.replace(4, 6, mark(state.holds)) + '\n';
   }
   return text;
 }

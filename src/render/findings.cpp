@@ -28,7 +28,8 @@ std::string finding_text(const Finding& finding, std::string_view summary, const
   // A finding that only repeats the headline is left out.
   if (is_in_headline && finding.evidence.empty() && !finding.fix) return {};
   std::string text = title_of(finding, style);
-  if (!is_in_headline) text += wrapped("  ", finding.cause, style);
+  // A fix alone would not say what it is for.
+  if (!is_in_headline || finding.evidence.empty()) text += wrapped("  ", finding.cause, style);
   const char* lead = "  Seen  ";
   for (const std::string& line : finding.evidence) {
     text += wrapped(std::exchange(lead, "        "), line, style);
@@ -63,6 +64,10 @@ std::string findings_text(const Report& report, const Style& style) {
     }
   }
   return stacked(sections);
+}
+
+std::string complaint_text(std::string_view message, const Style& style) {
+  return wrapped("gpucheck: ", message, style);
 }
 
 std::string brief_text(const Report& report, const Style& style) {

@@ -22,7 +22,8 @@ Cell errors_cell(const StressRecord& record) {
 }
 
 std::string speed_line(const StressRecord& record) {
-  std::string line = with_prefix(record.first_operations_per_second) + " FP32 operations/s";
+  std::string line =
+      quantity_text(record.first_operations_per_second, kOperationsPerSecond) + " in FP32";
   if (!record.speed_lost_percent) return line;
   const double lost = *record.speed_lost_percent;
   return fmt::format("{}, at the end {} ({})", line, with_prefix(record.last_operations_per_second),

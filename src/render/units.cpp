@@ -67,7 +67,7 @@ std::string count_text(std::uint64_t count) {
 
 std::string ratio_text(double ratio) {
   if (ratio >= 99.95) return fmt::format("{:.0f}x", ratio);
-  return ratio >= 0.95 ? fmt::format("{:.1f}x", ratio) : fmt::format("{:.2g}x", ratio);
+  return ratio >= 0.95 ? fmt::format("{:.1f}x", ratio) : fmt::format("{:#.2g}x", ratio);
 }
 
 }  // namespace gpucheck::render

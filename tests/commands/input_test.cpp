@@ -158,3 +158,14 @@ TEST_CASE("--output never replaces a file that the command reads", "[input]") {
   CHECK_THAT(finished.err, has_text("--output would replace it"));
   CHECK(test::contents_of(file) == run);
 }
+
+TEST_CASE("a flag that is nearly right is named, and a terminal gets whole words", "[input]") {
+  const test::Machine machine;
+  CHECK_THAT(machine.run("bench --path 3").err, has_text("did you mean --paths?"));
+  CHECK_THAT(machine.run("bench --nonsense").err, !has_text("did you mean"));
+  test::Launch launch = machine.launch("bnech");
+  launch.on_terminal = true;
+  const auto lines = split(test::run(launch).out, "\r\n");
+  REQUIRE(lines.size() == 2);
+  CHECK(lines[0].ends_with("watch,"));
+}

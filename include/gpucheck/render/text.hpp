@@ -14,6 +14,9 @@ namespace gpucheck::render {
 /// The verdict in one sentence of at most 80 characters.
 std::string summary(const Report& report);
 
+/// A message for stderr, broken at spaces.
+std::string complaint_text(std::string_view message, const Style& style);
+
 /// Only the verdict and the findings.
 std::string brief_text(const Report& report, const Style& style);
 

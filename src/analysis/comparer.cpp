@@ -19,8 +19,8 @@ void judge_nodes(const std::vector<KeptRun>& runs, Report& report) {
   for (const auto& [model, its_counts] : counts) usual[model] = median(its_counts);
   for (const KeptRun& run : runs) {
     ComparedRun& facts = report.comparison.runs.emplace_back(run.facts);
-    facts.lacks_gpu = facts.gpus > 0 ? facts.gpus < usual.at(run.gpu_model)
-                                     : run.has_looked_for_gpus && !counts.empty();
+    facts.lacks_gpu = run.has_looked_for_gpus &&
+                      (facts.gpus > 0 ? facts.gpus < usual.at(run.gpu_model) : !counts.empty());
   }
   if (counts.empty())
     report.findings.push_back(
@@ -44,9 +44,10 @@ void Comparer::add(std::string source, const Report& run) {
   for (const Device& device : run.devices) {
     if (device.type == DeviceType::gpu) kept.gpu_model = device.name;
   }
-  // A run on the host alone, or a watch, lists no OpenCL devices.
+  // A watch lists no OpenCL devices either, nor does an older release's run on the host alone.
   kept.has_looked_for_gpus =
-      kept.facts.has_failed || !run.platforms.empty() || run.devices.size() > 1;
+      kept.facts.has_failed ||
+      (!run.omits_devices && (!run.platforms.empty() || run.devices.size() > 1));
   kept.entries = entries_of(run);
 }
 

@@ -52,6 +52,8 @@ void check_consistency(const Report& report) {
   for (const Chain& chain : report.chains)
     require(!chain.links.empty() && (!chain.device || is_listed(*chain.device)),
             "a diagnosis is incomplete");
+  require(!report.command_use || !report.command_use->command.empty(),
+          "a watched command has no name");
   require(report.comparison.pairs.empty() || report.comparison.runs.size() == 2,
           "a comparison lacks its runs");
   require(report.parallelism.empty() || report.parallelism[0].chains == 1,

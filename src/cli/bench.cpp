@@ -57,6 +57,7 @@ Action configure_bench(CLI::App& app) {
             });
   describe_workloads(app, &Workload::bench);
   return [measurement, names, &app](const Context& context) {
+    keep_files_from_output(context, *measurement);
     measurement->workloads = named_workloads(*names, *measurement);
     if (app.count("--list") > 0) {
       for (const Workload* workload : workloads_for(&Workload::bench))

@@ -15,7 +15,10 @@ Action configure_check(CLI::App& app) {
   add_measurement_options(app, *measurement, "gpu");
   add_gate_options(app, *measurement);
   add_asian_options(app, *measurement);
-  return [measurement](const Context& context) { measure(context, *measurement); };
+  return [measurement](const Context& context) {
+    keep_files_from_output(context, *measurement);
+    measure(context, *measurement);
+  };
 }
 
 }  // namespace

@@ -45,15 +45,17 @@ std::vector<std::string>::iterator first_word(std::vector<std::string>& argument
 // For a flag that was cut short, ran on, or has the wrong case. Empty if there is no single match.
 std::string likely_flag(const CLI::App& app, const std::string& typed) {
   const std::string given = lower_case(typed.substr(0, typed.find('=')));
+  const auto ask = [](const std::string& name) { return "did you mean --" + name + "? "; };
   std::vector<std::string> matches;
   for (const CLI::Option* option : app.get_options()) {
     for (const std::string& name : option->get_lnames()) {
       const std::string known = "--" + lower_case(name);
+      if (known == given) return ask(name);
       if (given.size() > 4 && (known.starts_with(given) || given.starts_with(known)))
         matches.push_back(name);
     }
   }
-  return matches.size() == 1 ? fmt::format("did you mean --{}? ", matches[0]) : "";
+  return matches.size() == 1 ? ask(matches[0]) : "";
 }
 
 // Lists a flag by its names alone, where CLI11 would add its defaults and exclusions.

@@ -47,21 +47,30 @@ void compare(const Context& context, CompareOptions options) {
       throw UsageError("give files of runs saved with --json, or - for stdin");
     options.paths = {"-"};
   }
+  // An earlier comparison may lie among the inputs and be replaced, but only reading it tells.
+  const auto is_the_output = [&](const std::string& file) { return is_output(context, file); };
+  bool& spares_file = context.ending.spares_file;
+  spares_file = std::any_of(options.paths.begin(), options.paths.end(), is_the_output);
+  std::vector<std::string> files;
+  for (const std::string& path : options.paths) {
+    for (std::string& file : files_at(path)) files.push_back(std::move(file));
+  }
+  spares_file = std::any_of(files.begin(), files.end(), is_the_output);
+
   analysis::Comparer comparer;
   bool has_any = false;
   context.supervisor.begin("Reading the runs");
-  for (const std::string& path : options.paths) {
-    for (const std::string& file : files_at(path)) {
-      const std::string name = file == "-" ? "stdin" : printable(file);
-      std::size_t count = 0;
-      read_runs({"file", file}, context.supervisor, [&](const Report& run) {
-        if (run.command == "compare") return;  // an earlier result, left among its inputs
-        has_any = true;
-        comparer.add(++count == 1 ? name : fmt::format("{} (run {})", name, count), run);
-      });
-      if (count > 0) keep_from_output(context, {"file", file});
-    }
+  for (const std::string& file : files) {
+    const std::string name = file == "-" ? "stdin" : printable(file);
+    std::size_t count = 0;
+    read_runs({"file", file}, context.supervisor, [&](const Report& run) {
+      if (run.command == "compare") return;
+      has_any = true;
+      comparer.add(++count == 1 ? name : fmt::format("{} (run {})", name, count), run);
+    });
+    if (spares_file && count > 0) keep_from_output(context, {"file", file});
   }
+  spares_file = false;
   if (!has_any) throw UsageError("these are comparisons; give the runs themselves");
   comparer.conclude(options.tolerance.value_or(analysis::kUsualTolerance), context.report);
 }

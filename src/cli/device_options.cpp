@@ -59,6 +59,7 @@ void add_device_options(CLI::App& app, devices::Wish& wish, const DeviceChoice& 
 
 devices::Survey survey_devices(const Context& context, bool with_properties) {
   devices::Survey survey = devices::survey(context.supervisor, with_properties);
+  context.report.omits_devices = false;
   context.report.platforms = survey.inventory.platforms;
   context.report.devices = survey.inventory.devices;
   context.report.devices.push_back(devices::host_device(context.options.sysroot));
@@ -72,7 +73,7 @@ std::vector<devices::Target> find_targets(const Context& context, const devices:
   }
   Report& report = context.report;
   report.devices = {devices::host_device(context.options.sysroot)};
-  report.omits_devices = !wish.needs_opencl();
+  report.omits_devices = true;
   const devices::Survey survey =
       wish.needs_opencl() ? survey_devices(context, with_properties) : devices::Survey();
   const devices::Selection selection = devices::select(report.devices, wish, baseline);

@@ -4,16 +4,19 @@
 
 namespace gpucheck::cli {
 
-void keep_from_output(const Context& context, Argument file) {
-  if (!context.file) return;
-  const auto resolved = [](const std::filesystem::path& path) {
-    std::error_code error;
-    const auto whole = weakly_canonical(absolute(path, error), error);
-    return error ? path : whole;
+bool is_output(const Context& context, std::string_view path) {
+  if (!context.file) return false;
+  std::error_code error;
+  const auto resolved = [&](const std::filesystem::path& given) {
+    const auto whole = weakly_canonical(absolute(given, error), error);
+    return error ? given : whole;
   };
-  const auto path = resolved(file.value);
-  if (std::error_code absent; path != resolved(*context.options.output) || is_other(path, absent))
-    return;
+  const auto own = resolved(path);
+  return own == resolved(*context.options.output) && !is_other(own, error);  // as /dev/null is
+}
+
+void keep_from_output(const Context& context, Argument file) {
+  if (!is_output(context, file.value)) return;
   context.ending.spares_file = true;
   refuse(file, "--output would replace it; name another file");
 }

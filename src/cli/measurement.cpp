@@ -114,12 +114,15 @@ void add_asian_options(CLI::App& app, Measurement& measurement) {
             [&](Argument argument) { measurement.load = argument.value; });
 }
 
-void measure(const Context& context, Measurement measurement) {
+void keep_files_from_output(const Context& context, const Measurement& measurement) {
   for (const auto& [flag, file] :
        {std::pair("--baseline", measurement.baseline_file), std::pair("--flags", measurement.flags),
         std::pair("--load", measurement.load), std::pair("--dump", measurement.dump)}) {
     if (file) keep_from_output(context, {flag, *file});
   }
+}
+
+void measure(const Context& context, Measurement measurement) {
   check_job_limits(measurement.settings.asian);
   const analysis::Gates gates = gates_of(context, measurement);
   read_kernel_files(context, measurement);

@@ -37,6 +37,9 @@ void add_measurement_options(CLI::App& app, Measurement& measurement,
 /// The job and the kernel files.
 void add_asian_options(CLI::App& app, Measurement& measurement);
 
+/// Those that its flags name; see inputs.hpp.
+void keep_files_from_output(const Context& context, const Measurement& measurement);
+
 void measure(const Context& context, Measurement measurement);
 
 }  // namespace gpucheck::cli

@@ -46,6 +46,8 @@ void calculate_only(const OccupancyOptions& options, Report& report) {
 }
 
 void answer_occupancy(const Context& context, const OccupancyOptions& options) {
+  if (options.file) keep_from_output(context, {"file", *options.file});
+  if (options.flags) keep_from_output(context, {"--flags", *options.flags});
   if (!options.file && (options.kernel || options.flags))
     throw UsageError("--kernel and --flags need a kernel file");
   if (options.architecture) return calculate_only(options, context.report);
@@ -58,8 +60,6 @@ void answer_occupancy(const Context& context, const OccupancyOptions& options) {
 
   std::optional<occupancy::UserKernel> own;
   if (options.file) {
-    keep_from_output(context, {"file", *options.file});
-    if (options.flags) keep_from_output(context, {"--flags", *options.flags});
     const std::string folder = std::filesystem::absolute(*options.file).parent_path();
     own = {printable(*options.file),
            read_text({"file", *options.file}, 2 << 20, context.supervisor),

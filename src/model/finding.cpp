@@ -8,6 +8,10 @@ std::string_view name_of(Severity severity) {
   return std::array{"error", "warning", "note"}.at(static_cast<std::size_t>(severity));
 }
 
+std::string_view name_of(Certainty certainty) {
+  return certainty == Certainty::proven ? "proven" : "suspected";
+}
+
 Finding wrong_result_finding(const std::string& label, const std::string& reason) {
   return {.code = "wrong_result",
           .cause = label + " computed a wrong result.",

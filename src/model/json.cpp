@@ -17,9 +17,6 @@ std::string_view name_of(Stage stage) {
 std::string_view name_of(CheckStatus status) {
   return std::array{"pass", "fail", "inconclusive", "not_run"}.at(static_cast<std::size_t>(status));
 }
-std::string_view name_of(Certainty certainty) {
-  return certainty == Certainty::proven ? "proven" : "suspected";
-}
 
 template <class Value>
 void read_field(const Json& json, const char* key, Value& value) {
@@ -157,6 +154,7 @@ void to_json(Json& json, const Report& report) {
   const auto is_of = [&](std::string_view command) {
     return report.command == command || report.command == "report";
   };
+  if (report.omits_devices) json["omits_devices"] = true;
   if (!report.together.empty()) json["together"] = report.together;
   if (!report.workloads.empty()) json["workloads"] = report.workloads;
   if (is_of("doctor")) json["chains"] = report.chains;
@@ -181,9 +179,9 @@ void from_json(const Json& json, Report& value) {
   json.at("devices").get_to(value.devices);
   json.at("results").get_to(value.results);
   read_field(json.at("tool"), "version", value.tool_version);
-  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GPUCHECK_JSON_READ, summary, system, platforms, findings,
-                                           together, workloads, chains, elapsed_seconds, gpus,
-                                           command_use, kernels, parallelism, traces))
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(
+      GPUCHECK_JSON_READ, summary, system, platforms, findings, together, workloads, chains,
+      elapsed_seconds, gpus, command_use, kernels, parallelism, traces, omits_devices))
   if (value.command == "compare") json.get_to(value.comparison);
 }
 

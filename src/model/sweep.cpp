@@ -59,7 +59,7 @@ std::optional<BreakEven> break_even(std::span<const SweepPoint> device,
   }
   if (sizes.empty()) return std::nullopt;
   const SweepPoint& last = device.back();
-  const double transfers = last.upload_seconds.value_or(0) + last.download_seconds.value_or(0);
+  const double transfers = last.transfer_seconds();
   return BreakEven{crossing(sizes, total_leads), crossing(sizes, kernel_leads),
                    transfers > last.kernel_seconds ? "transfer" : "kernel"};
 }

@@ -18,9 +18,9 @@ std::string title_of(const Finding& finding, const Style& style) {
   const Tone tone = finding.severity == Severity::error     ? Tone::bad
                     : finding.severity == Severity::warning ? Tone::caution
                                                             : Tone::strong;
-  const char* const certainty = finding.certainty == Certainty::proven ? "proven" : "suspected";
-  return fmt::format("{} {}\n", paint(word, tone, style),
-                     paint(fmt::format("({}, {})", finding.code, certainty), Tone::faint, style));
+  return fmt::format(
+      "{} {}\n", paint(word, tone, style),
+      paint(fmt::format("({}, {})", finding.code, name_of(finding.certainty)), Tone::faint, style));
 }
 
 std::string finding_text(const Finding& finding, std::string_view summary, const Style& style) {

@@ -51,7 +51,7 @@ std::string finding_html(const Finding& finding) {
   std::string card = fmt::format("<article class=\"{}\"><h3>{}</h3><small>{}: {}, {}</small>\n",
                                  name_of(finding.severity), markup_text(finding.cause),
                                  figure_title(name_of(finding.severity)), markup_text(finding.code),
-                                 finding.certainty == Certainty::proven ? "proven" : "suspected");
+                                 name_of(finding.certainty));
   std::string seen;
   for (const std::string& line : finding.evidence) seen += "<li>" + markup_text(line) + "</li>";
   if (!seen.empty()) card += "<ul>" + seen + "</ul>\n";

@@ -71,6 +71,8 @@ std::string table(const std::vector<Column>& columns, const std::vector<Row>& ro
   std::vector<Row> all(1);
   for (const Column& column : columns) all[0].push_back({column.title, Tone::faint});
   all.insert(all.end(), rows.begin(), rows.end());
+  // The rows of a damaged saved run can be of any length.
+  for (Row& row : all) row.resize(std::min(row.size(), columns.size()));
   const std::vector<std::size_t> widths = column_widths(columns, all, style);
 
   std::string text;

@@ -110,8 +110,8 @@ std::string parallelism_table(const std::vector<ParallelismSample>& samples, con
 
 std::string occupancy_text(const Report& report, const Style& style) {
   std::vector<std::string> sections = {headline(report, style)};
-  const bool was_measured = !report.results.empty() && report.command != "report";
-  if (!was_measured && (report.kernels.empty() || !report.kernels[0].steps_per_second)) {
+  const bool is_study = !report.results.empty() || report.command == "report";
+  if (!is_study || report.kernels.empty()) {
     for (const KernelOccupancy& kernel : report.kernels)
       sections.push_back(kernel_text(kernel, style));
   } else {
@@ -141,8 +141,8 @@ std::string verdict_of_occupancy(const Report& report) {
   if (fit.groups == 0)
     return fmt::format("It cannot be launched on {}: too much {}.", where,
                        fit.limited_by == "registers" ? "register use" : "local memory");
-  return fmt::format("{:.0f}% occupancy on {}, limited by {}.", 100.0 * fit.warps / fit.max_warps,
-                     where, spaced(fit.limited_by));
+  return fmt::format("{:.0f}% occupancy on {}, limited by {}.", fit.percent(), where,
+                     spaced(fit.limited_by));
 }
 
 }  // namespace gpucheck::render

@@ -17,7 +17,7 @@ struct Metric {
 
 // By the unit of a quantity.
 const std::map<std::string_view, Metric> kMetrics = {
-    {"steps/s", {"steps_per_second", "Monte Carlo steps a second."}},
+    {kStepsPerSecond, {"steps_per_second", "Monte Carlo steps a second."}},
     {kBytesPerSecond, {"bytes_per_second", "A rate of moving data."}},
     {kOperationsPerSecond, {"operations_per_second", "A rate of arithmetic."}},
     {kSeconds, {"duration_seconds", "The time of a job, or a latency."}},

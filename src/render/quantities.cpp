@@ -51,11 +51,11 @@ std::vector<Quantity> quantities_of(const KernelOccupancy& kernel) {
   std::vector<Quantity> all;
   const auto add = adder_to(all);
   if (const auto& fit = kernel.occupancy)
-    add("occupancy", "percent", 100.0 * fit->warps / fit->max_warps, kernel.group_size);
+    add("occupancy", "percent", fit->percent(), kernel.group_size);
   add("achieved_occupancy", "percent", kernel.achieved_percent, kernel.group_size);
   add("registers", "items", kernel.registers, kernel.group_size);
   add("local_memory", "bytes", kernel.local_memory_bytes, kernel.group_size);
-  add("throughput", "steps/s", kernel.steps_per_second, kernel.group_size);
+  add("throughput", kStepsPerSecond, kernel.steps_per_second, kernel.group_size);
   return all;
 }
 

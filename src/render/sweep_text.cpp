@@ -52,7 +52,7 @@ std::string conclusions(const Result& result, Points host, const Style& style) {
     return "faster than the host from about " + size_text(result, *size);
   };
   const SweepPoint& last = result.points.back();
-  const double transfers = last.upload_seconds.value_or(0) + last.download_seconds.value_or(0);
+  const double transfers = last.transfer_seconds();
   const bool is_transfer = result.break_even->dominated_by == "transfer";
   return wrapped("  With transfers   ", verdict(result.break_even->with_transfers), style) +
          wrapped("  Data on device   ", verdict(result.break_even->on_device), style) +

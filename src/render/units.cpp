@@ -10,6 +10,11 @@
 namespace gpucheck::render {
 namespace {
 
+std::string three_digits(double value) {
+  const int decimals = value >= 99.95 || value == 0 ? 0 : value >= 9.995 ? 1 : 2;
+  return fmt::format("{:.{}f}", value, decimals);
+}
+
 // Divides by `base` until three digits suffice, going through `prefixes`.
 template <std::size_t kCount>
 std::string scaled(double value, double base, const std::array<const char*, kCount>& prefixes,
@@ -21,11 +26,6 @@ std::string scaled(double value, double base, const std::array<const char*, kCou
 }
 
 }  // namespace
-
-std::string three_digits(double value) {
-  const int decimals = value >= 99.95 || value == 0 ? 0 : value >= 9.995 ? 1 : 2;
-  return fmt::format("{:.{}f}", value, decimals);
-}
 
 std::string with_prefix(std::optional<double> value, std::string_view unit) {
   return value ? scaled(*value, 1000, std::array{"", "k", "M", "G", "T", "P"}, unit) : kUnknown;

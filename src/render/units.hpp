@@ -11,8 +11,6 @@ namespace gpucheck::render {
 
 inline constexpr const char* kUnknown = "-";
 
-std::string three_digits(double value);
-
 /// "1.28 T".
 std::string with_prefix(std::optional<double> value, std::string_view unit = {});
 

@@ -23,7 +23,10 @@ std::string gpu_verdict(const Report& report, const std::vector<const Result*>& 
     if (std::find(cards.begin(), cards.end(), card) == cards.end()) cards.push_back(card);
   }
   const std::string works =
-      cards.size() > 1 ? fmt::format("All {} GPUs work: ", cards.size()) : "GPU compute works: ";
+      cards.size() > 1
+          ? fmt::format("{}{} GPUs work: ",
+                        cards.size() == count_gpus(report) ? "All " : "The chosen ", cards.size())
+          : "GPU compute works: ";
   if (!best.speedup || best.workload != kAsian)
     return around_name(works, device, " gave correct results.");
   const double ratio = best.speedup->value;

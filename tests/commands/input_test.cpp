@@ -146,8 +146,10 @@ TEST_CASE("every command's help fits 80 columns, and has examples", "[input]") {
 }
 
 TEST_CASE("--output never replaces a file that the command reads", "[input]") {
-  const std::string command = GENERATE("compare", "bench --format junit --baseline", "bench --load",
-                                       "bench --flags", "bench --dump", "occupancy");
+  const std::string command =
+      GENERATE("compare", "bench nosuch --format line --baseline",
+               "occupancy --registers 3 --format line", "bench --format junit --baseline",
+               "bench --load", "bench --flags", "bench --dump", "occupancy");
   CAPTURE(command);
   const test::Machine machine;
   const std::string run = test::contents_of(test::saved_path("bench"));
@@ -162,6 +164,7 @@ TEST_CASE("--output never replaces a file that the command reads", "[input]") {
 TEST_CASE("a flag that is nearly right is named, and a terminal gets whole words", "[input]") {
   const test::Machine machine;
   CHECK_THAT(machine.run("bench --path 3").err, has_text("did you mean --paths?"));
+  CHECK_THAT(machine.run("list --deviceid 0").err, has_text("did you mean --deviceId?"));
   CHECK_THAT(machine.run("bench --nonsense").err, !has_text("did you mean"));
   test::Launch launch = machine.launch("bnech");
   launch.on_terminal = true;

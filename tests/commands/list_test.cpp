@@ -101,6 +101,7 @@ TEST_CASE("a list that leaves the GPUs out does not say that there are none", "[
   machine.with_pocl().with(test::FakeDriver().gpu("Card"));
   CHECK_THAT(machine.run("list --format line").out, has_text("1 GPU"));
   for (const std::string kind : {"cpu", "host"}) {
+    CHECK(machine.run("list --json --device " + kind).json()["omits_devices"] == true);
     CHECK_THAT(machine.run("list --format line --device " + kind).out, !has_text("GPU"));
     CHECK_THAT(machine.run("list --format prometheus --device " + kind).out,
                has_text("gpucheck_success") && !has_text("gpucheck_gpus"));

@@ -11,6 +11,7 @@ enum class Severity { error, warning, note };
 enum class Certainty { proven, suspected };
 
 std::string_view name_of(Severity severity);
+std::string_view name_of(Certainty certainty);
 
 /// Something the user should know, with what was seen and what to do about it.
 struct Finding {

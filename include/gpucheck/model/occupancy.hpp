@@ -30,6 +30,8 @@ struct Occupancy {
   unsigned max_warps = 0;
   std::string limited_by;  ///< "warps", "registers", "scalar_registers", "local_memory" or "groups"
   std::vector<Improvement> improvements;
+
+  [[nodiscard]] double percent() const { return 100.0 * warps / max_warps; }
 };
 
 /// One kernel at one group size. Whatever the compiler or the device does not tell is empty.

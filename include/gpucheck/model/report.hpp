@@ -61,7 +61,7 @@ struct Report {
   System system;
   std::vector<Platform> platforms;
   std::vector<Device> devices;
-  bool omits_devices = false;  ///< then the machine may have GPUs that are not listed; not saved
+  bool omits_devices = false;  ///< then the machine may have GPUs that are not listed
   std::vector<Result> results;
   std::vector<Finding> findings;
   std::vector<Teamwork> together;       ///< of `bench --together`

@@ -52,6 +52,7 @@ struct Speedup {
 
 inline constexpr const char* kBytesPerSecond = "bytes/s";
 inline constexpr const char* kOperationsPerSecond = "operations/s";
+inline constexpr const char* kStepsPerSecond = "steps/s";
 inline constexpr const char* kSeconds = "s";
 
 /// One of several things that a workload measures.

@@ -15,6 +15,10 @@ struct SweepPoint {
   std::optional<double> download_seconds;
   double total_seconds = 0;
   std::optional<unsigned> threads;  ///< of the host
+
+  [[nodiscard]] double transfer_seconds() const {
+    return upload_seconds.value_or(0) + download_seconds.value_or(0);
+  }
 };
 
 /// The sizes from which a device stays ahead of the host. Nothing if it does not in the range, and

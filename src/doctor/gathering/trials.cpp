@@ -45,10 +45,11 @@ void record_trials(Report& report, Evidence& evidence) {
     if (result.status == Outcome::skipped) continue;
     Trial& trial = evidence.trials[result.device];
     trial.result = result;
+    if (result.status == Outcome::pass) continue;
     for (const Finding& finding : report.findings) {
       if (finding.device == result.device) trial.failure = finding;
     }
-    if (result.status == Outcome::pass || trial.failure) continue;
+    if (trial.failure) continue;
     trial.failure = {
         .code = "driver_hung",
         .certainty = Certainty::suspected,

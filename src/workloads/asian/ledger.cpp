@@ -95,7 +95,8 @@ void Ledger::fill_in_times(Result& result) const {
   Timing& seconds = result.seconds;
   set_samples(seconds, times_.total);
   if (kernel_seconds_.size() == times_.total.size()) seconds.kernel = median(kernel_seconds_);
-  result.throughput = {total_steps(job_) / seconds.kernel.value_or(*seconds.total), "steps/s"};
+  result.throughput = {total_steps(job_) / seconds.kernel.value_or(*seconds.total),
+                       kStepsPerSecond};
 }
 
 }  // namespace gpucheck::workloads::asian

@@ -59,7 +59,7 @@ class JointRun {
         assignment_, team_,
         {.items = block_count(job_),
          .limits = {Seconds(0.002), Seconds(0.05), kSegmentBlocks},
-         .work = {total_steps(job_), "steps/s"},
+         .work = {total_steps(job_), kStepsPerSecond},
          .request =
              [&](Piece piece) {
                return Json{{kPiece, PieceRequest{job_, {piece.first, piece.count}}}};

@@ -37,7 +37,7 @@ std::optional<std::string> uuid_text(const Answer& answer) {
   if (answer.bytes.size() != CL_UUID_SIZE_KHR) return std::nullopt;
   if (answer.bytes.find_first_not_of('\0') == std::string::npos) return std::nullopt;
   std::string text = fmt::format("{:02x}", fmt::join(answer.list<unsigned char>(), ""));
-  for (const std::size_t dash : {8, 13, 18, 23}) text.insert(dash, "-");
+  for (const std::size_t dash : {8, 13, 18, 23}) text.insert(dash, 1, '-');
   return text;
 }
 

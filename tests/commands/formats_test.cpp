@@ -147,7 +147,9 @@ function look(page) {
                : "--blink-settings=preferredColorScheme=1",
        "--dump-dom", frame}};
   if (::geteuid() == 0) launch.arguments.emplace_back("--no-sandbox");  // else it does not start
-  const std::string dom = test::run(launch).out;
+  const auto finished = test::run(launch);
+  INFO(finished.err);
+  const std::string& dom = finished.out;
   const std::size_t start = dom.find("FACTS{") + 5;
   REQUIRE(start > 5);
   const Json facts = Json::parse(dom.substr(start, dom.find("FACTS", start) - start));

@@ -26,7 +26,8 @@ std::string speed_line(const StressRecord& record) {
       quantity_text(record.first_operations_per_second, kOperationsPerSecond) + " in FP32";
   if (!record.speed_lost_percent) return line;
   const double lost = *record.speed_lost_percent;
-  return fmt::format("{}, at the end {} ({})", line, with_prefix(record.last_operations_per_second),
+  return fmt::format("{}, at the end {} ({})", line,
+                     quantity_text(record.last_operations_per_second, kOperationsPerSecond),
                      lost < 0.05 ? "none lost" : fmt::format("{:.1f}% lost", lost));
 }
 

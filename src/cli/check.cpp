@@ -27,7 +27,7 @@ Command check_command() {
   return {"check", "Does GPU compute work? One screen and a verdict",
           "  gpucheck                        the verdict on every GPU\n"
           "  gpucheck --device cpu           the same for OpenCL on the CPU\n"
-          "  gpucheck -q --timeout 30s       for a script: only the exit code\n",
+          "  gpucheck -q --timeout 30s       for a script: silent unless it fails\n",
           configure_check, render::check_text};
 }
 

@@ -61,6 +61,14 @@ std::string likely_flag(const CLI::App& app, const std::string& typed) {
 // Lists a flag by its names alone, where CLI11 would add its defaults and exclusions.
 class HelpFormatter : public CLI::Formatter {
  public:
+  explicit HelpFormatter(bool runs_a_program) : runs_a_program_(runs_a_program) {}
+
+  std::string make_usage(const CLI::App* app, std::string name) const override {
+    std::string usage = Formatter::make_usage(app, name);
+    if (runs_a_program_) usage.insert(usage.find_last_not_of('\n') + 1, " [-- COMMAND...]");
+    return usage;
+  }
+
   std::string make_help(const CLI::App* app, std::string name,
                         CLI::AppFormatMode mode) const override {
     std::string help = Formatter::make_help(app, name, mode);
@@ -78,6 +86,9 @@ class HelpFormatter : public CLI::Formatter {
     if (is_positional) return option->get_name(true, false);
     return fmt::to_string(fmt::join(names_of(*option), ", "));
   }
+
+ private:
+  bool runs_a_program_;
 };
 
 std::string overview() {
@@ -131,7 +142,7 @@ CommandLine::CommandLine(std::vector<std::string> arguments)
   app_.name(is_named_ ? fmt::format("gpucheck {}", command_.name) : "gpucheck");
   app_.description(is_named_ ? std::string(command_.question) : overview());
   app_.footer(fmt::format("Examples:\n{}", command_.examples));
-  app_.formatter(std::make_shared<HelpFormatter>());
+  app_.formatter(std::make_shared<HelpFormatter>(command_.runs_a_program));
   app_.get_formatter()->column_width(28);
   app_.allow_extras();
   app_.set_help_flag();

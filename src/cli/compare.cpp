@@ -21,17 +21,21 @@ struct CompareOptions {
   std::optional<double> tolerance;
 };
 
+bool is_named_like_a_run(const std::string& path) {
+  const std::string name = lower_case(path);
+  return name.ends_with(".json") || name.ends_with(".jsonl");
+}
+
 std::vector<std::string> files_at(const std::string& path) {
   std::error_code error;
   if (!std::filesystem::is_directory(path, error)) return {path};
   std::vector<std::string> files;
   for (std::filesystem::recursive_directory_iterator entry(path, error), end;
        !error && entry != end; entry.increment(error)) {
-    const std::string name = lower_case(entry->path().filename().string());
+    const std::string name = entry->path().filename();
     if (name.starts_with('.')) {
       entry.disable_recursion_pending();
-    } else if (std::error_code broken; (name.ends_with(".json") || name.ends_with(".jsonl")) &&
-                                       !entry->is_directory(broken)) {
+    } else if (std::error_code broken; is_named_like_a_run(name) && !entry->is_directory(broken)) {
       files.push_back(entry->path());
     }
   }
@@ -50,7 +54,9 @@ void compare(const Context& context, CompareOptions options) {
   // An earlier comparison may lie among the inputs and be replaced, but only reading it tells.
   const auto is_the_output = [&](const std::string& file) { return is_output(context, file); };
   bool& spares_file = context.ending.spares_file;
-  spares_file = std::any_of(options.paths.begin(), options.paths.end(), is_the_output);
+  // If one directory is refused, what the others hold is never known.
+  spares_file = std::any_of(options.paths.begin(), options.paths.end(), is_the_output) ||
+                is_named_like_a_run(context.options.output.value_or(""));
   std::vector<std::string> files;
   for (const std::string& path : options.paths) {
     for (std::string& file : files_at(path)) files.push_back(std::move(file));

@@ -79,7 +79,7 @@ std::vector<devices::Target> find_targets(const Context& context, const devices:
   const devices::Selection selection = devices::select(report.devices, wish, baseline);
 
   // Nobody knows what a broken driver would have shown, so it counts wherever that could matter.
-  const bool counts = !selection.missing.empty() || (wish.has("all") && !wish.platform);
+  const bool counts = !selection.missing.empty() || wish.needs_every_driver();
   for (Finding fault : survey.faults) {
     fault.severity = counts ? Severity::error : Severity::warning;
     if (counts) escalate(report, Status::driver_failure);

@@ -54,9 +54,28 @@ void count_failed_trials(Report& report) {
     if (!trial.requested || trial.status == Outcome::skipped) continue;
     escalate(report,
              trial.status == Outcome::wrong_result ? Status::wrong_result : Status::driver_failure);
-    for (Finding& finding : report.findings) {
-      if (finding.device == trial.device) finding.severity = Severity::error;
+    for (const Chain& chain : report.chains) {
+      for (Finding& finding : report.findings) {
+        if (chain.device == trial.device && finding.device == trial.device &&
+            finding.code == chain.finding)
+          finding.severity = Severity::error;
+      }
     }
+  }
+}
+
+// And, under `all`, for the drivers that failed before they could show a device.
+void count_failed_drivers(const std::vector<Finding>& faults, Report& report) {
+  for (Finding fault : faults) {
+    escalate(report, Status::driver_failure);
+    bool is_known = false;
+    for (Finding& finding : report.findings) {
+      if (finding.code != fault.code || finding.device) continue;
+      finding.severity = Severity::error;
+      is_known = true;
+    }
+    fault.severity = Severity::error;
+    if (!is_known) report.findings.push_back(std::move(fault));
   }
 }
 
@@ -132,11 +151,8 @@ class Tour {
   std::vector<std::string_view> left_out_;
 };
 
-}  // namespace
-
-void examine(const Context& context, const devices::Wish& wish) {
+void diagnose(const Context& context, const devices::Survey& survey, const devices::Wish& wish) {
   Report& report = context.report;
-  const devices::Survey survey = survey_devices(context, false);
   report.findings = survey.faults;  // in case time runs out before there is more to say
   doctor::Evidence evidence =
       doctor::gather(context.supervisor, context.options.sysroot, survey, wish);
@@ -155,14 +171,22 @@ void examine(const Context& context, const devices::Wish& wish) {
   conclude();
 }
 
+}  // namespace
+
+void examine(const Context& context, const devices::Wish& wish) {
+  diagnose(context, survey_devices(context, false), wish);
+}
+
 void examine_and_measure(const Context& context, const devices::Wish& wish) {
   Tour tour(context);
-  examine(context, wish);
+  const devices::Survey survey = survey_devices(context, false);
+  diagnose(context, survey, wish);
   const Targets targets = sound_targets(context.report);
   // A failed trial is all that will be known of its device.
   std::erase_if(context.report.results,
                 [](const Result& trial) { return trial.status == Outcome::pass; });
   count_failed_trials(context.report);
+  if (wish.needs_every_driver()) count_failed_drivers(survey.faults, context.report);
   tour.run(targets);
 }
 

@@ -11,8 +11,11 @@ bool is_output(const Context& context, std::string_view path) {
     const auto whole = weakly_canonical(absolute(given, error), error);
     return error ? given : whole;
   };
-  const auto own = resolved(path);
-  return own == resolved(*context.options.output) && !is_other(own, error);  // as /dev/null is
+  const auto own = resolved(path == "-" ? "/dev/stdin" : path);
+  const auto output = resolved(*context.options.output);
+  // Neither need exist yet, and one file may be mounted in two places.
+  return (own == output || equivalent(own, output, error)) &&
+         !is_other(own, error);  // as /dev/null is
 }
 
 void keep_from_output(const Context& context, Argument file) {

@@ -39,7 +39,7 @@ Action configure_watch(CLI::App& app) {
   });
   app.add_flag("--csv", options->csv, "One CSV row for each GPU and sample");
   app.add_flag("--require-gpu", options->require_gpu,
-               "Exit 5 if the command succeeds without a GPU");
+               "Exit 5 if the command succeeds and no use\nof a GPU was seen");
   return [options](const Context& context) { watch(context, *options); };
 }
 

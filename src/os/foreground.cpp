@@ -43,6 +43,12 @@ bool is_worker(int pid) {
          field_of(status, "PPid", ':') == std::to_string(::getpid());
 }
 
+// A process also shows as a zombie if only its first thread has ended.
+bool is_living(const std::string& status) {
+  return !field_of(status, "State", ':').value_or("Z").starts_with('Z') ||
+         std::stoi(field_of(status, "Threads", ':').value_or("0")) > 1;
+}
+
 // The processes of the command's tree that have not ended.
 std::vector<int> living_tree() {
   std::vector<int> tree;
@@ -50,8 +56,7 @@ std::vector<int> living_tree() {
     const std::string name = process.filename();
     if (name.find_first_not_of("0123456789") != std::string::npos) continue;
     const int pid = std::stoi(name);
-    if (Foreground::is_descendant(pid) && !is_worker(pid) &&
-        !field_of(status_of(name), "State", ':').value_or("Z").starts_with('Z'))
+    if (Foreground::is_descendant(pid) && !is_worker(pid) && is_living(status_of(name)))
       tree.push_back(pid);
   }
   return tree;

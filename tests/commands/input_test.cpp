@@ -161,6 +161,22 @@ TEST_CASE("--output never replaces a file that the command reads", "[input]") {
   CHECK(test::contents_of(file) == run);
 }
 
+TEST_CASE("--output spares a run that comes on stdin, or lies beside a refused folder", "[input]") {
+  const std::string command =
+      GENERATE("compare <runs/a.json", "bench --device host --baseline - <runs/a.json",
+               "compare runs empty --format line", "compare empty runs --format line");
+  CAPTURE(command);
+  const test::Machine machine;
+  const std::string run = test::contents_of(test::saved_path("bench"));
+  const std::string file = machine.files().write("runs/a.json", run);
+  machine.files().write("empty/.keep", "");
+  test::Launch launch = machine.launch("--output runs/a.json");
+  launch.arguments.insert(launch.arguments.begin(), {"env", "-C", machine.files().path(""), "sh",
+                                                     "-c", "\"$@\" " + command, "sh"});
+  CHECK(test::run(launch).code == 2);
+  CHECK(test::contents_of(file) == run);
+}
+
 TEST_CASE("a flag that is nearly right is named, and a terminal gets whole words", "[input]") {
   const test::Machine machine;
   CHECK_THAT(machine.run("bench --path 3").err, has_text("did you mean --paths?"));

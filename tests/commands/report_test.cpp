@@ -39,6 +39,15 @@ TEST_CASE("a broken machine still gets its page, by default in the current direc
   CHECK(machine.run("list --json").json()["system"]["node"] == "secret-node");
 }
 
+TEST_CASE("a report makes errors only of what broke", "[report]") {
+  test::Machine machine;
+  machine.with(
+      test::FakeDriver().platform("Empty").platform("Full").gpu("Card").fault("build", "crash"));
+  machine.set("OCL_ICD_PLATFORM_SORT", "none");  // or the loader would put the GPU first
+  const Json findings = machine.run("report --json").json()["findings"];
+  CHECK(test::entry_with(findings, "code", "gpu_not_first")["severity"] == "note");
+}
+
 TEST_CASE("the file's name picks the form of a saved run, which may be of a failure", "[report]") {
   const auto [name, start] =
       GENERATE(table<std::string, std::string>({{"r.json", "{"},
@@ -64,4 +73,15 @@ TEST_CASE("a report fails for one bad GPU beside a good one", "[cases]") {
   const Json report = machine.run("report --json").json();
   CHECK(report["status"] == "driver_failure");
   CHECK_THAT(report["summary"].get<std::string>(), has_text("Card did not finish"));
+}
+
+TEST_CASE("a report on all devices fails for a driver that could list none", "[report]") {
+  test::Machine machine;
+  machine.with_pocl()
+      .with_faults("small-memory,small-groups")
+      .with(test::FakeDriver().gpu("Card").fault("devices", "crash"));
+  const Json report = machine.run("report --device all --json").json();
+  CHECK(report["status"] == "driver_failure");
+  CHECK(test::entry_with(report["findings"], "code", "driver_crashed")["severity"] == "error");
+  CHECK_THAT(report["summary"].get<std::string>(), !has_text("works"));
 }

@@ -93,6 +93,9 @@ TEST_CASE("a wrong device spoils a shared job", "[sharing]") {
       {"--paths 1M", "nan", "holds a NaN"},
       {"--paths 1M", "idle", "never written"},
       {"--paths 3M", "corrupt", " check: in block"},
+      // One read each to calibrate, to time the device alone, for the piece and for its first
+      // repeat.
+      {"--device 0:0 --sigma 0.2 --paths 1", "flip-bit-later", "repeat check: run 2 differs"},
       {"matrix --size 901", "flip-bit", "bytes check"},
   }));
   CAPTURE(fault);

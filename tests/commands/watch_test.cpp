@@ -1,6 +1,8 @@
 #include <csignal>
 
 #include "gpucheck/model/text.hpp"
+#include "gpucheck/os/files.hpp"
+#include "gpucheck/os/system.hpp"
 #include "support/catch.hpp"
 #include "support/machine.hpp"
 
@@ -117,8 +119,44 @@ TEST_CASE("at a timeout, a job under a wrapper has a moment to save its work", "
   CHECK(std::filesystem::exists(saved));
 }
 
-TEST_CASE("orphans are reaped while the command runs, also without NVML", "[watch]") {
+TEST_CASE("a timeout also ends a job whose first thread has gone", "[watch]") {
   const test::Machine machine;
+  const std::string pid = machine.files().path("pid");
+  const std::string job = machine.files().write("job.py", R"(
+import ctypes, sys, threading, time
+threading.Thread(target=time.sleep, args=[20]).start()
+with open(sys.argv[1], "w") as file:
+    file.write(str(threading.get_native_id()))
+ctypes.CDLL(None).pthread_exit(None)
+)");
+  const auto finished =
+      watch_script(machine, "--timeout 3s", "python3 " + job + ' ' + pid + "; true").first;
+  CHECK(finished.code == 4);
+  const auto status = os::read_if_possible("/proc/" + test::contents_of(pid) + "/status");
+  CHECK(os::field_of(status.value_or(""), "Threads", ':').value_or("1") == "1");
+}
+
+TEST_CASE("a command learns that the terminal has gone", "[watch]") {
+  const test::Machine machine;
+  const std::string ready = machine.files().path("ready");
+  const std::string told = machine.files().path("told");
+  test::Launch launch = machine.launch("watch -- sh -c");
+  launch.arguments.push_back("trap 'echo > " + told + "; kill $!; exit' HUP; sleep 0.1; " +
+                             "sleep 20 & echo > " + ready + "; wait");
+  // Opening the terminal makes it that of gpucheck's session, as under `ssh -t`.
+  launch.arguments.insert(launch.arguments.begin(),
+                          {"sh", "-c", R"(exec "$@" </dev/stdout)", "sh"});
+  launch.on_terminal = true;
+  test::Program program(launch);
+  program.await_file(ready);
+  program.hang_up();
+  CHECK(program.finish().survivors.empty());
+  CHECK(std::filesystem::exists(told));
+}
+
+TEST_CASE("orphans are reaped while the command runs, also after NVML has died", "[watch]") {
+  test::Machine machine;
+  machine.with_nvml("crash 1");
   const std::string pid = machine.files().path("pid");
   // It ends when the orphan has gone, or else at the timeout.
   CHECK(watch_script(machine, "--timeout 20s",

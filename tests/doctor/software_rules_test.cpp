@@ -1,3 +1,4 @@
+#include "doctor/gathering/gathering.hpp"
 #include "scenes.hpp"
 
 using namespace gpucheck;
@@ -118,6 +119,20 @@ TEST_CASE("a variable is blamed only if changing it brought the card back", "[do
   expect_fault(scene, Link::device, "variable_hides_device", "--gres");
   scene.experiments[0].request.changes = {{"POCL_DEVICES", std::nullopt}};
   expect_fault(scene, Link::device, "variable_hides_device", "$ unset POCL_DEVICES");
+}
+
+TEST_CASE("rusticl is tried for all cards at once, beside what is enabled already", "[doctor]") {
+  auto scene = scene_with(Family::amd);
+  scene.gpus.push_back(scene_with(Family::intel).gpus[0]);
+  scene.drivers = {{Family::mesa}};
+  const auto cures_with = [&](const std::string& enabled) {
+    scene.setting.environment = {{"RUSTICL_ENABLE", enabled}};
+    return doctor::possible_cures(scene);
+  };
+  const os::EnvironmentChanges unset = {{"RUSTICL_ENABLE", std::nullopt}};
+  const os::EnvironmentChanges all = {{"RUSTICL_ENABLE", "llvmpipe,iris,radeonsi"}};
+  CHECK(cures_with("llvmpipe,iris") == std::vector{unset, all});
+  CHECK(cures_with("radeonsi,iris") == std::vector{unset});
 }
 
 TEST_CASE("a listed device that fails is read by its driver's words", "[doctor]") {

@@ -12,6 +12,7 @@
 //   hang-later     they hang then instead, after creating the file FAULT_LAYER_MARK
 //   flip-bit       every read has bit 6 of its third byte flipped
 //   flip-bit-once  only the tenth read has
+//   flip-bit-later the fifth and later reads have
 //   short-reads    reads after the first copy only eight bytes
 //   one-dies       the first process to reach its 60th launch crashes, by FAULT_LAYER_MARK
 //   one-hangs      it hangs then instead
@@ -81,7 +82,8 @@ void spoil(std::span<float> sums) {
 cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
                    size_t bytes, void* host, cl_uint waits, const cl_event* list, cl_event* event) {
   if (has_fault("short-reads") && ++reads > 1) bytes = 8;
-  const bool flips = has_fault("flip-bit") || (has_fault("flip-bit-once") && ++reads == 10);
+  const bool flips = has_fault("flip-bit") || (has_fault("flip-bit-once") && ++reads == 10) ||
+                     (has_fault("flip-bit-later") && ++reads >= 5);
   const cl_int error = below->clEnqueueReadBuffer(queue, buffer, flips ? CL_TRUE : blocking, offset,
                                                   bytes, host, waits, list, event);
   if (flips && bytes > 2) static_cast<unsigned char*>(host)[2] ^= 0x40;

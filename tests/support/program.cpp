@@ -76,6 +76,7 @@ Program::Program(const Launch& launch) {
     winsize size{24, 80, 0, 0};
     REQUIRE(::openpty(&near, &far, nullptr, nullptr, &size) == 0);
     ::fcntl(near, F_SETFL, O_NONBLOCK);
+    ::fcntl(near, F_SETFD, FD_CLOEXEC);
   }
   terminal_ = os::Descriptor(near);
   const os::Descriptor far_end(far);

@@ -45,6 +45,8 @@ class Program {
   void await_file(const std::string& path) const;
 
   void signal(int number);
+  /// Closes its terminal, as a lost connection does.
+  void hang_up() { terminal_ = {}; }
   Finished finish();
 
  private:

@@ -2,7 +2,7 @@
 #include "gpucheck/telemetry/monitor.hpp"
 #include "gpucheck/telemetry/source.hpp"
 #include "support/catch.hpp"
-#include "support/program.hpp"
+#include "support/machine.hpp"
 #include "telemetry/fdinfo.hpp"
 
 using namespace gpucheck;
@@ -112,6 +112,17 @@ TEST_CASE("video engines are told from the others, and ROCm's load is unknown", 
   CHECK(gpu.processes->at(1).memory_bytes == 4096);
   CHECK_FALSE(gpu.processes->at(1).load_percent);
   CHECK_FALSE(telemetry::parse_fdinfo("pos: 0\nflags: 02\n"));
+}
+
+TEST_CASE("the idle reading has the load of other processes, which takes two samples",
+          "[telemetry]") {
+  const Root root("amdgpu", "1002");
+  root.client(10, 1, "drm-engine-gfx: 500 ns\n");
+  test::Machine machine;
+  machine.with_pocl().with_faults("as-gpu,on-pci");
+  const Json report = machine.run("bench --paths 1k --json --sysroot " + root.files.path()).json();
+  const Json idle = test::entry_with(report["results"], "device", "0:0").at("idle");
+  CHECK(idle["processes"].at(0)["load_percent"] == 0);
 }
 
 TEST_CASE("Arc's placeholder link raises no alarm, and its real one can", "[telemetry]") {

@@ -19,6 +19,7 @@ struct Wish {
 
   [[nodiscard]] bool is_narrowed() const { return platform || device; }
   [[nodiscard]] bool needs_opencl() const;
+  [[nodiscard]] bool needs_every_driver() const { return has("all") && !platform; }
   [[nodiscard]] bool may_be_gpu() const;
   [[nodiscard]] bool has(std::string_view name) const;
 };

@@ -67,8 +67,14 @@ test::Finished run_with_pocl(const std::string& line) {
   return test::Machine().with_pocl().run(line);
 }
 
+// Read before any test runs: once one has used OpenCL in this process, the Khronos loader has cut
+// the list short at its first colon.
+const auto kDrivers = os::environment_variable("OCL_ICD_FILENAMES");
+
 test::Finished run_with_gpu(const std::string& line) {
-  return test::run(test::on_this_machine(line + " --device gpu"));
+  test::Launch launch = test::on_this_machine(line + " --device gpu");
+  launch.environment["OCL_ICD_FILENAMES"] = kDrivers;
+  return test::run(launch);
 }
 
 }  // namespace

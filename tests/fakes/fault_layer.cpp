@@ -68,10 +68,11 @@ bool make_mark() {
 }
 
 void spoil(std::span<float> sums) {
-  for (std::size_t i = 0; i < sums.size(); i += 4) {
-    if (has_fault("scale-payoff")) sums[i] *= 1.001F;
-    if (has_fault("scale-vega")) sums[i + 2] *= 1.001F;
-  }
+  const auto scale = [&](std::size_t first) {
+    for (std::size_t i = first; i < sums.size(); i += 4) sums[i] *= 1.001F;
+  };
+  if (has_fault("scale-payoff")) scale(0);
+  if (has_fault("scale-vega")) scale(2);
   if (sums.size() <= 4 * kVictimBlock) return;
   float& victim = sums[4 * kVictimBlock];
   if (has_fault("nan")) victim = NAN;

@@ -30,7 +30,8 @@ class Inspector {
  private:
   static os::EnvironmentChanges environment_for(const Device& device) {
     auto changes = devices::environment_for(device);
-    changes["CUDA_CACHE_DISABLE"] = "1";  // a cached build has no log, and so no register count
+    // A cached build has no log, and so no register count.
+    changes["CUDA_CACHE_DISABLE"] = std::string("1");
     return changes;
   }
 

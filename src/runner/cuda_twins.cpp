@@ -4,7 +4,8 @@
 
 namespace gpucheck::runner {
 
-std::map<DeviceId, DeviceId> cuda_twins(const RunContext& context, bool (*gains)(const Device&)) {
+CudaTwins::CudaTwins(const RunContext& context, bool (*gains)(const Device&)) {
+  if (context.settings.is_held_to_opencl) return;
   std::vector<const Device*> cards;
   for (const devices::Target& target : context.targets) {
     const auto is_its_twin = [&](const devices::Target& other) {
@@ -14,21 +15,24 @@ std::map<DeviceId, DeviceId> cuda_twins(const RunContext& context, bool (*gains)
         gains(target.device) && std::ranges::none_of(context.targets, is_its_twin))
       cards.push_back(&target.device);
   }
-  if (cards.empty()) return {};
+  if (cards.empty()) return;
 
   context.supervisor.begin("Looking for CUDA");
   devices::Probes probes(context.supervisor);
   const devices::Probe& probe = probes.start({.api = Api::cuda});
   probes.wait(probe);
-  std::map<DeviceId, DeviceId> twins;
   for (const Device* card : cards) {
     const auto is_twin = [&](const Device& other) { return is_same_card(*card, other); };
     // The instances of a card under MIG share its address.
     if (std::ranges::count_if(probe.inventory.devices, is_twin) != 1) continue;
     const Device& twin = *std::ranges::find_if(probe.inventory.devices, is_twin);
-    if (gains(twin)) twins[card->id] = twin.id;
+    if (gains(twin)) twins_[card->id] = twin.id;
   }
-  return twins;
+}
+
+DeviceChoice CudaTwins::choice_for(const DeviceRun& run) const {
+  const auto twin = twins_.find(run.result.device);
+  return {run.local_id(), twin == twins_.end() ? std::nullopt : std::optional(twin->second)};
 }
 
 }  // namespace gpucheck::runner

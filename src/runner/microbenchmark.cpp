@@ -19,10 +19,9 @@ namespace {
 inline constexpr const char* kMeasureOnce = "measure";
 
 struct MicrobenchmarkSetup {
-  DeviceId device;
+  DeviceChoice device;
   std::uint64_t seed = 0;
   std::optional<unsigned> iterations;
-  std::optional<DeviceId> preferred;  // the same card, through another API
 };
 
 struct MicrobenchmarkReply {
@@ -34,7 +33,7 @@ struct MicrobenchmarkReply {
   bool is_last = true;
 };
 
-GPUCHECK_JSON_STRUCT(MicrobenchmarkSetup, device, seed, iterations, preferred)
+GPUCHECK_JSON_STRUCT(MicrobenchmarkSetup, device, seed, iterations)
 GPUCHECK_JSON_STRUCT(MicrobenchmarkReply, metrics, fault, architecture, shares_host_memory, runs,
                      is_last)
 
@@ -128,16 +127,14 @@ void measure_in_batches(worker::Channel& channel, Microbenchmark& microbenchmark
 
 void run_microbenchmark(const RunContext& context, std::string_view workload,
                         std::span<const MetricSpec> specs, ApiUse api) {
-  const auto twins = api == ApiUse::own ? std::map<DeviceId, DeviceId>() : cuda_twins(context);
+  const CudaTwins twins = api == ApiUse::own ? CudaTwins() : CudaTwins(context);
   WorkerGroup workers(context, workload, [](const devices::Target& target) {
     return target.requested && target.device.type != DeviceType::host;
   });
   workers.supervise([&] {
     const Settings& settings = context.settings;
     workers.each([&](DeviceRun& run) {
-      MicrobenchmarkSetup setup{run.local_id(), settings.seed, settings.iterations};
-      if (twins.contains(run.result.device)) setup.preferred = twins.at(run.result.device);
-      run.worker->send(setup);
+      run.worker->send(MicrobenchmarkSetup{twins.choice_for(run), settings.seed, settings.iterations});
     });
     workers.await_builds();
     workers.each([&](DeviceRun& run) { measure_device(context, workers, run, specs); });
@@ -191,7 +188,7 @@ Metric measure_rate(CheckedKernel& kernel, const StoppingRule& rule) {
 void serve_microbenchmark(worker::Channel& channel, OpenMicrobenchmark open) {
   const auto setup = channel.receive().body.get<MicrobenchmarkSetup>();
   const auto [context, microbenchmark, build_seconds] = open_and_build<Microbenchmark>(
-      channel, setup.device, setup.preferred,
+      channel, setup.device,
       [&](backend::Context& opened) { return open(opened, setup.seed); },
       [](const Microbenchmark& built) { return built.can_measure(); });
   channel.reply(build_seconds);

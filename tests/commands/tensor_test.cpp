@@ -72,16 +72,17 @@ TEST_CASE("a rate that no such card could reach fails, also if launches wait", "
 
 TEST_CASE("an OpenCL device is measured through CUDA, and is not failed by a broken one",
           "[tensor]") {
-  const auto run_with = [](const std::string& script) {
+  const auto run_with = [](const std::string& script, const std::string& flags = "") {
     return test::Machine()
         .with_cuda(kHopper + script)
         .with_pocl()
         .with_faults("as-gpu,as-nvidia,on-pci,discrete,small-memory")
-        .run("bench tensor latency -i 2");
+        .run("bench tensor latency -i 2 " + flags);
   };
   const auto finished = run_with("");
   CHECK(finished.code == 0);
   CHECK_THAT(finished.out, has_text("TF32, FP16, BF16, FP8, INT8 on 0:0: CUDA wgmma"));
+  CHECK_THAT(run_with("", "--api opencl").out, has_text("Not run") && !has_text("CUDA wgmma"));
   for (const char* fault : {"cuInit -1", "cuDevicePrimaryCtxRetain 2", "cuModuleLoadDataEx 221"}) {
     CAPTURE(fault);
     const auto broken = run_with(fault);

@@ -28,10 +28,16 @@ for file in "$scratch"/*.ptx; do
     "$cuda/bin/ptxas" -v --warning-as-error --warn-on-spills -arch "$target" "$file" \
       -o "$scratch/out" 2>"$scratch/log" || { cat "$scratch/log" && exit 1; }
   done
-  # Four groups of a tensor kernel have to share a multiprocessor, or two of Hopper's, which any
-  # number of registers allows. No wgmma may wait for another.
+  # Four groups of a tensor kernel have to share a multiprocessor. Hopper's forms run in two groups:
+  # wgmma needs 128 registers for its sums alone, and FP64's operands are twice as wide. Their bounds
+  # are what they need, rounded up as the card allocates. No wgmma may wait for another.
   if grep -q 'mma[._]' "$file"; then
-    [[ $target == sm_90* ]] || (($(sed -n 's/.*Used \([0-9]*\) registers.*/\1/p' "$scratch/log") <= 128))
+    case $target in
+      sm_90a) most=176 ;;
+      sm_90) most=144 ;;
+      *) most=128 ;;
+    esac
+    (($(sed -n 's/.*Used \([0-9]*\) registers.*/\1/p' "$scratch/log") <= most))
     if grep -E 'Performance Loss|injected' "$scratch/log"; then exit 1; fi
   fi
 done

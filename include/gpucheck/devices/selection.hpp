@@ -34,6 +34,7 @@ struct DeviceFilter {
   /// The user had a say in it.
   [[nodiscard]] bool is_chosen() const { return !is_default || is_narrowed(); }
   [[nodiscard]] bool is_narrowed() const { return platform || device; }
+  [[nodiscard]] bool names_opencl() const { return api == ApiChoice::opencl; }
   /// Whether it asks for any device of this API.
   [[nodiscard]] bool uses(Api one) const;
   /// What it asks of this API alone.

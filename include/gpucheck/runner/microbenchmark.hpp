@@ -59,7 +59,7 @@ void serve_microbenchmark(worker::Channel& channel, OpenMicrobenchmark open);
 /// Through which API a card is measured.
 enum class ApiUse {
   own,
-  cuda_if_possible  ///< also for an OpenCL device, unless its card runs through both anyway
+  cuda_if_possible  ///< also for an OpenCL device that has one of the CudaTwins
 };
 
 /// Leaves out the host, and adds each metric's share of its peak.

@@ -5,6 +5,7 @@
 
 #include "gpucheck/backend/backend.hpp"
 #include "gpucheck/model/errors.hpp"
+#include "gpucheck/model/json.hpp"
 #include "gpucheck/model/statistics.hpp"
 #include "gpucheck/worker/channel.hpp"
 
@@ -14,6 +15,13 @@ namespace gpucheck::runner {
 /// Null for the host. Should the device's clock prove wrong, the parent is warned.
 std::unique_ptr<backend::Context> open_device(worker::Channel& channel, DeviceId device);
 
+struct DeviceChoice {
+  DeviceId device;
+  std::optional<DeviceId> preferred;  ///< the same card, through an API that loads it more fully
+};
+
+GPUCHECK_JSON_STRUCT(DeviceChoice, device, preferred)
+
 template <typename Work>
 struct OpenedDevice {
   std::unique_ptr<backend::Context> context;
@@ -21,25 +29,24 @@ struct OpenedDevice {
   double build_seconds = 0;
 };
 
-/// Opens `preferred`, the same card through another API, and builds a `Work` there. If the driver
-/// fails or the work is not `usable`, it takes `device` instead: nobody asked for the other API,
-/// and results name their route. One context is open at a time, since a card may admit no more.
+/// Opens the preferred device and builds a `Work` there. If the driver fails or the work is not
+/// `usable`, it takes the other instead: nobody asked for the preferred API, and results name their
+/// route. One context is open at a time, since a card may admit no more.
 template <typename Work>
-OpenedDevice<Work> open_and_build(worker::Channel& channel, DeviceId device,
-                                  std::optional<DeviceId> preferred, const auto& build,
+OpenedDevice<Work> open_and_build(worker::Channel& channel, const DeviceChoice& choice, const auto& build,
                                   const auto& usable) {
   const auto open = [&](DeviceId id) {
     OpenedDevice<Work> opened{open_device(channel, id)};
     opened.build_seconds = seconds_for([&] { opened.work = build(*opened.context); });
     return opened;
   };
-  if (!preferred) return open(device);
+  if (!choice.preferred) return open(choice.device);
   try {
-    if (auto opened = open(*preferred); usable(*opened.work)) return opened;
+    if (auto opened = open(*choice.preferred); usable(*opened.work)) return opened;
   } catch (const DriverError&) {
     // The device that was asked for comes next.
   }
-  return open(device);
+  return open(choice.device);
 }
 
 /// For a workload whose own launches may be too short to verify the device's clock. It builds and

@@ -7,14 +7,14 @@
 // temperature.
 
 #include "gpucheck/model/json.hpp"
+#include "gpucheck/runner/open_device.hpp"
 #include "gpucheck/worker/channel.hpp"
 
 namespace gpucheck::workloads::stress {
 
 struct Setup {
-  DeviceId device;
+  runner::DeviceChoice device;
   std::uint64_t seed = 0;
-  std::optional<DeviceId> preferred;  ///< the same card, through an API that loads it more fully
 };
 
 struct MemoryInfo {
@@ -37,7 +37,7 @@ struct Update {
 /// The worker's side.
 void serve(worker::Channel& channel);
 
-GPUCHECK_JSON_STRUCT(Setup, device, seed, preferred)
+GPUCHECK_JSON_STRUCT(Setup, device, seed)
 GPUCHECK_JSON_STRUCT(MemoryInfo, memory_bytes, shares_host_memory)
 GPUCHECK_JSON_STRUCT(StressRequest, seconds, bytes)
 GPUCHECK_JSON_STRUCT(Update, progress, operations_per_second, tensor_phase_seconds, is_last)

@@ -23,13 +23,9 @@ class StressRunner {
       : context_(context), workers_(workers), options_(context.settings.get<Options>()) {}
 
   void start() {
-    const auto twins = context_.settings.is_held_to_opencl
-                           ? std::map<DeviceId, DeviceId>()
-                           : runner::cuda_twins(context_, tensor::may_have_wgmma);
+    const runner::CudaTwins twins(context_, tensor::may_have_wgmma);
     workers_.each([&](DeviceRun& run) {
-      Setup setup{run.local_id(), context_.settings.seed};
-      if (twins.contains(run.result.device)) setup.preferred = twins.at(run.result.device);
-      run.worker->send(setup);
+      run.worker->send(Setup{twins.choice_for(run), context_.settings.seed});
     });
     workers_.await_builds();
 

@@ -143,7 +143,7 @@ class StressLoop {
 void serve(worker::Channel& channel) {
   const auto setup = channel.receive().body.get<Setup>();
   const auto [context, loop, build_seconds] = runner::open_and_build<StressLoop>(
-      channel, setup.device, setup.preferred,
+      channel, setup.device,
       [&](backend::Context& opened) {
         return std::make_unique<StressLoop>(channel, opened, setup.seed);
       },

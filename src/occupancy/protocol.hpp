@@ -1,6 +1,7 @@
 #pragma once
 
 // An `occupancy` worker is told its device, and then answers:
+//   {"architecture": null}    ->  its name or null, once the device is open
 //   {"build": BuildRequest}   ->  Built
 //   {"chains": ChainRequest}  ->  operations a second, or null if the result was wrong
 

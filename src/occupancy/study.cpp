@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <deque>
 
 #include "gpucheck/devices/icd_registry.hpp"
@@ -31,25 +32,43 @@ std::size_t most_workers(const Device& device, const runner::Sensors& sensors) {
       std::clamp<double>(free_bytes / kBytesForEach, 1, os::usable_cpus()));
 }
 
-void predict_bundled_kernel(worker::Supervisor& supervisor, const Device& device,
-                            std::size_t workers, Report& report) {
-  std::vector<unsigned> sizes;
-  for (unsigned size = 32; size <= kLargestGroup; size *= 2) sizes.push_back(size);
-  std::deque<Inspector> inspectors;
-  for (std::size_t i = 0; i < sizes.size(); ++i) {
-    if (i < workers) inspectors.emplace_back(supervisor, device);
-    inspectors[i % workers].send("build", BuildRequest{.bundled_group_size = sizes[i]});
+// Builds the bundled kernel for each group size, in the background.
+class Predictor {
+ public:
+  Predictor(worker::Supervisor& supervisor, const Device& device, std::size_t workers)
+      : supervisor_(supervisor), api_(device.id.api) {
+    // Through OpenCL, the worker itself sees to it that its builds miss the cache.
+    const auto cache = api_ == Api::cuda ? Inspector::Cache::bypassed : Inspector::Cache::used;
+    while (inspectors_.size() < std::min(workers, kSizes.size()))
+      inspectors_.emplace_back(supervisor, device, cache);
+    for (Inspector& inspector : inspectors_) inspector.send("architecture", nullptr);
+    for (std::size_t i = 0; i < kSizes.size(); ++i)
+      inspector_of(i).send("build", BuildRequest{.bundled_group_size = kSizes[i]});
+    // Opening a device takes work on it. From here on, the compilers leave it free to be timed.
+    for (Inspector& inspector : inspectors_) inspector.answer();
   }
-  for (std::size_t i = 0; i < sizes.size(); ++i) {
-    supervisor.begin(fmt::format("Building for groups of {}", sizes[i]));
-    const Built built = inspectors[i % workers].answer();
-    if (built.kernels.empty()) break;
-    own(report).kernels.emplace_back(predict(built, built.kernels[0], sizes[i])).api =
-        device.id.api;
+
+  void add_rows(Report& report) {
+    for (std::size_t i = 0; i < kSizes.size(); ++i) {
+      supervisor_.begin(fmt::format("Building for groups of {}", kSizes[i]));
+      const Built built = inspector_of(i).answer();
+      if (built.kernels.empty()) break;
+      own(report).kernels.emplace_back(predict(built, built.kernels[0], kSizes[i])).api = api_;
+    }
+    // So that they leave side by side.
+    for (const Inspector& inspector : inspectors_) inspector.kill();
+    inspectors_.clear();
   }
-  for (const Inspector& inspector : inspectors)
-    inspector.kill();  // so that they leave side by side
-}
+
+ private:
+  static constexpr std::array kSizes = {32U, 64U, 128U, 256U, 512U, kLargestGroup};
+
+  Inspector& inspector_of(std::size_t size) { return inspectors_[size % inspectors_.size()]; }
+
+  worker::Supervisor& supervisor_;
+  Api api_;
+  std::deque<Inspector> inspectors_;
+};
 
 // One verified run of the bundled kernel for each row, in turn. False if one did not pass.
 bool measure_rows(worker::Supervisor& supervisor, runner::Sensors& sensors, const Device& device,
@@ -76,7 +95,7 @@ void measure_parallelism(worker::Supervisor& supervisor, const Device& device, R
   supervisor.begin("Timing chains of multiply-adds");
   Inspector inspector(supervisor, device, Inspector::Cache::used);
   const auto architecture = find_limits(
-      own(report).kernels.empty() ? "" : own(report).kernels[0].architecture.value_or(""));
+      inspector.ask("architecture", nullptr).get<std::optional<std::string>>().value_or(""));
   const unsigned full = architecture ? architecture->max_warps * architecture->warp_size : 2048;
   for (const unsigned items : {128U, 256U, 512U, full}) {
     for (const unsigned chains : {1U, 2U, 4U, 8U}) {
@@ -101,7 +120,10 @@ void study(worker::Supervisor& supervisor, const std::filesystem::path& sysroot,
   sensors.read_idle();
   const std::size_t workers = most_workers(device, sensors);
   try {
-    predict_bundled_kernel(supervisor, device, workers, report);
+    supervisor.begin("Building the kernel");
+    Predictor predictor(supervisor, device, workers);
+    if (workers > 1) measure_parallelism(supervisor, device, report);
+    predictor.add_rows(report);
     std::vector<KernelOccupancy*> launchable;
     for (KernelOccupancy& row : own(report).kernels) {
       if (!row.occupancy || row.occupancy->groups > 0) launchable.push_back(&row);
@@ -112,7 +134,7 @@ void study(worker::Supervisor& supervisor, const std::filesystem::path& sysroot,
       rest = rest.subspan(rows.size());
     }
     note_if_unknown(device, report);
-    measure_parallelism(supervisor, device, report);
+    if (workers == 1) measure_parallelism(supervisor, device, report);
   } catch (const worker::Failed& failed) {
     record_failure(failed.failure(), device, report);
   }

@@ -134,7 +134,8 @@ void run_microbenchmark(const RunContext& context, std::string_view workload,
   workers.supervise([&] {
     const Settings& settings = context.settings;
     workers.each([&](DeviceRun& run) {
-      run.worker->send(MicrobenchmarkSetup{twins.choice_for(run), settings.seed, settings.iterations});
+      run.worker->send(
+          MicrobenchmarkSetup{twins.choice_for(run), settings.seed, settings.iterations});
     });
     workers.await_builds();
     workers.each([&](DeviceRun& run) { measure_device(context, workers, run, specs); });
@@ -188,8 +189,7 @@ Metric measure_rate(CheckedKernel& kernel, const StoppingRule& rule) {
 void serve_microbenchmark(worker::Channel& channel, OpenMicrobenchmark open) {
   const auto setup = channel.receive().body.get<MicrobenchmarkSetup>();
   const auto [context, microbenchmark, build_seconds] = open_and_build<Microbenchmark>(
-      channel, setup.device,
-      [&](backend::Context& opened) { return open(opened, setup.seed); },
+      channel, setup.device, [&](backend::Context& opened) { return open(opened, setup.seed); },
       [](const Microbenchmark& built) { return built.can_measure(); });
   channel.reply(build_seconds);
 

@@ -17,13 +17,17 @@ namespace {
 // A cool card runs above its boost clock.
 constexpr double kMostShareOfBoost = 1.3;
 
+std::string architecture_name(const Hardware& hardware) {
+  return hardware.architecture.value_or(hardware.device.architecture.value_or(""));
+}
+
 hardware::Architecture architecture_of(const Hardware& hardware) {
-  return hardware::find_architecture(hardware.architecture.value_or(""))
+  return hardware::find_architecture(architecture_name(hardware))
       .value_or(hardware::Architecture());
 }
 
 std::optional<hardware::TensorRating> tensor_rating_of(Bound type, const Hardware& hardware) {
-  return hardware::tensor_rating(type, hardware.architecture.value_or(""), hardware.device.name);
+  return hardware::tensor_rating(type, architecture_name(hardware), hardware.device.name);
 }
 
 // Two for a multiply-add. The dual issue of RDNA 3 and later is left out: compilers rarely find it.

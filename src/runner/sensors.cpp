@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 #include <thread>
+#include <utility>
 
 #include "gpucheck/runner/peaks.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 using Turn = std::set<DeviceRun*>;
 
 void await_readings(WorkerGroup& workers, const Turn& turn, telemetry::Monitor& monitor,
-                    Clock::time_point busy_since) {
+                    Clock::time_point busy_since, bool follows_another) {
   // A load sensor averages over as much as a second, depending on the card.
   constexpr Seconds kShortest(0.45);
   constexpr Seconds kLongest(1.5);
@@ -20,6 +21,7 @@ void await_readings(WorkerGroup& workers, const Turn& turn, telemetry::Monitor& 
   constexpr double kCaughtUpPercent = 96;
 
   Seconds pause = std::clamp<Seconds>(kShortest - (Clock::now() - busy_since), {}, kBetweenSamples);
+  if (follows_another) pause = {};
   for (bool is_done = false; !is_done; pause = kBetweenSamples) {
     workers.each_passed([&](DeviceRun& run) {
       if (!turn.contains(&run)) return;
@@ -35,7 +37,9 @@ void await_readings(WorkerGroup& workers, const Turn& turn, telemetry::Monitor& 
       run.result.loaded = *now;
       has_caught_up = has_caught_up && now->load_percent.value.value_or(100) >= kCaughtUpPercent;
     });
-    is_done = Clock::now() - busy_since >= (has_caught_up ? kShortest : kLongest);
+    // Occupancy is a mean between two samples, which must both be of this turn's kernel.
+    is_done = !std::exchange(follows_another, false) &&
+              Clock::now() - busy_since >= (has_caught_up ? kShortest : kLongest);
   }
 }
 
@@ -85,13 +89,19 @@ void observe_under_load(WorkerGroup& workers, const RunContext& context, const J
     (turn < turns.size() ? turns[turn] : turns.emplace_back()).insert(&run);
   });
 
+  // The card stays busy from one turn to the next, so its load sensor has to catch up only once.
+  const Clock::time_point start = busy_since.value_or(Clock::now());
+  const Turn* previous = nullptr;
   for (const Turn& turn : turns) {
     context.supervisor.begin("Reading the sensors under load");
     workers.each_passed([&](DeviceRun& run) {
       if (!busy_since && turn.contains(&run)) run.worker->send(keep_busy);
     });
-    await_readings(workers, turn, context.sensors->monitor, busy_since.value_or(Clock::now()));
+    // A killed worker's kernel runs until its process is gone.
+    for (DeviceRun* run : previous != nullptr ? *previous : Turn()) run->worker.reset();
+    await_readings(workers, turn, context.sensors->monitor, start, previous != nullptr);
     for (DeviceRun* run : turn) run->worker->kill();
+    previous = &turn;
   }
   workers.each_passed([&](DeviceRun& run) { assess_readings(run, context.report); });
 }

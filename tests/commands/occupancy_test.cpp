@@ -108,6 +108,21 @@ TEST_CASE("the calculator takes CUDA's words and cards' names, and fails what ca
   CHECK(machine.run("occupancy --arch h100 --group-size 64x64").code == 2);
 }
 
+TEST_CASE("each size reaches its predicted occupancy, also when it was built before", "[.][gpu]") {
+  for (int run = 0; run < 2; ++run) {
+    const Json report = test::run(test::on_this_machine("occupancy --json")).json();
+    REQUIRE(report["kernels"].size() == 6);
+    for (const Json& row : report["kernels"]) {
+      CAPTURE(run, row["group_size"]);
+      REQUIRE(row["registers"] > 0);
+      if (row["achieved_percent"].is_null()) continue;  // before Hopper
+      const double predicted = 100 * row["occupancy"]["warps"].get<double>() /
+                               row["occupancy"]["max_warps"].get<double>();
+      CHECK(row["achieved_percent"].get<double>() == Approx(predicted).margin(2));
+    }
+  }
+}
+
 TEST_CASE("occupancy agrees with CUDA's own function and with ptxas", "[.][gpu]") {
   const test::Scratch files;
   const std::string source = test::built_file("shapes.cu");

@@ -121,6 +121,9 @@ TEST_CASE("a rate far above what the card can do is refused", "[microbenchmarks]
   CHECK_FALSE(runner::beyond_peak(75e12, Bound::fp32, hardware));
   CHECK(runner::beyond_peak(100e12, Bound::fp32, hardware));
   CHECK(runner::beyond_peak(200e12, Bound::fp32, {kH200, "sm_90"}));
+  Device named = kH200;
+  named.architecture = "sm_90";
+  CHECK(runner::beyond_peak(100e12, Bound::fp32, {.device = named, .sensors = hardware.sensors}));
   CHECK_FALSE(runner::beyond_peak(5e12, Bound::memory, hardware));
   CHECK(runner::beyond_peak(12e12, Bound::memory, hardware));
 }

@@ -16,7 +16,8 @@ class CudaTwins {
 
   /// Looks for the twins of the cards for which `gains` holds through both APIs. There are none if
   /// CUDA is broken or the user named OpenCL, and CUDA is started only if a card could gain.
-  explicit CudaTwins(const RunContext& context, bool (*gains)(const Device&) = [](const Device&) { return true; });
+  explicit CudaTwins(
+      const RunContext& context, bool (*gains)(const Device&) = [](const Device&) { return true; });
 
   /// What the run's worker is to open.
   [[nodiscard]] DeviceChoice choice_for(const DeviceRun& run) const;

@@ -33,8 +33,8 @@ struct OpenedDevice {
 /// `usable`, it takes the other instead: nobody asked for the preferred API, and results name their
 /// route. One context is open at a time, since a card may admit no more.
 template <typename Work>
-OpenedDevice<Work> open_and_build(worker::Channel& channel, const DeviceChoice& choice, const auto& build,
-                                  const auto& usable) {
+OpenedDevice<Work> open_and_build(worker::Channel& channel, const DeviceChoice& choice,
+                                  const auto& build, const auto& usable) {
   const auto open = [&](DeviceId id) {
     OpenedDevice<Work> opened{open_device(channel, id)};
     opened.build_seconds = seconds_for([&] { opened.work = build(*opened.context); });

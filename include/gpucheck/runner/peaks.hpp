@@ -13,7 +13,7 @@ namespace gpucheck::runner {
 
 struct Hardware {
   const Device& device;
-  std::optional<std::string> architecture;  ///< "sm_90"
+  std::optional<std::string> architecture;  ///< "sm_90"; by default the device's
   bool shares_host_memory = false;
   const GpuReadings* sensors = nullptr;
 };

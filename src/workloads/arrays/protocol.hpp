@@ -13,6 +13,7 @@ struct Request {
   std::vector<std::uint64_t> sizes;  ///< ascending
   std::uint64_t seed = 0;
   std::optional<unsigned> iterations;
+  double visit_seconds = 0;  ///< at one size in one pass, unless `iterations` is given
 };
 
 struct Reply {
@@ -24,7 +25,7 @@ struct Reply {
 /// The worker's side.
 void serve(worker::Channel& channel);
 
-GPUCHECK_JSON_STRUCT(Request, sizes, seed, iterations)
+GPUCHECK_JSON_STRUCT(Request, sizes, seed, iterations, visit_seconds)
 GPUCHECK_JSON_STRUCT(Reply, points, fault, is_last)
 
 }  // namespace gpucheck::workloads::arrays

@@ -23,7 +23,9 @@ void sweep_one(const RunContext& context, WorkerGroup& workers, DeviceRun& run) 
   const auto sizes = settings.sweep_sizes.empty() ? usual_sizes() : settings.sweep_sizes;
   const std::string label = label_of(run.target.device);
   context.supervisor.begin("Timing " + label);
-  run.worker->send(Request{sizes, settings.seed, settings.iterations});
+  constexpr double kVisitsInBudget = 75;
+  run.worker->send(Request{sizes, settings.seed, settings.iterations,
+                           settings.time_budget.budget.count() / kVisitsInBudget});
   Result& result = run.result;
   Reply reply{.is_last = false};
   while (!reply.is_last) {

@@ -58,17 +58,17 @@ class Sweeper {
   }
 
   bool sample(std::uint64_t size, std::optional<unsigned> threads, runner::PhaseTimes& times) {
-    constexpr Seconds kVisit(0.02);
+    const Seconds visit(request_.visit_seconds);
     constexpr unsigned kMostRuns = 200;
     const auto start = Clock::now();
     // A long run needs warming up only once, for its pages.
     if (runner::PhaseTimes warm_up;
-        times.total.empty() || Seconds(times.total.back()) < kVisit / 4) {
+        times.total.empty() || Seconds(times.total.back()) < visit / 4) {
       if (!run_checked(size, threads, warm_up)) return false;
     }
     for (unsigned runs = 1; run_checked(size, threads, times); ++runs) {
       if (request_.iterations ? runs == *request_.iterations
-                              : runs == kMostRuns || Clock::now() - start > kVisit)
+                              : runs == kMostRuns || Clock::now() - start > visit)
         return true;
     }
     return false;

@@ -311,8 +311,8 @@ void bench(const RunContext& context) {
           // In a shorter run, threads wait even on an idle machine: to wake up.
           if (run.result.seconds.total > 0.01)
             waiting_shares[run.result.device] = accumulator.waiting_share();
-          const runner::Hardware hardware{.device = run.target.device, .architecture = run.target.device.architecture,
- .sensors = runner::idle_readings(context, run)};
+          const runner::Hardware hardware{.device = run.target.device,
+                                          .sensors = runner::idle_readings(context, run)};
           if (const auto excess = runner::beyond_peak(
                   kLeastOperationsPerStep * run.result.throughput->value, Bound::fp32, hardware))
             return workers.fail_check(run, runner::kPeakCheck, "its rate would take " + *excess);

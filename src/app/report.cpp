@@ -88,7 +88,8 @@ class ReportRun {
                                        payload_.traces);
     sensors.read_idle();
     note_lost_gpus(sensors.idle, filter, report_);
-    const runner::Settings settings{.time_budget = runner::kQuick, .is_held_to_opencl = filter.names_opencl()};
+    const runner::Settings settings{.time_budget = runner::kQuick,
+                                    .is_held_to_opencl = filter.names_opencl()};
     const auto supervise = [&](const workloads::RunFunction& mode, const Targets& targets) {
       mode({settings, targets, context_.supervisor, report_, &sensors});
     };

@@ -16,6 +16,14 @@ bool has_passed(const Report& report, Api api) {
          });
 }
 
+// An OpenCL device may have been measured through its CUDA twin.
+Api api_used_for(const Result& result) {
+  const bool has_route_in_cuda = std::ranges::any_of(result.metrics, [](const Metric& metric) {
+    return metric.route && metric.route->starts_with(title_of(Api::cuda));
+  });
+  return has_route_in_cuda ? Api::cuda : result.device.api;
+}
+
 bool is_broken(const ApiStatus& card) {
   return !card.status || card.status == Outcome::driver_failure;
 }
@@ -68,14 +76,16 @@ std::string what_works(const Report& report, const Device& device) {
   const auto has_result = [&](Api api) {
     return has_passed(report, api) ||
            std::ranges::any_of(report.results, [&](const Result& result) {
-             return result.device.api == api && result.status == Outcome::pass &&
+             return api_used_for(result) == api && result.status == Outcome::pass &&
                     device_of(report, result.device).type == DeviceType::gpu;
            });
   };
   const bool is_all_there_is = !contains(device.vendor.value_or(""), "NVIDIA") ||
                                (has_result(Api::opencl) && has_result(Api::cuda));
-  return std::string(device.type == DeviceType::gpu && is_all_there_is ? "GPU compute"
-                                                                       : title_of(device.id.api));
+  if (device.type != DeviceType::gpu) return std::string(title_of(device.id.api));
+  if (is_all_there_is) return "GPU compute";
+  const bool ran_as_twin = has_result(Api::cuda) && !has_result(Api::opencl);
+  return std::string(title_of(ran_as_twin ? Api::cuda : device.id.api));
 }
 
 std::string cuda_trial_line(const Report& report, const Style& style) {

@@ -63,11 +63,13 @@ std::string groups_text(const std::vector<Group>& groups, const Style& style) {
       });
       const std::string mark = has_rival ? fmt::format(" [{}]", rows.size() + 1) : "";
       if (has_rival) jobs += wrapped(' ' + mark + ' ', group->job, style);
-      rows.push_back({{spaced(metric_title(group->workload, group->metric)) + mark},
-                      {count_text(group->count)},
-                      {quantity_text(group->median, group->unit, group->metric)},
-                      {fmt::format("{:.2f} to {:.2f}", group->least / group->median,
-                                   group->most / group->median)}});
+      rows.push_back(
+          {{spaced(metric_title(group->workload, group->metric)) + mark},
+           {count_text(group->count)},
+           {quantity_text(group->median, group->unit, group->metric)},
+           {group->count == 1 ? "-"
+                              : fmt::format("{:.2f} to {:.2f}", group->least / group->median,
+                                            group->most / group->median)}});
     }
     sections.push_back(
         wrapped("", first->model, style, Tone::strong) +

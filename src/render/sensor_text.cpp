@@ -197,10 +197,11 @@ std::string verdict_on_command(const CommandUse& use) {
                        encodes && decodes ? "decode and encode"
                        : encodes          ? "encode"
                                           : "decode");
-  return fmt::format("{} used the GPU: {}{}.", name, shortened(gpu.name, 20),
-                     gpu.active_load_percent
-                         ? fmt::format(", {:.0f}% busy in use", *gpu.active_load_percent)
-                         : "");
+  const std::string before = name + " used the GPU: ";
+  const std::string after = gpu.active_load_percent
+                                ? fmt::format(", {:.0f}% busy in use.", *gpu.active_load_percent)
+                                : ".";
+  return before + shortened(gpu.name, kSummaryLength - length_of(before + after)) + after;
 }
 
 }  // namespace gpucheck::render

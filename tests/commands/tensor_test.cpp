@@ -91,6 +91,19 @@ TEST_CASE("an OpenCL device is measured through CUDA, and is not failed by a bro
   }
 }
 
+TEST_CASE("the headline names the API that did the work", "[tensor]") {
+  const auto [workloads, headline] =
+      GENERATE(table<std::string, std::string>({{"tensor", "CUDA works"},
+                                                {"latency", "OpenCL works"},
+                                                {"tensor latency", "GPU compute works"}}));
+  const auto finished = test::Machine()
+                            .with_cuda(kHopper)
+                            .with_pocl()
+                            .with_faults("as-gpu,as-nvidia,on-pci,discrete,small-memory")
+                            .run("bench -i 2 " + workloads);
+  CHECK(finished.out.starts_with(headline));
+}
+
 TEST_CASE("without tensor cores there is a reason, no number and no pass", "[tensor]") {
   const auto [script, flags, reason] = GENERATE(table<std::string, std::string, std::string>({
       {"capability 61", "--api cuda", "it has no tensor cores"},

@@ -34,6 +34,19 @@ TEST_CASE("the verdict says how the GPU compares, flattering or not", "[render]"
   CHECK_THAT(gpu_report("Mali", 1.02).summary, has_text("as fast as"));
 }
 
+TEST_CASE("the verdict on a command shortens the card's name only if the line is full",
+          "[render]") {
+  const auto summary_for = [](const std::string& card) {
+    const CommandUse use{.command = {"python3"},
+                         .used_gpu = true,
+                         .gpus = {{.name = card, .active_load_percent = 100}}};
+    return render::summary({.command = "watch", .payload = WatchPayload{.command_use = use}});
+  };
+  CHECK(summary_for("NVIDIA H100 80GB HBM3") ==
+        "python3 used the GPU: NVIDIA H100 80GB HBM3, 100% busy in use.");
+  CHECK_THAT(summary_for(std::string(90, 'x')), has_text("..., 100% busy in use."));
+}
+
 TEST_CASE("where the card's peak is known, the verdict does not depend on the CPU", "[render]") {
   for (const double speedup : {67.0, 105.0}) {
     Report report = gpu_report("NVIDIA H100", speedup);

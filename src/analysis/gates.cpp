@@ -60,7 +60,8 @@ void gate_speedup(double least, Report& report) {
   }
   if (!has_judged)
     miss(report, {.code = Code::speedup_too_low,
-                  .cause = "No speedup was measured, and one was required."});
+                  .cause = fmt::format("No {}speedup was measured, and one was required.",
+                                       wants_gpu ? "GPU's " : "")});
 }
 
 void gate_share(double least, Report& report) {

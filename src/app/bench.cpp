@@ -3,6 +3,7 @@
 #include "context.hpp"
 #include "cuda_trial.hpp"
 #include "gpucheck/app/files.hpp"
+#include "gpucheck/model/text.hpp"
 #include "gpucheck/runner/sensors.hpp"
 #include "gpucheck/workloads/primary.hpp"
 #include "health_check.hpp"
@@ -34,9 +35,12 @@ analysis::Gates gates_of(const Context& context, const BenchOptions& options) {
   if (options.baseline) {
     const Argument file{"--baseline", *options.baseline};
     gates.baseline = read_run(file, context.supervisor);
-    if (!analysis::can_be_baseline(*gates.baseline))
-      refuse(file,
-             "it holds no speed of a result that passed; save a run of `gpucheck bench --json`");
+    if (!analysis::can_be_baseline(*gates.baseline)) {
+      refuse(file, gates.baseline->status == Status::pass
+                       ? "it holds no speed; save a run of `gpucheck bench --json`"
+                       : "it holds no speed, because that run failed: " +
+                             printable(gates.baseline->summary));
+    }
   }
   return gates;
 }

@@ -54,8 +54,11 @@ Action configure_occupancy(CLI::App& parser) {
         options->architecture = occupancy::find_limits(
             hardware::architecture_of_card(argument.value).value_or(std::string(argument.value)));
         if (options->architecture) return;
-        refuse(argument, fmt::format("unknown architecture; give one of {}",
-                                     fmt::join(hardware::architecture_names(), " ")));
+        refuse(
+            argument,
+            fmt::format(
+                "unknown architecture; give a card, such as h100, rtx4090 or mi300x, or one of {}",
+                fmt::join(hardware::architecture_names(), " ")));
       });
   add_count("--registers", "Of each work-item (default: 32)", options->registers, 1, 512);
   add_count("--scalar-registers", "Of each wave, on AMD (default: 0)", options->scalar_registers, 0,

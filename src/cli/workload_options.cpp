@@ -64,7 +64,9 @@ void add_sizes(Argument argument, std::vector<std::uint64_t>& sizes) {
   const auto items = split(argument.value, ", ");
   if (items.empty()) refuse(argument, "give counts such as 1Ki,64Ki,4Mi");
   if (is_grouped_number(argument.value))
-    refuse(argument, "commas separate the sizes; write one size without any, or repeat the flag");
+    refuse(argument,
+           "that could be one number or a list; write one size without commas, or repeat the flag "
+           "for each");
   for (const std::string& item : items) {
     const std::uint64_t size = parse_count({argument.flag, item}, 1, 1 << 30);
     const auto place = std::ranges::lower_bound(sizes, size);

@@ -45,6 +45,9 @@ std::optional<NvccOutput> compile(const worker::Supervisor& supervisor, const Us
   lines.resize(std::min<std::size_t>(lines.size(), 20));
   for (std::string& line : lines) line = printable(line);
   refuse_build(kernel, "with nvcc for " + architecture, lines, report);
+  if (contains(output.log, "Unsupported gpu architecture"))
+    report.findings.back().fix =
+        "This nvcc is too old or too new for that card. Put another toolkit's nvcc first on PATH.";
   return std::nullopt;
 }
 

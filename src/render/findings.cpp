@@ -37,11 +37,13 @@ std::string finding_text(const Finding& finding, std::string_view summary, const
     text += wrapped(std::exchange(lead, "        "), line, style);
   }
   lead = "  Fix   ";
+  // A command is indented under the words that introduce it.
+  const char* const indent = finding.fix.value_or("").starts_with("$ ") ? "" : "  ";
   for (const std::string& line : split(finding.fix.value_or(""), "\n")) {
     const char* const start = std::exchange(lead, "        ");
     // A command stays on one line and loses its prompt, so that it can be pasted.
     text += line.starts_with("$ ")
-                ? fmt::format("{}  {}\n", start, paint(line.substr(2), Tone::strong, style))
+                ? fmt::format("{}{}{}\n", start, indent, paint(line.substr(2), Tone::strong, style))
                 : wrapped(start, line, style);
   }
   return text;

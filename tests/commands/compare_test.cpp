@@ -52,7 +52,7 @@ TEST_CASE("among many nodes, the slow, the failed and those short of a GPU are n
   const std::string text = compare_runs(runs, "").out;
   CHECK_THAT(text, has_text("slow  1:0  asian") && has_text("bare   It has no GPU.") &&
                        has_text("node1  No GPU was found."));
-  CHECK_THAT(text, !has_text("1.00 to 1.00"));  // the only A100 has no range
+  CHECK_THAT(text, has_text("386 G steps/s      -\n"));  // the only A100 has no range
   for (const std::string& line : split(text, "\n")) CHECK(length_of(line) <= 80);
   CHECK(compare_runs({runs.begin(), runs.begin() + 5}, "--tolerance 35%").code == 0);
 }
@@ -252,9 +252,14 @@ TEST_CASE("gates on a real run exit 5, unless something worse applies", "[gates]
   CHECK(machine.with_faults("as-gpu,scale-payoff").run("--expect-gpus 2" + job).code == 1);
   CHECK(machine.with_faults("").run("--expect-gpus 1" + job).code == 3);
   CHECK(machine.run("bench --expect-gpus 1" + job).code == 5);
-  CHECK(machine.run("bench --min-speedup 1e-5" + job).code == 5);  // no CPU stands in
+  const auto without_gpu = machine.run("bench --min-speedup 1e-5" + job);
+  CHECK(without_gpu.code == 5);  // no CPU stands in
+  CHECK(without_gpu.out.starts_with("No GPU's speedup was measured"));
   CHECK(machine.run("bench --min-speedup 1e-5 --device cpu" + job).code == 0);
   CHECK(machine.run("bench --baseline " + baseline + " --output " + baseline).code == 2);
+  CHECK(machine.run("bench --device gpu --output " + baseline).code == 3);
+  CHECK_THAT(machine.run("bench --baseline " + baseline).err,
+             has_text("that run failed: No GPU was found."));
 }
 
 TEST_CASE("a strict tolerance does not make a healthy group look slow", "[compare]") {

@@ -168,12 +168,15 @@ echo "ptxas info    : Compiling entry function '_Z1kv' for '${6#-arch=}'
     2048 bytes stack frame, 8 bytes spill stores, 8 bytes spill loads
 ptxas info    : Used 40 registers, 1024 bytes smem"
 printf '.extern .shared .b8 s[];\n.entry _Z1kv()\n.maxntid 128, 2, 1\n{\n' > "${11}/my.ptx"
+[ "$6" != -arch=sm_70 ] || echo "nvcc fatal   : Unsupported gpu architecture 'sm_70'"
 [ "$6" = -arch=sm_90 ] && echo > "$8"
 )"),
                                std::filesystem::perms::owner_all);
   const Json kernel = machine.run(ask + " --json").json()["kernels"].at(0);
   CHECK(Json{kernel["name"], kernel["registers"], kernel["stack_bytes"],
              kernel["occupancy"]["warps"]} == Json{"k()", 40, 2048, 48});
+  const auto too_old = machine.run("occupancy --json --arch v100 " + machine.files().path("my.cu"));
+  CHECK_THAT(too_old.out, has_text("another toolkit's nvcc"));
   CHECK_THAT(machine.run(ask + " --block-size 512").out,
              has_text("launch bounds allow 256") && has_text("--shared-memory"));
   CHECK_THAT(machine

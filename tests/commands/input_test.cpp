@@ -36,7 +36,7 @@ TEST_CASE("bad input exits 2 with one line, before any driver is loaded", "[inpu
       {"bench matrix --paths 1M", "--paths is for the workload asian"},
       {"bench arrays", "workload 'arrays': give asian"},
       {"sweep matrix", "workload 'matrix': give asian or arrays"},
-      {"sweep --sizes 12,288", "commas separate the sizes"},
+      {"sweep --sizes 12,288", "one number or a list"},
       {"sweep --sizes 1k,0", "--sizes '0'"},
       {"sweep --sizes ,", "give counts such as"},
       {"sweep --fixings 3", "--fixings is for the workload asian"},

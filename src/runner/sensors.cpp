@@ -20,8 +20,11 @@ void await_readings(WorkerGroup& workers, const Turn& turn, telemetry::Monitor& 
   constexpr Seconds kBetweenSamples(0.15);
   constexpr double kCaughtUpPercent = 96;
 
-  Seconds pause = std::clamp<Seconds>(kShortest - (Clock::now() - busy_since), {}, kBetweenSamples);
-  if (follows_another) pause = {};
+  // Occupancy is a mean between two samples, which must both be of this turn's kernel. Its counter
+  // lags by a tenth of a second, so the first needs a whole pause as well.
+  Seconds pause = follows_another ? kBetweenSamples
+                                  : std::clamp<Seconds>(kShortest - (Clock::now() - busy_since), {},
+                                                        kBetweenSamples);
   for (bool is_done = false; !is_done; pause = kBetweenSamples) {
     workers.each_passed([&](DeviceRun& run) {
       if (!turn.contains(&run)) return;
@@ -37,7 +40,6 @@ void await_readings(WorkerGroup& workers, const Turn& turn, telemetry::Monitor& 
       run.result.loaded = *now;
       has_caught_up = has_caught_up && now->load_percent.value.value_or(100) >= kCaughtUpPercent;
     });
-    // Occupancy is a mean between two samples, which must both be of this turn's kernel.
     is_done = !std::exchange(follows_another, false) &&
               Clock::now() - busy_since >= (has_caught_up ? kShortest : kLongest);
   }

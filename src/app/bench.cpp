@@ -36,10 +36,11 @@ analysis::Gates gates_of(const Context& context, const BenchOptions& options) {
     const Argument file{"--baseline", *options.baseline};
     gates.baseline = read_run(file, context.supervisor);
     if (!analysis::can_be_baseline(*gates.baseline)) {
-      refuse(file, gates.baseline->status == Status::pass
-                       ? "it holds no speed; save a run of `gpucheck bench --json`"
-                       : "it holds no speed, because that run failed: " +
-                             printable(gates.baseline->summary));
+      const Report& saved = *gates.baseline;
+      refuse(file,
+             "it holds no speed; save a run of `gpucheck bench --json` that passes" +
+                 (saved.status == Status::pass ? ""
+                                               : ". This one failed: " + printable(saved.summary)));
     }
   }
   return gates;

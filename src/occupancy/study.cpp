@@ -91,7 +91,8 @@ bool measure_rows(worker::Supervisor& supervisor, runner::Sensors& sensors, cons
   return have_passed;
 }
 
-void measure_parallelism(worker::Supervisor& supervisor, const Device& device, Report& report) {
+// Its failure does not end the study.
+void measure_parallelism(worker::Supervisor& supervisor, const Device& device, Report& report) try {
   supervisor.begin("Timing chains of multiply-adds");
   Inspector inspector(supervisor, device, Inspector::Cache::used);
   const auto architecture = find_limits(
@@ -110,6 +111,8 @@ void measure_parallelism(worker::Supervisor& supervisor, const Device& device, R
           {items, chains, architecture ? std::optional(100.0 * items / full) : std::nullopt, rate});
     }
   }
+} catch (const worker::Failed& failed) {
+  record_failure(failed.failure(), device, report);
 }
 
 }  // namespace

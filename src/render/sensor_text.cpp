@@ -182,7 +182,7 @@ std::string watch_text(const Report& report, const Style& style) {
   return stacked(sections);
 }
 
-std::string verdict_on_command(const CommandUse& use) {
+std::string verdict_on_command(const CommandUse& use, std::size_t room) {
   const std::string name = shortened(file_name_of(use.command.at(0)), 20);
   if (!use.used_gpu) return fmt::format("Cannot tell whether {} used a GPU.", name);
   if (use.gpus.empty() && *use.used_gpu) return name + " used the GPU, briefly.";
@@ -201,7 +201,7 @@ std::string verdict_on_command(const CommandUse& use) {
   const std::string after = gpu.active_load_percent
                                 ? fmt::format(", {:.0f}% busy in use.", *gpu.active_load_percent)
                                 : ".";
-  return before + shortened(gpu.name, kSummaryLength - length_of(before + after)) + after;
+  return before + shortened(gpu.name, room - length_of(before + after)) + after;
 }
 
 }  // namespace gpucheck::render

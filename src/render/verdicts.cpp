@@ -122,10 +122,11 @@ std::string summary(const Report& report) {
   if (const auto& use = part<WatchPayload>(report).command_use;
       use && report.command == "doctor" && report.status == Status::below_expectation)
     return verdict_on_troubled_command(report, *use);
-  if (part<WatchPayload>(report).command_use && report.status != Status::usage_error)
-    return shortened((has_finding(report, Code::deadline_passed) ? "Timed out. " : "") +
-                         verdict_on_command(*part<WatchPayload>(report).command_use),
-                     kSummaryLength);
+  if (part<WatchPayload>(report).command_use && report.status != Status::usage_error) {
+    const std::string lead = has_finding(report, Code::deadline_passed) ? "Timed out. " : "";
+    return lead + verdict_on_command(*part<WatchPayload>(report).command_use,
+                                     kSummaryLength - lead.size());
+  }
   if (!part<Comparison>(report).runs.empty() && report.status != Status::usage_error) {
     const char* const caveat = has_finding(report, Code::run_missing) ? "A node printed no run. "
                                : has_finding(report, Code::input_skipped)

@@ -31,6 +31,6 @@ std::string verdict_of_occupancy(const Report& report);
 std::string verdict_of_sweep(const Report& report);
 std::string verdict_of_stress(const Report& report);
 std::string verdict_of_comparison(const Comparison& comparison);
-std::string verdict_on_command(const CommandUse& use);
+std::string verdict_on_command(const CommandUse& use, std::size_t room = kSummaryLength);
 
 }  // namespace gpucheck::render

@@ -259,7 +259,7 @@ TEST_CASE("gates on a real run exit 5, unless something worse applies", "[gates]
   CHECK(machine.run("bench --baseline " + baseline + " --output " + baseline).code == 2);
   CHECK(machine.run("bench --device gpu --output " + baseline).code == 3);
   CHECK_THAT(machine.run("bench --baseline " + baseline).err,
-             has_text("that run failed: No GPU was found."));
+             has_text("This one failed: No GPU was found."));
 }
 
 TEST_CASE("a strict tolerance does not make a healthy group look slow", "[compare]") {

@@ -78,6 +78,18 @@ TEST_CASE("the sizes are started side by side only on a card that has room for t
   }
 }
 
+TEST_CASE("a crash while chains are timed loses none of the sizes", "[cases]") {
+  const auto finished = test::Machine()
+                            .with_pocl()
+                            .with_nvml("load 99")
+                            .with_faults("as-gpu,on-pci,small-groups,chains-crash")
+                            .run("occupancy --json");
+  const Json report = finished.json();
+  CHECK(finished.code == 4);
+  REQUIRE(report["kernels"].size() == 3);
+  for (const Json& row : report["kernels"]) CHECK(row["steps_per_second"] > 0);
+}
+
 TEST_CASE("occupancy has its figures in CSV too", "[occupancy]") {
   CHECK_THAT(test::Machine()
                  .run("occupancy --arch sm_90 --registers 33 --local-memory 1KiB --format csv")

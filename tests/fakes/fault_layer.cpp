@@ -18,6 +18,7 @@
 //   short-reads    reads after the first copy only eight bytes
 //   one-dies       the first process to reach its 60th launch crashes, by FAULT_LAYER_MARK
 //   one-hangs      it hangs then instead
+//   chains-crash   a launch of `chains` crashes
 //   small-memory   every device claims 64 MiB, and 4 MiB as its largest allocation
 //   discrete       every device claims to have memory of its own
 //   flip-memory    bit 3 of byte 0x300011 flips in the buffer before `compare` is launched again
@@ -205,6 +206,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
     while (has_fault("one-hangs")) ::pause();
     std::abort();
   }
+  if (has_fault("chains-crash") && is_named(kernel, "chains")) std::abort();
   if (has_fault("hang-later") && equal_reads >= 2) {
     make_mark();
     for (;;) ::pause();

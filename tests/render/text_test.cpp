@@ -36,15 +36,19 @@ TEST_CASE("the verdict says how the GPU compares, flattering or not", "[render]"
 
 TEST_CASE("the verdict on a command shortens the card's name only if the line is full",
           "[render]") {
-  const auto summary_for = [](const std::string& card) {
+  const auto summary_for = [](const std::string& card, const std::vector<Finding>& findings = {}) {
     const CommandUse use{.command = {"python3"},
                          .used_gpu = true,
                          .gpus = {{.name = card, .active_load_percent = 100}}};
-    return render::summary({.command = "watch", .payload = WatchPayload{.command_use = use}});
+    return render::summary(
+        {.command = "watch", .findings = findings, .payload = WatchPayload{.command_use = use}});
   };
   CHECK(summary_for("NVIDIA H100 80GB HBM3") ==
         "python3 used the GPU: NVIDIA H100 80GB HBM3, 100% busy in use.");
   CHECK_THAT(summary_for(std::string(90, 'x')), has_text("..., 100% busy in use."));
+  const std::string late = summary_for(std::string(90, 'x'), {{.code = Code::deadline_passed}});
+  CHECK_THAT(late, has_text("Timed out. ") && has_text("..., 100% busy in use."));
+  CHECK(length_of(late) == kSummaryLength);
 }
 
 TEST_CASE("where the card's peak is known, the verdict does not depend on the CPU", "[render]") {

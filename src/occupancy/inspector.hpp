@@ -14,11 +14,8 @@ inline OccupancyPayload& own(Report& report) { return std::get<OccupancyPayload>
 /// A worker with a device open, which answers the questions of protocol.hpp.
 class Inspector {
  public:
-  /// A cached build has no log, and so no register count.
-  enum class Cache { bypassed, used };
-
-  Inspector(worker::Supervisor& supervisor, const Device& device, Cache cache = Cache::bypassed)
-      : worker_(supervisor, kInspectionService, environment_for(device, cache)) {
+  Inspector(worker::Supervisor& supervisor, const Device& device)
+      : worker_(supervisor, kInspectionService, environment_for(device)) {
     worker_.send(devices::id_in_worker(device));
   }
 
@@ -33,9 +30,10 @@ class Inspector {
   }
 
  private:
-  static os::EnvironmentChanges environment_for(const Device& device, Cache cache) {
+  static os::EnvironmentChanges environment_for(const Device& device) {
     auto changes = devices::environment_for(device);
-    if (cache == Cache::bypassed) changes["CUDA_CACHE_DISABLE"] = std::string("1");
+    // A cached module has no log, and so no count of spills.
+    if (device.id.api == Api::cuda) changes["CUDA_CACHE_DISABLE"] = std::string("1");
     return changes;
   }
 

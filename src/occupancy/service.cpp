@@ -1,7 +1,5 @@
 // The worker's side of `occupancy`.
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "gpucheck/model/text.hpp"
@@ -24,12 +22,6 @@ Built build_kernels(backend::Context& context, const BuildRequest& request) {
           ? workloads::primary_program(device, *request.bundled_group_size)
           : backend::ProgramSource{.text = request.source, .options = request.options};
   source.with_resource_report = true;
-  // NVIDIA's OpenCL gives no log for a build that it has cached, and without its cache takes two
-  // seconds to open a device. A new name for the kernel misses the cache.
-  const std::string_view own_name = workloads::primary().name;
-  const bool is_renamed =
-      request.bundled_group_size && device.api == Api::opencl && device.accepts_ptx;
-  if (is_renamed) source.options = fmt::format("-D{0}={0}_{1}", own_name, runner::next_nonce());
   // Few compilers take quotes, so a folder with a blank in its name can be reached only from
   // within.
   if (request.folder.find_first_of(" \t\"'\\") != std::string::npos) {
@@ -48,9 +40,8 @@ Built build_kernels(backend::Context& context, const BuildRequest& request) {
       report.local_memory_bytes = facts.local_memory_bytes;
     if (facts.registers) report.registers = facts.registers;
     if (facts.stack_bytes) report.stack_bytes = facts.stack_bytes;
-    built.kernels.push_back({printable(is_renamed ? own_name : facts.name), report,
-                             facts.required_group_size, facts.max_group_size,
-                             facts.takes_local_memory});
+    built.kernels.push_back({printable(facts.name), report, facts.required_group_size,
+                             facts.max_group_size, facts.takes_local_memory});
   }
   return built;
 }

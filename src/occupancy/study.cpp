@@ -37,10 +37,10 @@ class Predictor {
  public:
   Predictor(worker::Supervisor& supervisor, const Device& device, std::size_t workers)
       : supervisor_(supervisor), api_(device.id.api) {
-    // Through OpenCL, the worker itself sees to it that its builds miss the cache.
-    const auto cache = api_ == Api::cuda ? Inspector::Cache::bypassed : Inspector::Cache::used;
-    while (inspectors_.size() < std::min(workers, kSizes.size()))
-      inspectors_.emplace_back(supervisor, device, cache);
+    // Workers open a card in turn, so more of them would cost more than they save.
+    constexpr std::size_t kMostCompilers = 2;
+    while (inspectors_.size() < std::min(workers, kMostCompilers))
+      inspectors_.emplace_back(supervisor, device);
     for (Inspector& inspector : inspectors_) inspector.send("architecture", nullptr);
     for (std::size_t i = 0; i < kSizes.size(); ++i)
       inspector_of(i).send("build", BuildRequest{.bundled_group_size = kSizes[i]});
@@ -94,7 +94,7 @@ bool measure_rows(worker::Supervisor& supervisor, runner::Sensors& sensors, cons
 // Its failure does not end the study.
 void measure_parallelism(worker::Supervisor& supervisor, const Device& device, Report& report) try {
   supervisor.begin("Timing chains of multiply-adds");
-  Inspector inspector(supervisor, device, Inspector::Cache::used);
+  Inspector inspector(supervisor, device);
   const auto architecture = find_limits(
       inspector.ask("architecture", nullptr).get<std::optional<std::string>>().value_or(""));
   const unsigned full = architecture ? architecture->max_warps * architecture->warp_size : 2048;

@@ -135,6 +135,24 @@ TEST_CASE("each size reaches its predicted occupancy, also when it was built bef
   }
 }
 
+TEST_CASE("an OpenCL file's figures follow its header, whatever the driver has cached",
+          "[.][gpu]") {
+  const test::Scratch files;
+  const std::string source = files.write("k.cl", R"(#include "size.h"
+    kernel void k(global int* x, local int* t) {
+      int v[N];
+      for (int i = 0; i < N; ++i) v[x[i] % N] = t[i];
+      *x = v[x[1]];
+    })");
+  for (const int size : {512, 512, 256}) {
+    files.write("size.h", fmt::format("#define N {}\n", size));
+    const Json report = test::run(test::on_this_machine("occupancy --json " + source)).json();
+    CHECK(report["kernels"].at(0)["stack_bytes"] == 4 * size);
+    CHECK(report["kernels"].at(0)["registers"] > 0);
+    CHECK(report["findings"].at(0)["code"] == "dynamic_memory_unknown");
+  }
+}
+
 TEST_CASE("occupancy agrees with CUDA's own function and with ptxas", "[.][gpu]") {
   const test::Scratch files;
   const std::string source = test::built_file("shapes.cu");

@@ -93,11 +93,7 @@ class ClContext final : public Context {
     return opencl::create_stream(handle_.get(), device_, clock());
   }
   std::unique_ptr<Program> build(const ProgramSource& source) override {
-    ProgramSource whole = source;
-    if (source.with_resource_report && capabilities_.accepts_ptx)
-      whole.options += " -cl-nv-verbose";
-    if (source.with_resource_report && source.file.empty()) whole.options += " -cl-kernel-arg-info";
-    return opencl::build(handle_.get(), device_, whole);
+    return opencl::build(handle_.get(), device_, source, capabilities_.accepts_ptx);
   }
   std::unique_ptr<Program> load(const std::string& binary) override {
     return opencl::load(handle_.get(), device_, binary);

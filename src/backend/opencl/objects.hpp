@@ -22,8 +22,8 @@ cl_kernel handle_of(const Kernel& kernel);
 cl_command_queue handle_of(const Stream& stream);
 
 std::unique_ptr<Stream> create_stream(cl_context context, cl_device_id device, DeviceClock& clock);
-std::unique_ptr<Program> build(cl_context context, cl_device_id device,
-                               const ProgramSource& source);
+std::unique_ptr<Program> build(cl_context context, cl_device_id device, const ProgramSource& source,
+                               bool binary_is_ptx);
 std::unique_ptr<Program> load(cl_context context, cl_device_id device, const std::string& binary);
 
 }  // namespace gpucheck::backend::opencl

@@ -1,3 +1,5 @@
+#include <random>
+
 #include "gpucheck/model/text.hpp"
 #include "objects.hpp"
 #include "query.hpp"
@@ -31,6 +33,7 @@ class ClProgram final : public Program {
                                            nullptr)) {}
 
   [[nodiscard]] cl_int error() const { return error_; }
+  void replace_log(std::string log) { log_ = std::move(log); }
   void require_built() const {
     if (error_ != CL_SUCCESS) check(error_, "clBuildProgram", log());
   }
@@ -66,6 +69,7 @@ class ClProgram final : public Program {
   }
 
   [[nodiscard]] std::string log() const override {
+    if (log_) return *log_;
     const std::string bytes = query_with(GPUCHECK_CL(clGetProgramBuildInfo), handle_.get(), device_,
                                          cl_uint{CL_PROGRAM_BUILD_LOG})
                                   .bytes;
@@ -92,7 +96,29 @@ class ClProgram final : public Program {
   Handle<cl_program> handle_;
   cl_device_id device_;
   cl_int error_;
+  std::optional<std::string> log_;
 };
+
+std::unique_ptr<ClProgram> from_binary(cl_context context, cl_device_id device,
+                                       const std::string& binary, const std::string& options) {
+  const auto* start = reinterpret_cast<const unsigned char*>(binary.data());
+  const std::size_t length = binary.size();
+  auto program =
+      std::make_unique<ClProgram>(create("clCreateProgramWithBinary", GPUCHECK_CL(clReleaseProgram),
+                                         GPUCHECK_CL(clCreateProgramWithBinary), context, 1U,
+                                         &device, &length, &start, nullptr),
+                                  device, options);
+  program->require_built();
+  return program;
+}
+
+// NVIDIA's driver gives no log for a build that it has cached, and without its cache takes two
+// seconds to open a device. So the program's PTX is assembled again, with a comment that is new.
+std::string ptxas_log(cl_context context, cl_device_id device, const Program& program,
+                      const std::string& options) {
+  const std::string ptx = fmt::format("// {}\n{}", std::random_device()(), program.binary());
+  return from_binary(context, device, ptx, options + " -cl-nv-verbose")->log();
+}
 
 }  // namespace
 
@@ -100,8 +126,8 @@ cl_kernel handle_of(const Kernel& kernel) {
   return static_cast<const ClKernel&>(kernel).handle.get();
 }
 
-std::unique_ptr<Program> build(cl_context context, cl_device_id device,
-                               const ProgramSource& source) {
+std::unique_ptr<Program> build(cl_context context, cl_device_id device, const ProgramSource& source,
+                               bool binary_is_ptx) {
   const bool is_bundled = !source.file.empty();
   const std::string text = is_bundled ? kernel_source(source.file) : source.text;
   std::string macros;
@@ -114,7 +140,12 @@ std::unique_ptr<Program> build(cl_context context, cl_device_id device,
                GPUCHECK_CL(clCreateProgramWithSource), context, 1U, &start, &length),
         device, std::string(trimmed(macros + options)));
   };
-  auto program = compile(source.options);
+  // The new macro misses the driver's cache, which may not notice that a header has changed.
+  const std::string for_user_text =
+      source.with_resource_report && !is_bundled
+          ? fmt::format(" -cl-kernel-arg-info -DGPUCHECK_BUILD={}", std::random_device()())
+          : "";
+  auto program = compile(source.options + for_user_text);
   // Drivers disagree on the error for a bad option, so see whether it builds without.
   if (program->error() != CL_SUCCESS && is_bundled && !source.options.empty() &&
       !source.with_resource_report && compile("")->error() == CL_SUCCESS) {
@@ -123,19 +154,13 @@ std::unique_ptr<Program> build(cl_context context, cl_device_id device,
                                  error_name(program->error())));
   }
   program->require_built();
+  if (source.with_resource_report && binary_is_ptx)
+    program->replace_log(ptxas_log(context, device, *program, source.options));
   return program;
 }
 
 std::unique_ptr<Program> load(cl_context context, cl_device_id device, const std::string& binary) {
-  const auto* start = reinterpret_cast<const unsigned char*>(binary.data());
-  const std::size_t length = binary.size();
-  auto program =
-      std::make_unique<ClProgram>(create("clCreateProgramWithBinary", GPUCHECK_CL(clReleaseProgram),
-                                         GPUCHECK_CL(clCreateProgramWithBinary), context, 1U,
-                                         &device, &length, &start, nullptr),
-                                  device, "");
-  program->require_built();
-  return program;
+  return from_binary(context, device, binary, "");
 }
 
 }  // namespace gpucheck::backend::opencl

@@ -16,14 +16,6 @@ bool has_passed(const Report& report, Api api) {
          });
 }
 
-// An OpenCL device may have been measured through its CUDA twin.
-Api api_used_for(const Result& result) {
-  const bool has_route_in_cuda = std::ranges::any_of(result.metrics, [](const Metric& metric) {
-    return metric.route && metric.route->starts_with(title_of(Api::cuda));
-  });
-  return has_route_in_cuda ? Api::cuda : result.device.api;
-}
-
 bool is_broken(const ApiStatus& card) {
   return !card.status || card.status == Outcome::driver_failure;
 }
@@ -76,7 +68,8 @@ std::string what_works(const Report& report, const Device& device) {
   const auto has_result = [&](Api api) {
     return has_passed(report, api) ||
            std::ranges::any_of(report.results, [&](const Result& result) {
-             return api_used_for(result) == api && result.status == Outcome::pass &&
+             return result.ran_through.value_or(result.device.api) == api &&
+                    result.status == Outcome::pass &&
                     device_of(report, result.device).type == DeviceType::gpu;
            });
   };

@@ -27,6 +27,7 @@ struct MicrobenchmarkSetup {
 struct MicrobenchmarkReply {
   std::vector<Metric> metrics;
   std::optional<std::string> fault;
+  Api api = Api::opencl;
   std::optional<std::string> architecture;
   bool shares_host_memory = false;
   unsigned runs = 0;  // so far, if their number was asked for
@@ -34,12 +35,13 @@ struct MicrobenchmarkReply {
 };
 
 GPUCHECK_JSON_STRUCT(MicrobenchmarkSetup, device, seed, iterations)
-GPUCHECK_JSON_STRUCT(MicrobenchmarkReply, metrics, fault, architecture, shares_host_memory, runs,
-                     is_last)
+GPUCHECK_JSON_STRUCT(MicrobenchmarkReply, metrics, fault, api, architecture, shares_host_memory,
+                     runs, is_last)
 
 void conclude_device(const RunContext& context, WorkerGroup& workers, DeviceRun& run,
                      const MicrobenchmarkReply& reply, std::span<const MetricSpec> specs) {
   Result& result = run.result;
+  if (reply.api != result.device.api) result.ran_through = reply.api;
   if (reply.fault) return workers.fail_check(run, kOutputCheck, *reply.fault);
   result.metrics = reply.metrics;
   const Hardware hardware{run.target.device, reply.architecture, reply.shares_host_memory,
@@ -196,7 +198,8 @@ void serve_microbenchmark(worker::Channel& channel, OpenMicrobenchmark open) {
   channel.receive();
   channel.enter(Stage::running);
 
-  MicrobenchmarkReply reply{.architecture = context->capabilities().architecture,
+  MicrobenchmarkReply reply{.api = context->capabilities().api,
+                            .architecture = context->capabilities().architecture,
                             .shares_host_memory = context->capabilities().shares_host_memory};
   try {
     if (microbenchmark->can_measure()) verify_clock(*context);

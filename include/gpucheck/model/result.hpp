@@ -88,6 +88,7 @@ struct Result {
   std::vector<Check> checks;
   std::optional<double> baseline_ratio;     ///< its speed over --baseline's, in its weakest metric
   std::vector<std::string> missed_gates;    ///< the cause of each such finding
+  std::optional<Api> ran_through;           ///< if another API than the device's own did the work
   std::optional<GpuReadings> idle, loaded;  ///< before gpucheck opened the GPU, and under its load
 };
 

@@ -114,7 +114,6 @@ void measure(const Context& context, BenchOptions options, devices::Baseline bas
        gates.least_share ? analysis::workloads_for_share() : workloads::Workloads()) {
     if (std::ranges::count(options.workloads, workload) == 0) options.workloads.push_back(workload);
   }
-  options.settings.is_held_to_opencl = options.filter.names_opencl();
   read_kernel_files(context, options);
   if (options.dump) return dump_kernels(context, options);
 

@@ -16,12 +16,12 @@ namespace gpucheck::app {
 namespace {
 
 // The host, and the devices whose trial passed.
-Targets healthy_targets(const Report& report) {
+Targets healthy_targets(const Report& report, const devices::DeviceFilter& filter) {
   Targets targets;
   for (const Result& trial : report.results) {
     const Device& device = device_of(report, trial.device);
     if (trial.status == Outcome::pass && (trial.requested || device.type == DeviceType::cpu))
-      targets.push_back({device, trial.requested});
+      targets.push_back(devices::target_for(device, filter, trial.requested));
   }
   targets.push_back({device_of(report, kHostId), false});
   return targets;
@@ -88,8 +88,7 @@ class ReportRun {
                                        payload_.traces);
     sensors.read_idle();
     note_lost_gpus(sensors.idle, filter, report_);
-    const runner::Settings settings{.time_budget = runner::kQuick,
-                                    .is_held_to_opencl = filter.names_opencl()};
+    const runner::Settings settings{.time_budget = runner::kQuick};
     const auto supervise = [&](const workloads::RunFunction& mode, const Targets& targets) {
       mode({settings, targets, context_.supervisor, report_, &sensors});
     };
@@ -157,7 +156,7 @@ class ReportRun {
 void examine_and_measure(const Context& context, const devices::DeviceFilter& filter) {
   ReportRun measurements(context);
   const auto faults = diagnose(context, filter, std::get<ReportPayload>(context.report.payload));
-  const Targets targets = healthy_targets(context.report);
+  const Targets targets = healthy_targets(context.report, filter);
   // A failed trial is all that will be known of its device.
   std::erase_if(context.report.results,
                 [](const Result& trial) { return trial.status == Outcome::pass; });

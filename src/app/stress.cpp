@@ -8,7 +8,6 @@ namespace gpucheck::app {
 Report stress(const Invocation& invocation, const workloads::Workload& workload,
               StressOptions options, DescribeResults describe) {
   options.settings.timeout = invocation.timeout;
-  options.settings.is_held_to_opencl = options.filter.names_opencl();
   return execute(invocation, "stress", [&](const Context& context) {
     workload.validate(options.settings);
     HealthCheck health(context, options.filter);

@@ -92,6 +92,12 @@ bool DeviceFilter::has(const Selector& selector) const {
   return std::ranges::count(selectors, selector) > 0;
 }
 
+Target target_for(const Device& device, const DeviceFilter& filter, bool requested) {
+  return {.device = device,
+          .requested = requested,
+          .is_held_to_opencl = filter.api == ApiChoice::opencl};
+}
+
 Selection select(std::span<const Device> available, const DeviceFilter& filter, Baseline baseline) {
   Selection selection;
   for (const Selector& selector : filter.selectors) {
@@ -111,7 +117,7 @@ Selection select(std::span<const Device> available, const DeviceFilter& filter, 
     } else if (std::ranges::any_of(filter.selectors, [&](const Selector& selector) {
                  return matches(filter, selector, device);
                })) {
-      selection.targets.push_back({device, true});
+      selection.targets.push_back(target_for(device, filter, true));
       any_requested = true;
     } else if (device.type == DeviceType::cpu && baseline == Baseline::every_cpu) {
       selection.targets.push_back({device, false});

@@ -197,11 +197,10 @@ std::string verdict_on_command(const CommandUse& use, std::size_t room) {
                        encodes && decodes ? "decode and encode"
                        : encodes          ? "encode"
                                           : "decode");
-  const std::string before = name + " used the GPU: ";
   const std::string after = gpu.active_load_percent
                                 ? fmt::format(", {:.0f}% busy in use.", *gpu.active_load_percent)
                                 : ".";
-  return before + shortened(gpu.name, room - length_of(before + after)) + after;
+  return around_name(name + " used the GPU: ", gpu.name, after, room);
 }
 
 }  // namespace gpucheck::render

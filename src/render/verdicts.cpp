@@ -76,9 +76,14 @@ std::string leading_error(const Report& report) {
 
 }  // namespace
 
+std::string around_name(std::string_view before, const std::string& name, std::string_view after,
+                        std::size_t room) {
+  return fmt::format("{}{}{}", before, shortened(name, room - length_of(before) - length_of(after)),
+                     after);
+}
+
 std::string around_name(std::string_view before, const Device& device, std::string_view after) {
-  const std::size_t room = kSummaryLength - length_of(before) - length_of(after);
-  return fmt::format("{}{}{}", before, shortened(short_name(device), room), after);
+  return around_name(before, short_name(device), after, kSummaryLength);
 }
 
 std::string verdict_of_pass(const Report& report) {

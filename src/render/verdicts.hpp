@@ -20,7 +20,10 @@ std::string headline(const Report& report, const Style& style);
 /// Each finding with its evidence and fix, errors first.
 std::string findings_text(const Report& report, const Style& style);
 
-/// Within kSummaryLength. Only the name gives way, so that the verdict is always whole.
+/// Within `room`. Only the name gives way, so that the verdict is always whole.
+std::string around_name(std::string_view before, const std::string& name, std::string_view after,
+                        std::size_t room);
+/// Within kSummaryLength.
 std::string around_name(std::string_view before, const Device& device, std::string_view after);
 
 std::string verdict_of_pass(const Report& report);

@@ -5,14 +5,14 @@
 namespace gpucheck::runner {
 
 CudaTwins::CudaTwins(const RunContext& context, bool (*gains)(const Device&)) {
-  if (context.settings.is_held_to_opencl) return;
   std::vector<const Device*> cards;
   for (const devices::Target& target : context.targets) {
     const auto is_its_twin = [&](const devices::Target& other) {
       return other.device.id.api == Api::cuda && is_same_card(target.device, other.device);
     };
     if (devices::is_nvidia_gpu(target) && target.device.id.api == Api::opencl &&
-        gains(target.device) && std::ranges::none_of(context.targets, is_its_twin))
+        !target.is_held_to_opencl && gains(target.device) &&
+        std::ranges::none_of(context.targets, is_its_twin))
       cards.push_back(&target.device);
   }
   if (cards.empty()) return;

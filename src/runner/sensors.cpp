@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 #include <thread>
-#include <utility>
 
 #include "gpucheck/runner/peaks.hpp"
 
@@ -12,36 +11,37 @@ namespace {
 
 using Turn = std::set<DeviceRun*>;
 
-void await_readings(WorkerGroup& workers, const Turn& turn, telemetry::Monitor& monitor,
-                    Clock::time_point busy_since, bool follows_another) {
-  // A load sensor averages over as much as a second, depending on the card.
-  constexpr Seconds kShortest(0.45);
-  constexpr Seconds kLongest(1.5);
-  constexpr Seconds kBetweenSamples(0.15);
-  constexpr double kCaughtUpPercent = 96;
+// A load sensor averages over as much as a second, depending on the card.
+constexpr Seconds kShortestLoad(0.45);
+constexpr Seconds kLongestLoad(1.5);
+constexpr Seconds kBetweenSamples(0.15);
 
-  // Occupancy is a mean between two samples, which must both be of this turn's kernel. Its counter
-  // lags by a tenth of a second, so the first needs a whole pause as well.
-  Seconds pause = follows_another ? kBetweenSamples
-                                  : std::clamp<Seconds>(kShortest - (Clock::now() - busy_since), {},
-                                                        kBetweenSamples);
-  for (bool is_done = false; !is_done; pause = kBetweenSamples) {
-    workers.each_passed([&](DeviceRun& run) {
-      if (!turn.contains(&run)) return;
-      if (const auto fault = run.worker->poll(pause / turn.size()))
-        workers.fail_check(run, kOutputCheck, fault->body.get<std::string>());
-    });
-    const auto gpus = monitor.sample();
-    bool has_caught_up = true;
-    workers.each_passed([&](DeviceRun& run) {
-      const GpuReadings* now =
-          turn.contains(&run) ? telemetry::readings_of(run.target.device, gpus) : nullptr;
-      if (now == nullptr) return;
-      run.result.loaded = *now;
-      has_caught_up = has_caught_up && now->load_percent.value.value_or(100) >= kCaughtUpPercent;
-    });
-    is_done = !std::exchange(follows_another, false) &&
-              Clock::now() - busy_since >= (has_caught_up ? kShortest : kLongest);
+// Returns whether every load sensor has caught up.
+bool sample_after(Seconds pause, WorkerGroup& workers, const Turn& turn,
+                  telemetry::Monitor& monitor) {
+  constexpr double kCaughtUpPercent = 96;
+  workers.each_passed([&](DeviceRun& run) {
+    if (!turn.contains(&run)) return;
+    if (const auto fault = run.worker->poll(pause / turn.size()))
+      workers.fail_check(run, kOutputCheck, fault->body.get<std::string>());
+  });
+  const auto gpus = monitor.sample();
+  bool has_caught_up = true;
+  workers.each_passed([&](DeviceRun& run) {
+    const GpuReadings* now =
+        turn.contains(&run) ? telemetry::readings_of(run.target.device, gpus) : nullptr;
+    if (now == nullptr) return;
+    run.result.loaded = *now;
+    has_caught_up = has_caught_up && now->load_percent.value.value_or(100) >= kCaughtUpPercent;
+  });
+  return has_caught_up;
+}
+
+void await_readings(Seconds first_pause, WorkerGroup& workers, const Turn& turn,
+                    telemetry::Monitor& monitor, Clock::time_point busy_since) {
+  for (Seconds pause = first_pause;; pause = kBetweenSamples) {
+    const bool has_caught_up = sample_after(pause, workers, turn, monitor);
+    if (Clock::now() - busy_since >= (has_caught_up ? kShortestLoad : kLongestLoad)) return;
   }
 }
 
@@ -93,15 +93,23 @@ void observe_under_load(WorkerGroup& workers, const RunContext& context, const J
 
   // The card stays busy from one turn to the next, so its load sensor has to catch up only once.
   const Clock::time_point start = busy_since.value_or(Clock::now());
+  telemetry::Monitor& monitor = context.sensors->monitor;
   const Turn* previous = nullptr;
   for (const Turn& turn : turns) {
     context.supervisor.begin("Reading the sensors under load");
     workers.each_passed([&](DeviceRun& run) {
       if (!busy_since && turn.contains(&run)) run.worker->send(keep_busy);
     });
-    // A killed worker's kernel runs until its process is gone.
-    for (DeviceRun* run : previous != nullptr ? *previous : Turn()) run->worker.reset();
-    await_readings(workers, turn, context.sensors->monitor, start, previous != nullptr);
+    Seconds pause = kBetweenSamples;
+    if (previous == nullptr) {
+      pause = std::clamp<Seconds>(kShortestLoad - (Clock::now() - start), {}, pause);
+    } else {
+      // A killed worker's kernel runs until its process is gone, and shows in the occupancy counter
+      // for a moment more. Occupancy is a mean between two samples, and this is the first.
+      for (DeviceRun* run : *previous) run->worker.reset();
+      sample_after(pause, workers, turn, monitor);
+    }
+    await_readings(pause, workers, turn, monitor, start);
     for (DeviceRun* run : turn) run->worker->kill();
     previous = &turn;
   }

@@ -34,7 +34,6 @@ struct DeviceFilter {
   /// The user had a say in it.
   [[nodiscard]] bool is_chosen() const { return !is_default || is_narrowed(); }
   [[nodiscard]] bool is_narrowed() const { return platform || device; }
-  [[nodiscard]] bool names_opencl() const { return api == ApiChoice::opencl; }
   /// Whether it asks for any device of this API.
   [[nodiscard]] bool uses(Api one) const;
   /// What it asks of this API alone.
@@ -56,7 +55,10 @@ struct Target {
   bool requested = true;               ///< false if it runs only for comparison
   os::EnvironmentChanges environment;  ///< for its worker
   std::optional<unsigned> group_size;  ///< on a GPU, instead of the tuned one
+  bool is_held_to_opencl = false;      ///< even where CUDA would load the card more fully
 };
+
+Target target_for(const Device& device, const DeviceFilter& filter, bool requested);
 
 inline bool is_gpu(const Target& target) { return target.device.type == DeviceType::gpu; }
 inline bool is_host(const Target& target) { return target.device.type == DeviceType::host; }

@@ -33,7 +33,6 @@ struct Settings {
   TimeBudget time_budget = kThorough;
   std::optional<unsigned> iterations;
   std::optional<Seconds> timeout;  ///< of the whole command
-  bool is_held_to_opencl = false;  ///< even where CUDA would load a card more fully
   std::string compiler_options;
   std::optional<SavedKernels> load;  ///< run these instead of building
   std::map<std::type_index, std::any> workload_options;

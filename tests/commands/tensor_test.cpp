@@ -149,6 +149,18 @@ TEST_CASE("stress spends a third and more on tensor work, and tests the memory t
   CHECK(contains(report["findings"].dump(), "lowered to 260 W, from 300 W") == is_lowered);
 }
 
+TEST_CASE("stress finds memory that reads wrong only beside wgmma", "[tensor]") {
+  const auto finished =
+      test::Machine()
+          .with_cuda("capability 90 hot_memory_bit 9")
+          .run("stress --api cuda --duration 6 --memory 1Mi --stop-on-error --json");
+  const Json progress = finished.json()["results"].at(0)["stress"]["progress"];
+  CHECK(finished.code == 1);
+  CHECK(progress["error_count"] == 1);
+  CHECK(progress["errors"].at(0)["place"] == "the word at byte 0x0");
+  CHECK(progress["errors"].at(0)["flipped_bits"] == "0x200");
+}
+
 TEST_CASE("stress takes Hopper through CUDA, unless that is broken or OpenCL was asked for",
           "[tensor]") {
   const auto [script, flags, uses_cuda] = GENERATE(table<std::string, std::string, bool>(

@@ -7,6 +7,8 @@
 //   model 1 (a T4) or 2 (an H100), ptx 78 (the latest that it reads), pass NANOSECONDS (tensor.cl)
 //   kilohertz CLOCK, wait MICROSECONDS (before each launch of tensor.cl, as on a shared card)
 //   bad_tensor_bit N, bad_vector_bit N   multiprocessor 1 flips that bit of a sum, or of a result
+//   hot_memory_bit N   that bit of a pattern reads wrong from a launch of tensor.cl to the next
+//   download
 //
 // It heeds CUDA_VISIBLE_DEVICES and CUDA_DISABLE_PTX_JIT. With FAKE_CUDA_LAYER, that layer lies
 // over PoCL.
@@ -76,6 +78,8 @@ struct Module {
   std::string ptx;
   cl_program program = nullptr;  // null for a user's
 };
+
+bool is_hot = false;
 
 struct Function {
   cl_kernel kernel = nullptr;
@@ -172,7 +176,12 @@ Result multiply(Function& function, unsigned groups, void** arguments) {
     results.insert(results.end(), own.begin(), own.end());
   }
   std::this_thread::sleep_until(end);
+  is_hot = true;
   return overwrite(argument<Pointer>(arguments, 4), results);
+}
+
+void flip_hot_bit(Pointer pointer) {
+  overwrite(pointer, {contents_of<std::uint64_t>(pointer).at(0) ^ flip_in(1, "hot_memory_bit")});
 }
 
 Result spoil_digests(Pointer pointer, std::size_t group_size) {
@@ -262,6 +271,7 @@ Result cuMemcpyHtoDAsync_v2(Pointer to, const void* from, std::size_t bytes, Han
       clEnqueueWriteBuffer(queue, memory_at(to), CL_TRUE, 0, bytes, from, 0, nullptr, nullptr));
 }
 Result cuMemcpyDtoHAsync_v2(void* to, Pointer from, std::size_t bytes, Handle /*stream*/) {
+  is_hot = false;
   return result_of(
       clEnqueueReadBuffer(queue, memory_at(from), CL_TRUE, 0, bytes, to, 0, nullptr, nullptr));
 }
@@ -360,8 +370,12 @@ Result cuLaunchKernel(Handle function, unsigned grid_x, unsigned /*grid_y*/, uns
   }
   const std::size_t group = block_x;
   const std::size_t items = grid_x * group;
+  const bool misreads =
+      is_hot && setting("hot_memory_bit") != 0 && form.starts_with("// patterns.cl");
+  if (misreads) flip_hot_bit(argument<Pointer>(arguments, 0));
   const Result code = result_of(
       clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, &group, 0, nullptr, nullptr));
+  if (misreads) flip_hot_bit(argument<Pointer>(arguments, 0));
   return setting("bad_vector_bit") != 0 && form.starts_with("// compute.cl ")
              ? spoil_digests(argument<Pointer>(arguments, 3), group)
              : code;

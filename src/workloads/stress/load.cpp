@@ -16,7 +16,8 @@ std::size_t Schedule::turn_at(Seconds elapsed, std::size_t count) const {
   return static_cast<std::size_t>(elapsed / turn) % count;
 }
 
-Load build_load(backend::Context& context, std::uint64_t seed) {
+Load build_load(backend::Context& context, std::uint64_t seed,
+                const std::function<bool()>& meanwhile) {
   constexpr Seconds kLaunch(0.04);
   const backend::Capabilities& device = context.capabilities();
   Load load;
@@ -27,7 +28,11 @@ Load build_load(backend::Context& context, std::uint64_t seed) {
   }
   for (const tensor::Type type : tensor::kTypes) {
     auto [products, reason, card_lacks_type] =
-        tensor::open_products(context, type, {tensor::Magnitude::full, seed, kLaunch});
+        tensor::open_products(context, type,
+                              {.magnitude = tensor::Magnitude::full,
+                               .seed = seed,
+                               .aim = kLaunch,
+                               .meanwhile = meanwhile});
     if (!products) {
       if (!card_lacks_type) load.untested.push_back(fmt::format("{}: {}", name_of(type), reason));
       continue;

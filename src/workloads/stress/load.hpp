@@ -2,6 +2,7 @@
 
 // Which arithmetic a device does when.
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -39,7 +40,9 @@ struct Load {
   std::vector<std::string> untested;  ///< the card's other tensor types, each with the reason
 };
 
-/// Builds the kernels of every number type that the device has.
-Load build_load(backend::Context& context, std::uint64_t seed);
+/// Builds the kernels of every number type that the device has. Tensor kernels that leave room
+/// for it call `meanwhile` as they run, until it returns false.
+Load build_load(backend::Context& context, std::uint64_t seed,
+                const std::function<bool()>& meanwhile);
 
 }  // namespace gpucheck::workloads::stress

@@ -34,6 +34,7 @@ Pattern pattern_for(std::uint64_t pass, std::uint64_t seed) {
 
 TestedMemory::TestedMemory(backend::Context& context)
     : context_(context),
+      stream_(context.create_stream()),
       log_(context.allocate(sizeof(Log))),
       // Short of 2 GiB, where some drivers' offsets overflow.
       buffer_bytes_(std::clamp<std::uint64_t>(
@@ -76,8 +77,8 @@ std::uint64_t TestedMemory::launch(backend::Kernel& kernel, runner::LaunchSizer&
     if (from >= to) continue;
     kernel.set_arguments(*region.buffer, std::uint64_t{from - region.address}, std::uint64_t{from},
                          pattern.kind, pattern.key);
-    launches.push_back(context_.stream().launch(kernel, (to - from) / kGroupBytes,
-                                                context_.capabilities().usual_group_size()));
+    launches.push_back(stream_->launch(kernel, (to - from) / kGroupBytes,
+                                       context_.capabilities().usual_group_size()));
   }
   for (const auto& pending : launches) pending->wait();
   sizer.observe(granules, Clock::now() - start);
@@ -92,9 +93,9 @@ TestedMemory::Comparison TestedMemory::compare(const Pattern& pattern, std::uint
                                                std::uint64_t end) {
   const std::uint32_t nonce = runner::next_nonce();
   Log log{.nonce = nonce};
-  context_.stream().write(*log_, std::as_bytes(std::span(&log, 1)));
+  stream_->write(*log_, std::as_bytes(std::span(&log, 1)));
   end = launch(*compare_, compare_sizer_, pattern, begin, end);
-  context_.stream().read(*log_, std::as_writable_bytes(std::span(&log, 1)));
+  stream_->read(*log_, std::as_writable_bytes(std::span(&log, 1)));
   if (log.nonce != nonce) return {end};
   const std::size_t listed = std::min<std::size_t>(log.claimed_records, log.records.size());
   return {end,
@@ -106,7 +107,7 @@ TestedMemory::Comparison TestedMemory::self_test() {
   const Pattern pattern = pattern_for(2, 1);
   const std::uint64_t spoiled = runner::splitmix64(pattern.key, 0) ^ 1;
   fill(pattern, 0, kGranuleBytes);
-  context_.stream().write(*regions_.front().buffer, std::as_bytes(std::span(&spoiled, 1)));
+  stream_->write(*regions_.front().buffer, std::as_bytes(std::span(&spoiled, 1)));
   Comparison comparison = compare(pattern, 0, kGranuleBytes);
   runner::Mismatches& wrong = comparison.wrong;
   const auto planted = std::erase_if(wrong.first, [&](const runner::Mismatch& word) {

@@ -62,6 +62,7 @@ class TestedMemory {
                        std::uint64_t begin, std::uint64_t end);
 
   backend::Context& context_;
+  std::unique_ptr<backend::Stream> stream_;  // its own, to compare while other kernels run
   std::unique_ptr<backend::Kernel> fill_, compare_;
   std::unique_ptr<backend::Buffer> log_;
   runner::LaunchSizer fill_sizer_{1}, compare_sizer_{1};

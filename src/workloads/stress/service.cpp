@@ -15,7 +15,10 @@ namespace {
 class StressLoop {
  public:
   StressLoop(worker::Channel& channel, backend::Context& context, std::uint64_t seed)
-      : channel_(channel), memory_(context), load_(build_load(context, seed)), seed_(seed) {
+      : channel_(channel),
+        memory_(context),
+        load_(build_load(context, seed, [this] { return scan_some(); })),
+        seed_(seed) {
     progress_.tensor_route = load_.tensor_route;
     progress_.untested_tensor_types = load_.untested;
   }
@@ -58,6 +61,7 @@ class StressLoop {
     do {
       compute_once();
     } while (elapsed() < until && time_left() > filling);
+    scan_ = {pattern, filled};
     run_tensor_phase(filling);
 
     std::uint64_t tested = 0;
@@ -92,6 +96,20 @@ class StressLoop {
     tensor_phase_ = {};
   }
 
+  // Tensor work alone puts all the power into the chip, which gets hotter than under any real
+  // program and leaves the memory cool. So the pattern is compared meanwhile, round and round.
+  bool scan_some() {
+    constexpr std::uint64_t kMostBytes = std::uint64_t{2} << 30;  // a small part of a launch
+    if (scan_.bytes == 0) return false;
+    const auto comparison = memory_.compare(scan_.pattern, scan_.address,
+                                            std::min(scan_.bytes, scan_.address + kMostBytes));
+    note(scan_.pattern.name, std::exchange(scan_.address, comparison.end % scan_.bytes),
+         comparison);
+    // A word that stays wrong would be counted every time round.
+    if (!comparison.is_whole || comparison.wrong.count > 0) scan_ = {};
+    return true;
+  }
+
   void launch(const LoadKernel& kind) {
     const auto run = kind.kernel->run();
     ++progress_.compute_launches;
@@ -121,8 +139,15 @@ class StressLoop {
     if (++updates_ > kMostUnacknowledged && !is_last) clock_.leave_out([&] { channel_.receive(); });
   }
 
+  struct Scan {
+    Pattern pattern{};
+    std::uint64_t bytes = 0;
+    std::uint64_t address = 0;
+  };
+
   worker::Channel& channel_;
   TestedMemory memory_;
+  Scan scan_;
   Load load_;
   std::uint64_t seed_;
   LoadClock clock_;

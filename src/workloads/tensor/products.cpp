@@ -35,6 +35,7 @@ Products::Products(backend::Context& context, Instruction instruction,
       instruction_(instruction),
       operands_(instruction, options.magnitude, options.seed),
       rest_(options.rest),
+      meanwhile_(instruction.is_wgmma() ? options.meanwhile : nullptr),
       sizer_(options.aim, kMostRounds),
       groups_(groups_per_multiprocessor(instruction) * context.capabilities().compute_units),
       kernel_(std::move(kernel)),
@@ -43,6 +44,16 @@ Products::Products(backend::Context& context, Instruction instruction,
       results_(context.allocate(groups_ * kThreads * sizeof(Written))),
       found_(context.allocate_pinned(groups_ * kThreads * sizeof(Written))) {}
 
+Seconds Products::launch() {
+  if (!meanwhile_) return context_.stream().run(*kernel_, groups_, kThreads);
+  // The other work may outlast it, so the host's time is no test of the device's clock.
+  const auto start = Clock::now();
+  const auto event = context_.stream().launch(*kernel_, groups_, kThreads);
+  while (meanwhile_() && !event->has_ended()) continue;
+  const auto by_device = event->finish();
+  return by_device.value_or(Clock::now() - start);
+}
+
 Products::Run Products::run() {
   // Odd, so that a bit that is wrong in every round stays in the parity.
   const std::uint32_t rounds = sizer_.rounds() | 1U;
@@ -50,7 +61,7 @@ Products::Run Products::run() {
   context_.stream().poison(*results_, found_->bytes().size());
   kernel_->set_arguments(*a_, *b_, rounds, nonce, *results_);
   std::this_thread::sleep_for(rest_);
-  Run run{context_.stream().run(*kernel_, groups_, kThreads)};
+  Run run{launch()};
   context_.stream().read(*results_, found_->bytes());
 
   std::array<ThreadResult, kThreads> expected;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -14,6 +15,9 @@ struct ProductOptions {
   std::uint64_t seed = 0;
   Seconds aim{};   ///< of a launch
   Seconds rest{};  ///< before each
+  /// Does a little other work on the card, and says whether there is more. It is called again and
+  /// again during a launch of wgmma; mma.sync leaves no registers for another kernel.
+  std::function<bool()> meanwhile;
 };
 
 /// kernels/tensor.cl for one instruction.
@@ -27,10 +31,13 @@ class Products final : public runner::CheckedKernel {
   [[nodiscard]] const Instruction& instruction() const { return instruction_; }
 
  private:
+  Seconds launch();
+
   backend::Context& context_;
   Instruction instruction_;
   Operands operands_;
   Seconds rest_;
+  std::function<bool()> meanwhile_;
   runner::RoundSizer sizer_;
   std::size_t groups_;
   std::unique_ptr<backend::Kernel> kernel_;

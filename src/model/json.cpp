@@ -215,7 +215,7 @@ GPUCHECK_JSON_BOTH_WAYS(BreakEven, with_transfers, on_device, dominated_by)
 GPUCHECK_JSON_BOTH_WAYS(Result, workload, device, requested, status, reason, failed_while, seconds,
                         throughput, speedup, job, auto_sized, compiler_options, size, values,
                         metrics, share, points, break_even, stress, checks, idle, loaded,
-                        baseline_ratio, missed_gates, ran_through)
+                        baseline_ratio, missed_gates, ran_through, timed_out)
 GPUCHECK_JSON_BOTH_WAYS(MultiDeviceResult, workload, seconds, throughput, efficiency, values)
 GPUCHECK_JSON_BOTH_WAYS(Finding, code, severity, certainty, device, cause, evidence, fix)
 GPUCHECK_JSON_BOTH_WAYS(LinkState, link, holds, detail)

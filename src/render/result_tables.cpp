@@ -12,14 +12,14 @@
 namespace gpucheck::render {
 namespace {
 
-Cell outcome_cell(Outcome outcome) {
-  switch (outcome) {
+Cell outcome_cell(const Result& result) {
+  switch (result.status) {
     case Outcome::pass:
       return {"correct", Tone::good};
     case Outcome::wrong_result:
       return {"WRONG", Tone::bad};
     case Outcome::driver_failure:
-      return {"FAILED", Tone::bad};
+      return {result.timed_out == true ? "timeout" : "FAILED", Tone::bad};
     case Outcome::skipped:
       break;
   }
@@ -102,7 +102,7 @@ std::vector<Column> outcome_columns(std::vector<Column> others) {
 Row outcome_row(const Report& report, const Result& result) {
   return {{to_string(result.device)},
           {short_name(device_of(report, result.device))},
-          outcome_cell(result.status)};
+          outcome_cell(result)};
 }
 
 std::string speedup_text(const Report& report, const Result& result) {

@@ -106,6 +106,7 @@ worker::Message WorkerGroup::await(DeviceRun& run,
       run.is_active = false;
       run.result.status = Outcome::driver_failure;
       run.result.failed_while = run.worker->stage();
+      run.result.timed_out = true;
       run.result.reason = fmt::format("was still {} when {}",
                                       worker::activity_of(run.worker->stage()), stopped.what());
     }

@@ -47,6 +47,11 @@ TEST_CASE("the deadline ends the command with exit 4", "[lifecycle]") {
   CHECK(finished.json()["findings"][0]["code"] == "deadline_passed");
 }
 
+TEST_CASE("a device that ran out of time is not shown as broken", "[lifecycle]") {
+  const auto finished = test::Machine().run("bench --device host --paths 1e13 --timeout 2s");
+  CHECK_THAT(finished.out, has_text("  timeout  ") && !has_text("FAILED"));
+}
+
 TEST_CASE("workers die with a gpucheck that is killed", "[lifecycle]") {
   test::Machine machine;
   machine.with(test::FakeDriver().gpu("Stuck").fault(GENERATE("load", "build", "launch"), "hang"));

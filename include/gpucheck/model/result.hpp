@@ -72,6 +72,7 @@ struct Result {
   std::optional<std::string> reason;
   std::optional<Stage> failed_while;                    ///< for a driver_failure
   DriverErrorKind error_kind = DriverErrorKind::other;  ///< likewise; not saved
+  std::optional<bool> timed_out;  ///< true if it failed only by still working at the deadline
   Timing seconds;
   std::optional<Throughput> throughput;
   std::optional<Speedup> speedup;

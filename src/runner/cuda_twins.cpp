@@ -35,4 +35,12 @@ DeviceChoice CudaTwins::choice_for(const DeviceRun& run) const {
   return {run.local_id(), twin == twins_.end() ? std::nullopt : std::optional(twin->second)};
 }
 
+void CudaTwins::await_builds(WorkerGroup& workers) {
+  workers.await_builds();
+  workers.each([&](DeviceRun& run) {
+    const auto api = workers.await(run).body.get<Api>();
+    if (api != run.result.device.api) run.result.ran_through = api;
+  });
+}
+
 }  // namespace gpucheck::runner

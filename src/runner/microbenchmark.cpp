@@ -27,7 +27,6 @@ struct MicrobenchmarkSetup {
 struct MicrobenchmarkReply {
   std::vector<Metric> metrics;
   std::optional<std::string> fault;
-  Api api = Api::opencl;
   std::optional<std::string> architecture;
   bool shares_host_memory = false;
   unsigned runs = 0;  // so far, if their number was asked for
@@ -35,13 +34,12 @@ struct MicrobenchmarkReply {
 };
 
 GPUCHECK_JSON_STRUCT(MicrobenchmarkSetup, device, seed, iterations)
-GPUCHECK_JSON_STRUCT(MicrobenchmarkReply, metrics, fault, api, architecture, shares_host_memory,
-                     runs, is_last)
+GPUCHECK_JSON_STRUCT(MicrobenchmarkReply, metrics, fault, architecture, shares_host_memory, runs,
+                     is_last)
 
 void conclude_device(const RunContext& context, WorkerGroup& workers, DeviceRun& run,
                      const MicrobenchmarkReply& reply, std::span<const MetricSpec> specs) {
   Result& result = run.result;
-  if (reply.api != result.device.api) result.ran_through = reply.api;
   if (reply.fault) return workers.fail_check(run, kOutputCheck, *reply.fault);
   result.metrics = reply.metrics;
   const Hardware hardware{run.target.device, reply.architecture, reply.shares_host_memory,
@@ -139,7 +137,7 @@ void run_microbenchmark(const RunContext& context, std::string_view workload,
       run.worker->send(
           MicrobenchmarkSetup{twins.choice_for(run), settings.seed, settings.iterations});
     });
-    workers.await_builds();
+    CudaTwins::await_builds(workers);
     workers.each([&](DeviceRun& run) { measure_device(context, workers, run, specs); });
 
     // Only now, because reading sensors would disturb the timing.
@@ -190,16 +188,14 @@ Metric measure_rate(CheckedKernel& kernel, const StoppingRule& rule) {
 
 void serve_microbenchmark(worker::Channel& channel, OpenMicrobenchmark open) {
   const auto setup = channel.receive().body.get<MicrobenchmarkSetup>();
-  const auto [context, microbenchmark, build_seconds] = open_and_build<Microbenchmark>(
+  const auto [context, microbenchmark] = open_and_build<Microbenchmark>(
       channel, setup.device, [&](backend::Context& opened) { return open(opened, setup.seed); },
       [](const Microbenchmark& built) { return built.can_measure(); });
-  channel.reply(build_seconds);
 
   channel.receive();
   channel.enter(Stage::running);
 
-  MicrobenchmarkReply reply{.api = context->capabilities().api,
-                            .architecture = context->capabilities().architecture,
+  MicrobenchmarkReply reply{.architecture = context->capabilities().architecture,
                             .shares_host_memory = context->capabilities().shares_host_memory};
   try {
     if (microbenchmark->can_measure()) verify_clock(*context);

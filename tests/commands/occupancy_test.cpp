@@ -153,6 +153,28 @@ TEST_CASE("an OpenCL file's figures follow its header, whatever the driver has c
   }
 }
 
+TEST_CASE("an OpenCL file's figures follow a cap on its registers", "[.][gpu]") {
+  const test::Scratch files;
+  const std::string line = "occupancy --json " + files.write("k.cl", R"(
+    kernel void k(global float* x, int n) {
+      float v[48];
+      #pragma unroll
+      for (int i = 0; i < 48; ++i) v[i] = x[i * get_global_id(0)];
+      while (n--) {
+        #pragma unroll
+        for (int i = 0; i < 48; ++i) v[i] = v[i] * v[(i + 1) % 48] + 1;
+      }
+      x[get_global_id(0)] = v[0];
+    })");
+  const auto kernel_with = [&](const std::string& flags) -> Json {
+    return test::run(test::on_this_machine(line + flags)).json()["kernels"].at(0);
+  };
+  CHECK(kernel_with("")["registers"] > 48);
+  const Json capped = kernel_with(" --flags " + files.write("flags", "-cl-nv-maxrregcount=32"));
+  CHECK(capped["registers"] == 32);
+  CHECK(capped["spilled_bytes"] > 0);
+}
+
 TEST_CASE("occupancy agrees with CUDA's own function and with ptxas", "[.][gpu]") {
   const test::Scratch files;
   const std::string source = test::built_file("shapes.cu");

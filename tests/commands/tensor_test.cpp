@@ -161,6 +161,18 @@ TEST_CASE("stress finds memory that reads wrong only beside wgmma", "[tensor]") 
   CHECK(progress["errors"].at(0)["flipped_bits"] == "0x200");
 }
 
+TEST_CASE("stress counts one upset once, and a word that keeps failing each time", "[tensor]") {
+  const bool is_upset = GENERATE(true, false);
+  const auto finished =
+      test::Machine()
+          .with_cuda(fmt::format("capability 90 {}_memory_bit 9", is_upset ? "upset" : "hot"))
+          .run("stress --api cuda --duration 6 --memory 1Mi --json");
+  const Json progress = finished.json()["results"].at(0)["stress"]["progress"];
+  CHECK(finished.code == 1);
+  CHECK((progress["error_count"] == 1) == is_upset);
+  CHECK(progress["errors"].at(0)["place"] == "the word at byte 0x0");
+}
+
 TEST_CASE("stress takes Hopper through CUDA, unless that is broken or OpenCL was asked for",
           "[tensor]") {
   const auto [script, flags, uses_cuda] = GENERATE(table<std::string, std::string, bool>(
@@ -180,6 +192,7 @@ TEST_CASE("stress takes Hopper through CUDA, unless that is broken or OpenCL was
   CHECK(finished.code == 0);
   CHECK(result["device"] == "0:0");
   CHECK(result["stress"]["progress"]["tensor_route"] == (uses_cuda ? Json("CUDA wgmma") : Json()));
+  CHECK(result["ran_through"] == (uses_cuda ? Json("cuda") : Json()));
 }
 
 TEST_CASE("stress does not ask CUDA where OpenCL shows a card without wgmma", "[tensor]") {

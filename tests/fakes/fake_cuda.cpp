@@ -7,8 +7,8 @@
 //   model 1 (a T4) or 2 (an H100), ptx 78 (the latest that it reads), pass NANOSECONDS (tensor.cl)
 //   kilohertz CLOCK, wait MICROSECONDS (before each launch of tensor.cl, as on a shared card)
 //   bad_tensor_bit N, bad_vector_bit N   multiprocessor 1 flips that bit of a sum, or of a result
-//   hot_memory_bit N   that bit of a pattern reads wrong from a launch of tensor.cl to the next
-//   download
+//   hot_memory_bit N   that bit of a pattern reads wrong while tensor.cl runs
+//   upset_memory_bit N   that bit flips the first time that tensor.cl runs, and stays so
 //
 // It heeds CUDA_VISIBLE_DEVICES and CUDA_DISABLE_PTX_JIT. With FAKE_CUDA_LAYER, that layer lies
 // over PoCL.
@@ -25,6 +25,7 @@
 #include <memory>
 #include <sstream>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "backend/cuda/driver.hpp"
@@ -79,7 +80,7 @@ struct Module {
   cl_program program = nullptr;  // null for a user's
 };
 
-bool is_hot = false;
+bool is_hot = false;  // from a launch of tensor.cl to the next download
 
 struct Function {
   cl_kernel kernel = nullptr;
@@ -180,8 +181,9 @@ Result multiply(Function& function, unsigned groups, void** arguments) {
   return overwrite(argument<Pointer>(arguments, 4), results);
 }
 
-void flip_hot_bit(Pointer pointer) {
-  overwrite(pointer, {contents_of<std::uint64_t>(pointer).at(0) ^ flip_in(1, "hot_memory_bit")});
+void flip_first_word(Pointer pointer, const char* fault) {
+  if (setting(fault) != 0)
+    overwrite(pointer, {contents_of<std::uint64_t>(pointer).at(0) ^ flip_in(1, fault)});
 }
 
 Result spoil_digests(Pointer pointer, std::size_t group_size) {
@@ -370,12 +372,14 @@ Result cuLaunchKernel(Handle function, unsigned grid_x, unsigned /*grid_y*/, uns
   }
   const std::size_t group = block_x;
   const std::size_t items = grid_x * group;
-  const bool misreads =
-      is_hot && setting("hot_memory_bit") != 0 && form.starts_with("// patterns.cl");
-  if (misreads) flip_hot_bit(argument<Pointer>(arguments, 0));
+  const bool reads_hot = is_hot && form.starts_with("// patterns.cl");
+  static bool was_upset = false;
+  if (reads_hot && !std::exchange(was_upset, true))
+    flip_first_word(argument<Pointer>(arguments, 0), "upset_memory_bit");
+  if (reads_hot) flip_first_word(argument<Pointer>(arguments, 0), "hot_memory_bit");
   const Result code = result_of(
       clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, &group, 0, nullptr, nullptr));
-  if (misreads) flip_hot_bit(argument<Pointer>(arguments, 0));
+  if (reads_hot) flip_first_word(argument<Pointer>(arguments, 0), "hot_memory_bit");
   return setting("bad_vector_bit") != 0 && form.starts_with("// compute.cl ")
              ? spoil_digests(argument<Pointer>(arguments, 3), group)
              : code;

@@ -22,6 +22,9 @@ class CudaTwins {
   /// What the run's worker is to open.
   [[nodiscard]] DeviceChoice choice_for(const DeviceRun& run) const;
 
+  /// For workers in open_and_build. Notes in each result whether the twin took over.
+  static void await_builds(WorkerGroup& workers);
+
  private:
   std::map<DeviceId, DeviceId> twins_;
 };

@@ -26,27 +26,34 @@ template <typename Work>
 struct OpenedDevice {
   std::unique_ptr<backend::Context> context;
   std::unique_ptr<Work> work;  ///< after its context, so that it is released first
-  double build_seconds = 0;
 };
 
 /// Opens the preferred device and builds a `Work` there. If the driver fails or the work is not
 /// `usable`, it takes the other instead: nobody asked for the preferred API, and results name their
 /// route. One context is open at a time, since a card may admit no more.
+/// It replies with the seconds of the build and then the API, for CudaTwins::await_builds.
 template <typename Work>
 OpenedDevice<Work> open_and_build(worker::Channel& channel, const DeviceChoice& choice,
                                   const auto& build, const auto& usable) {
+  double build_seconds = 0;
   const auto open = [&](DeviceId id) {
     OpenedDevice<Work> opened{open_device(channel, id)};
-    opened.build_seconds = seconds_for([&] { opened.work = build(*opened.context); });
+    build_seconds = seconds_for([&] { opened.work = build(*opened.context); });
     return opened;
   };
-  if (!choice.preferred) return open(choice.device);
+  const auto announce = [&](OpenedDevice<Work> opened) {
+    channel.reply(build_seconds);
+    channel.reply(opened.context->capabilities().api);
+    return opened;
+  };
+  if (!choice.preferred) return announce(open(choice.device));
   try {
-    if (auto opened = open(*choice.preferred); usable(*opened.work)) return opened;
+    if (auto opened = open(*choice.preferred); usable(*opened.work))
+      return announce(std::move(opened));
   } catch (const DriverError&) {
     // The device that was asked for comes next.
   }
-  return open(choice.device);
+  return announce(open(choice.device));
 }
 
 /// For a workload whose own launches may be too short to verify the device's clock. It builds and

@@ -1,7 +1,7 @@
 #pragma once
 
 // The conversation with a `stress` worker:
-//   Setup    ->  seconds to build, and then MemoryInfo
+//   Setup    ->  seconds to build, the API, and then MemoryInfo
 //   StressRequest   ->  Update, several times a second, until the last
 // Each Update is acknowledged with null. Without that the load stops, since nobody is watching the
 // temperature.

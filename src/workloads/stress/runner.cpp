@@ -27,7 +27,7 @@ class StressRunner {
     workers_.each([&](DeviceRun& run) {
       run.worker->send(Setup{twins.choice_for(run), context_.settings.seed});
     });
-    workers_.await_builds();
+    runner::CudaTwins::await_builds(workers_);
 
     std::map<const DeviceRun*, MemoryInfo> memories;
     workers_.each(

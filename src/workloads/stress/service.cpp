@@ -101,12 +101,15 @@ class StressLoop {
   bool scan_some() {
     constexpr std::uint64_t kMostBytes = std::uint64_t{2} << 30;  // a small part of a launch
     if (scan_.bytes == 0) return false;
-    const auto comparison = memory_.compare(scan_.pattern, scan_.address,
-                                            std::min(scan_.bytes, scan_.address + kMostBytes));
-    note(scan_.pattern.name, std::exchange(scan_.address, comparison.end % scan_.bytes),
-         comparison);
-    // A word that stays wrong would be counted every time round.
-    if (!comparison.is_whole || comparison.wrong.count > 0) scan_ = {};
+    const std::uint64_t begin = scan_.address;
+    const auto comparison =
+        memory_.compare(scan_.pattern, begin, std::min(scan_.bytes, begin + kMostBytes));
+    note(scan_.pattern.name, begin, comparison);
+    // Written anew, a word is counted again only if it goes wrong again.
+    for (std::uint64_t address = begin; comparison.wrong.count > 0 && address < comparison.end;)
+      address = memory_.fill(scan_.pattern, address, comparison.end);
+    scan_.address = comparison.end % scan_.bytes;
+    if (!comparison.is_whole) scan_ = {};
     return true;
   }
 
@@ -167,13 +170,12 @@ class StressLoop {
 
 void serve(worker::Channel& channel) {
   const auto setup = channel.receive().body.get<Setup>();
-  const auto [context, loop, build_seconds] = runner::open_and_build<StressLoop>(
+  const auto [context, loop] = runner::open_and_build<StressLoop>(
       channel, setup.device,
       [&](backend::Context& opened) {
         return std::make_unique<StressLoop>(channel, opened, setup.seed);
       },
       [](const StressLoop&) { return true; });
-  channel.reply(build_seconds);
   channel.enter(Stage::running);
   runner::verify_clock(*context);
   channel.reply(MemoryInfo{context->capabilities().usable_memory_bytes(),

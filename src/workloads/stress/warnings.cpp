@@ -38,8 +38,9 @@ std::vector<Finding> record_warnings(const Result& result, const std::string& la
          fmt::format("{} of the tensor types of {} went untested.",
                      progress.tensor_route ? "Some" : "All", label),
          progress.untested_tensor_types,
-         result.device.api == Api::opencl ? std::optional("$ gpucheck stress --api cuda")
-                                          : std::nullopt);
+         result.ran_through.value_or(result.device.api) == Api::opencl
+             ? std::optional("$ gpucheck stress --api cuda")
+             : std::nullopt);
     if (progress.tensor_route) findings.back().severity = Severity::note;
   }
   if (record.speed_lost_percent >= kNotableLossPercent) {

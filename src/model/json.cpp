@@ -44,7 +44,6 @@ void read_field(const Json& json, const char* key, Value& value) {
 
 }  // namespace
 
-// The values run from 0 to `last`. One that a later release adds reads as `unknown`.
 // NOLINTBEGIN(bugprone-macro-parentheses): Type is a type
 #define GPUCHECK_JSON_ENUM(Type, last, unknown)                                \
   void to_json(Json& json, const Type& value) { json = name_of(value); }       \
@@ -66,18 +65,7 @@ void read_field(const Json& json, const char* key, Value& value) {
       GPUCHECK_JSON_WRITE, __VA_ARGS__))} GPUCHECK_JSON_FROM(Type, __VA_ARGS__)
 // NOLINTEND(bugprone-macro-parentheses)
 
-GPUCHECK_JSON_ENUM(DeviceType, host, accelerator)
-GPUCHECK_JSON_ENUM(Outcome, skipped, skipped)
-GPUCHECK_JSON_ENUM(CheckStatus, not_run, not_run)
-GPUCHECK_JSON_ENUM(Severity, note, error)
-GPUCHECK_JSON_ENUM(Certainty, suspected, suspected)
-GPUCHECK_JSON_ENUM(Status, interrupted, usage_error)
-GPUCHECK_JSON_ENUM(Stage, running, loading)
-GPUCHECK_JSON_ENUM(Link, result, result)
-GPUCHECK_JSON_ENUM(GpuState, lost, active)
-GPUCHECK_JSON_ENUM(HealthStatus, fault, unknown)
-GPUCHECK_JSON_ENUM(Api, host, host)
-GPUCHECK_JSON_ENUM(ComputeMode, prohibited, shared)
+GPUCHECK_NAMED_ENUMS(GPUCHECK_JSON_ENUM)
 
 void to_json(Json& json, const DeviceId& id) { json = to_string(id); }
 void from_json(const Json& json, DeviceId& id) {

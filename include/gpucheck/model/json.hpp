@@ -41,6 +41,29 @@ namespace gpucheck {
 /// The version of the report's form. Fields may be added without changing it.
 inline constexpr int kSchema = 1;
 
+// X(type, last, unknown) for each enum that is written as a word. Its values run from 0 to `last`,
+// and one that a later release adds reads as `unknown`. Every unit must see these declarations, or
+// the library writes a number there, and the linker may pick that form for all.
+#define GPUCHECK_NAMED_ENUMS(X)       \
+  X(DeviceType, host, accelerator)    \
+  X(Outcome, skipped, skipped)        \
+  X(CheckStatus, not_run, not_run)    \
+  X(Severity, note, error)            \
+  X(Certainty, suspected, suspected)  \
+  X(Status, interrupted, usage_error) \
+  X(Stage, running, loading)          \
+  X(Link, result, result)             \
+  X(GpuState, lost, active)           \
+  X(HealthStatus, fault, unknown)     \
+  X(Api, host, host)                  \
+  X(ComputeMode, prohibited, shared)
+// NOLINTBEGIN(bugprone-macro-parentheses): Type is a type
+#define GPUCHECK_JSON_DECLARE(Type, last, unknown) \
+  void to_json(Json&, const Type&);                \
+  void from_json(const Json&, Type&);
+// NOLINTEND(bugprone-macro-parentheses)
+GPUCHECK_NAMED_ENUMS(GPUCHECK_JSON_DECLARE)
+
 void to_json(Json&, const DeviceId&);
 /// Throws UsageError for text that is no id.
 void from_json(const Json&, DeviceId&);
@@ -48,8 +71,6 @@ void to_json(Json&, const Platform&);
 void from_json(const Json&, Platform&);
 void to_json(Json&, const Device&);
 void from_json(const Json&, Device&);
-void to_json(Json&, const Stage&);
-void from_json(const Json&, Stage&);
 
 void to_json(Json&, const Metric&);
 void from_json(const Json&, Metric&);

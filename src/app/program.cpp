@@ -36,7 +36,7 @@ void examine_machine(const Context& context, doctor::ProgramEvidence& evidence,
 void prove(const Context& context, const std::vector<std::string>& command, Finding& finding) {
   if (finding.cure.empty()) {
     finding.evidence.emplace_back(
-        "--prove ran nothing again: this fix is more than a change of environment");
+        "--prove ran nothing again: it can only change the environment that the command inherits");
     return;
   }
   WatchPayload unused;

@@ -116,6 +116,35 @@ TEST_CASE("an OpenCL program's device and build log are seen", "[programs]") {
   CHECK_THAT(broken.cause()["evidence"].dump(), has_text("oops") && !has_text("\\u001b"));
 }
 
+TEST_CASE("a variable that hides OpenCL's drivers from the program alone is named", "[programs]") {
+  test::Machine machine;
+  machine.with_pocl().with_faults("as-gpu");
+  const std::string program = " USER 'opencl:kernel void k() {}'";
+  const std::string empty = machine.files().path("lib");
+  SECTION("set by a wrapper") {
+    const auto seen =
+        examine_shell(machine, "OCL_ICD_VENDORS=" + empty + program, "doctor --prove");
+    CHECK(seen.cause()["code"] == "variable_redirects_loader");
+    CHECK_THAT(seen.cause().dump(), has_text("OCL_ICD_VENDORS=" + empty + ", which it or its") &&
+                                        has_text("suspected") && has_text("ran nothing again"));
+  }
+  SECTION("unset by a wrapper") {
+    const auto seen =
+        examine_shell(machine.set("OPENCL_VENDOR_PATH", empty), "env -u OCL_ICD_VENDORS" + program);
+    CHECK_THAT(seen.cause().dump(),
+               has_text("has unset OCL_ICD_VENDORS") && !has_text("OPENCL_VENDOR_PATH"));
+  }
+  SECTION("beside a CPU device that is left") {
+    const auto seen = examine_shell(machine, "OPENCL_LAYERS= CUDA_VISIBLE_DEVICES=-1" + program);
+    CHECK(seen.cause()["code"] == "cpu_device_chosen");
+    CHECK_THAT(seen.cause().dump(), has_text("CUDA_VISIBLE_DEVICES=-1") && has_text("may hide"));
+  }
+  SECTION("but not for a failure of another kind") {
+    CHECK(examine_shell(machine, "CUDA_VISIBLE_DEVICES=1" + program + " fail").cause()["code"] ==
+          "");
+  }
+}
+
 TEST_CASE("a Python package without GPU code is named, with what to install", "[programs]") {
   const auto [library, gpu_code, fix] = GENERATE(table<std::string, std::string, std::string>(
       {{"torch/lib/libtorch_cpu.so", "torch/lib/libtorch_cuda.so", "build for CUDA 12"},

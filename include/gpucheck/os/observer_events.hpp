@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace gpucheck::os {
@@ -24,5 +25,11 @@ enum class EventKind : std::uint32_t {
   forked,  ///< after CUDA was initialised
   used_after_fork  ///< in such a child, a call failed; name and value as for `failed`
 };
+
+/// All that it records of the environment: what chooses the visible devices, and OpenCL's drivers.
+inline constexpr std::array kDeviceVariables = {"CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
+                                                "ROCR_VISIBLE_DEVICES"};
+inline constexpr std::array kLoaderVariables = {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES",
+                                                "OPENCL_VENDOR_PATH"};
 
 }  // namespace gpucheck::os

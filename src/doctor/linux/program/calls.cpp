@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "../rules/advice.hpp"
 #include "gpucheck/hardware/toolkits.hpp"
 #include "gpucheck/model/text.hpp"
 #include "rules.hpp"
@@ -100,48 +99,6 @@ std::optional<Finding> refused_call(const ProgramEvidence& evidence) {
     return seen_directly(suspicion(
         Code::kernel_build_failed, "One of its kernels does not build.", seen_of(run, *call),
         "Correct the kernel or its options, or report the log to the program's authors."));
-  return std::nullopt;
-}
-
-std::optional<Finding> spoiled_environment(const ProgramEvidence& evidence) {
-  const ProgramRun& run = evidence.run;
-  const std::string libcuda = run.loaded("libcuda.so").value_or("");
-  const os::ObservedEvent* init = run.first(os::EventKind::initialised, "cu");
-  if (init == nullptr) init = run.first(os::EventKind::initialised, "hip");
-  const DriverErrorKind kind = init != nullptr
-                                   ? backend::cuda::kind_of(static_cast<int>(init->value))
-                                   : DriverErrorKind::other;
-
-  const bool is_stub = kind == DriverErrorKind::stub_library || contains(libcuda, "/stubs/");
-  if (is_stub || (kind == DriverErrorKind::driver_mismatch && contains(libcuda, "/compat"))) {
-    return seen_directly(
-        suspicion(is_stub ? Code::cuda_stub_library : Code::cuda_compat_library,
-                  is_stub ? "It loads the toolkit's stub for libcuda."
-                          : "It loads cuda-compat's libcuda, which does not fit.",
-                  {"it loaded " + libcuda},
-                  "Take that folder out of what the program or its wrapper searches: "
-                  "LD_LIBRARY_PATH, or the RPATH that it was linked with."));
-  }
-  // HIP has the same code for it.
-  if (kind != DriverErrorKind::no_device) return std::nullopt;
-  for (const os::ObservedEvent& variable : run.events) {
-    if (variable.kind != os::EventKind::variable || variable.process != init->process) continue;
-    const os::Environment& own = evidence.host.environment;
-    const bool is_inherited =
-        own.contains(variable.name) && printable(own.at(variable.name)) == variable.text;
-    Finding finding = suspicion(
-        Code::variable_hides_device, fmt::format("{} hides every GPU from it.", variable.name),
-        {failure_text(*init), fmt::format("{}={}{}", variable.name, shell_word(variable.text),
-                                          is_inherited ? "" : ", which it or its wrapper has set")},
-        "Remove that from the program, or from the script that starts it.");
-    if (is_inherited && own.contains("SLURM_JOB_ID")) {
-      finding.fix = "Ask Slurm for a GPU, as in `srun --gres=gpu:1`.";
-    } else if (is_inherited) {
-      finding.cure = {{variable.name, std::nullopt}};
-      finding.fix = change_environment(finding.cure);
-    }
-    return finding;
-  }
   return std::nullopt;
 }
 

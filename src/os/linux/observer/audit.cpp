@@ -66,9 +66,11 @@ void note(EventKind kind, std::string_view name, std::string_view text, std::int
 void note_variables() {
   // The program's own C library has seen its changes to the environment, and ours has not.
   auto* const variable = reinterpret_cast<char* (*)(const char*)>(::dlsym(program, "getenv"));
-  for (const char* name : {"CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"}) {
-    if (const char* value = variable != nullptr ? variable(name) : nullptr)
-      note(EventKind::variable, name, value);
+  for (const auto& names : {kDeviceVariables, kLoaderVariables}) {
+    for (const char* name : names) {
+      if (const char* value = variable != nullptr ? variable(name) : nullptr)
+        note(EventKind::variable, name, value);
+    }
   }
 }
 

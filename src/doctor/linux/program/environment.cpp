@@ -1,0 +1,113 @@
+// What a program's own environment does to a driver that works for gpucheck.
+
+#include <fmt/format.h>
+
+#include "../rules/advice.hpp"
+#include "gpucheck/model/text.hpp"
+#include "rules.hpp"
+
+namespace gpucheck::doctor {
+namespace {
+
+constexpr const char* kRemoveIt =
+    "Remove that from the program, or from the script that starts it.";
+
+// As the process had it when it first opened a driver.
+std::optional<std::string> value_seen(const ProgramRun& run, const os::ObservedEvent& init,
+                                      std::string_view name) {
+  for (const os::ObservedEvent& event : run.events) {
+    if (event.kind == os::EventKind::variable && event.process == init.process &&
+        event.name == name)
+      return event.text;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> inherited_value(const ProgramEvidence& evidence, const char* name) {
+  const os::Environment& own = evidence.host.environment;
+  return own.contains(name) ? std::optional(printable(own.at(name))) : std::nullopt;
+}
+
+std::string change_text(const char* name, const std::optional<std::string>& value) {
+  return value ? fmt::format("{}={}, which it or its wrapper has set", name, shell_word(*value))
+               : fmt::format("it or its wrapper has unset {}", name);
+}
+
+std::optional<Finding> wrong_libcuda(const ProgramRun& run, DriverErrorKind kind) {
+  const std::string libcuda = run.loaded("libcuda.so").value_or("");
+  const bool is_stub = kind == DriverErrorKind::stub_library || contains(libcuda, "/stubs/");
+  if (!is_stub && (kind != DriverErrorKind::driver_mismatch || !contains(libcuda, "/compat")))
+    return std::nullopt;
+  Finding finding = suspicion(is_stub ? Code::cuda_stub_library : Code::cuda_compat_library,
+                              is_stub ? "It loads the toolkit's stub for libcuda."
+                                      : "It loads cuda-compat's libcuda, which does not fit.",
+                              {"it loaded " + libcuda},
+                              "Take that folder out of what the program or its wrapper searches: "
+                              "LD_LIBRARY_PATH, or the RPATH that it was linked with.");
+  finding.certainty = Certainty::proven;
+  return finding;
+}
+
+std::optional<Finding> hidden_gpus(const ProgramEvidence& evidence, const os::ObservedEvent& init) {
+  for (const char* name : os::kDeviceVariables) {
+    const auto value = value_seen(evidence.run, init, name);
+    if (!value) continue;
+    Finding finding =
+        suspicion(Code::variable_hides_device, fmt::format("{} hides every GPU from it.", name),
+                  {failure_text(init), change_text(name, value)}, kRemoveIt);
+    if (value != inherited_value(evidence, name)) return finding;
+    finding.evidence.back() = fmt::format("{}={}", name, shell_word(*value));
+    if (evidence.host.environment.contains("SLURM_JOB_ID")) {
+      finding.fix = "Ask Slurm for a GPU, as in `srun --gres=gpu:1`.";
+    } else {
+      finding.cure = {{name, std::nullopt}};
+      finding.fix = change_environment(finding.cure);
+    }
+    return finding;
+  }
+  return std::nullopt;
+}
+
+// An inherited variable does the same to gpucheck, whose own chain then names it.
+std::optional<Finding> hidden_platforms(const ProgramEvidence& evidence) {
+  constexpr int kNoPlatform = -1001;
+  const os::ObservedEvent* init = evidence.run.first(os::EventKind::initialised, "cl");
+  if (init == nullptr || init->value != kNoPlatform) return std::nullopt;
+  std::vector<std::string> seen = opencl_variables_changed(evidence);
+  if (seen.empty()) return std::nullopt;
+  const bool is_of_loader = std::ranges::any_of(os::kLoaderVariables, [&](const char* name) {
+    return value_seen(evidence.run, *init, name) != inherited_value(evidence, name);
+  });
+  seen.insert(seen.begin(), failure_text(*init));
+  return suspicion(is_of_loader ? Code::variable_redirects_loader : Code::variable_hides_device,
+                   "Its own environment hides OpenCL's drivers.", seen, kRemoveIt);
+}
+
+}  // namespace
+
+std::vector<std::string> opencl_variables_changed(const ProgramEvidence& evidence) {
+  std::vector<std::string> changes;
+  const os::ObservedEvent* init = evidence.run.first(os::EventKind::initialised, "cl");
+  if (init == nullptr) return changes;
+  for (const auto& names : {os::kLoaderVariables, os::kDeviceVariables}) {
+    for (const char* name : names) {
+      const auto value = value_seen(evidence.run, *init, name);
+      if (value != inherited_value(evidence, name)) changes.push_back(change_text(name, value));
+    }
+  }
+  return changes;
+}
+
+std::optional<Finding> spoiled_environment(const ProgramEvidence& evidence) {
+  const os::ObservedEvent* init = evidence.run.first(os::EventKind::initialised, "cu");
+  if (init == nullptr) init = evidence.run.first(os::EventKind::initialised, "hip");
+  const DriverErrorKind kind = init != nullptr
+                                   ? backend::cuda::kind_of(static_cast<int>(init->value))
+                                   : DriverErrorKind::other;
+  auto finding = wrong_libcuda(evidence.run, kind);
+  // HIP has the same code for it.
+  if (!finding && kind == DriverErrorKind::no_device) finding = hidden_gpus(evidence, *init);
+  return finding ? finding : hidden_platforms(evidence);
+}
+
+}  // namespace gpucheck::doctor

@@ -75,10 +75,16 @@ void judge_nodes(const std::vector<RunSummary>& runs, Report& report) {
     facts.lacks_gpu = run.has_looked_for_gpus &&
                       (facts.gpus > 0 ? facts.gpus < usual.at(run.gpu_model) : !counts.empty());
   }
-  if (counts.empty())
-    report.findings.push_back({.code = Code::no_gpu,
-                               .severity = Severity::warning,
-                               .cause = "None of the runs had a GPU."});
+  if (!counts.empty()) return;
+  const bool have_looked = std::ranges::all_of(runs, &RunSummary::has_looked_for_gpus);
+  report.findings.push_back(
+      {.code = Code::no_gpu,
+       .severity = Severity::warning,
+       .cause = have_looked ? "None of the runs had a GPU."
+                            : "None of the runs timed one of gpucheck's workloads on a GPU.",
+       .fix = have_looked ? std::nullopt
+                          : std::optional("Compare runs of `bench`. For your own program, go by "
+                                          "the wall time that `watch` shows.")});
 }
 
 }  // namespace

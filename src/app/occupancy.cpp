@@ -86,18 +86,18 @@ void answer_occupancy(const Context& context, const OccupancyOptions& options) {
   const auto own = options.file ? std::optional(read_kernel(context, options)) : std::nullopt;
   if (options.architecture) {
     if (own->language != occupancy::Language::cuda_cpp || options.architecture->is_amd)
-      throw UsageError(
-          "--arch is for the calculator and for .cu files; this file is built for a device");
+      throw UsageError("only a .cu file can be built for an NVIDIA --arch; leave that out");
     return occupancy::inspect(context.supervisor, options.architecture->name, *own, context.report);
   }
 
   const auto targets = find_targets(
       context, own ? filter_for(*own, options.filter) : options.filter, devices::Baseline::none);
   if (targets.empty() && own && own->language == occupancy::Language::cuda_cpp) {
-    context.report.findings.push_back(
-        {.code = Code::occupancy_unknown,
-         .severity = Severity::note,
-         .cause = "A .cu file needs no GPU if you name the card, as in --arch h100."});
+    auto& findings = context.report.findings;
+    const auto absence = std::ranges::find(findings, Severity::error, &Finding::severity);
+    if (absence != findings.end())
+      absence->fix = "A .cu file needs no GPU if you name the card, as in --arch h100." +
+                     (absence->fix ? " If there should be one here:\n" + *absence->fix : "");
   }
   if (targets.empty()) return;
   const auto gpu = std::ranges::find_if(targets, devices::is_gpu);

@@ -127,6 +127,7 @@ void to_json(Json& json, const GpuReadings& gpu) {
   json["is_slot_visible"] = gpu.is_slot_visible;
   json["mig_instances"] = gpu.mig_instances;
   json["is_shareable"] = gpu.is_shareable;
+  json["memory_load_percent"] = gpu.memory_load_percent;
   json["unknown"] = unknown;
 }
 
@@ -148,6 +149,7 @@ void from_json(const Json& json, GpuReadings& gpu) {
   read_field(json, "is_slot_visible", gpu.is_slot_visible);
   read_field(json, "mig_instances", gpu.mig_instances);
   read_field(json, "is_shareable", gpu.is_shareable);
+  read_field(json, "memory_load_percent", gpu.memory_load_percent);
 }
 
 GPUCHECK_JSON_BOTH_WAYS(Platform, index, name, vendor, version, error)
@@ -210,15 +212,17 @@ GPUCHECK_JSON_BOTH_WAYS(LinkState, link, holds, detail)
 GPUCHECK_JSON_BOTH_WAYS(Chain, subject, pci_address, device, links, finding, api)
 GPUCHECK_JSON_BOTH_WAYS(GpuUse, pci_address, name, was_shared, mean_load_percent, peak_load_percent,
                         peak_memory_bytes, mean_encoder_percent, mean_decoder_percent,
-                        energy_joules, active_seconds, active_load_percent, engine)
+                        energy_joules, active_seconds, active_load_percent, engine,
+                        memory_load_percent)
 GPUCHECK_JSON_BOTH_WAYS(CommandUse, command, exit_code, wall_seconds, cpu_seconds, used_gpu, reason,
                         gpus, kernel_launches, first_kernel_seconds, libraries, devices,
                         failed_calls)
 GPUCHECK_JSON_BOTH_WAYS(Improvement, change, value, warps, needs_others)
-GPUCHECK_JSON_BOTH_WAYS(Occupancy, groups, warps, max_warps, limited_by, improvements)
+GPUCHECK_JSON_BOTH_WAYS(Occupancy, groups, warps, max_warps, limited_by, improvements, furthest)
 GPUCHECK_JSON_BOTH_WAYS(KernelOccupancy, name, architecture, group_size, registers, spilled_bytes,
                         local_memory_bytes, occupancy, steps_per_second, achieved_percent,
-                        stack_bytes, dynamic_local_memory_bytes, max_group_size, api)
+                        stack_bytes, dynamic_local_memory_bytes, max_group_size, api,
+                        group_size_assumed)
 GPUCHECK_JSON_BOTH_WAYS(ParallelismSample, items_per_unit, chains, occupancy_percent,
                         operations_per_second)
 GPUCHECK_JSON_BOTH_WAYS(System, hostname, node, os, cpu, time)

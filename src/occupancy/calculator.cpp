@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <limits>
 
 namespace gpucheck::occupancy {
@@ -80,6 +81,39 @@ std::vector<Improvement> joint_changes(const Architecture& unit, const KernelRes
   return changes;
 }
 
+// The first of `values` that gives the most warps.
+Improvement best_of(const Architecture& unit, KernelResources need, const char* change,
+                    unsigned KernelResources::*part, const std::vector<unsigned>& values) {
+  Improvement best{change};
+  for (const unsigned value : values) {
+    need.*part = value;
+    if (const unsigned warps = resident(unit, need).warps; warps > best.warps)
+      best = {change, value, warps};
+  }
+  return best;
+}
+
+// Registers are left out: a kernel that is held to far fewer spills, and is slower. Of the sizes,
+// which come nearest first, only powers of two are taken, since they divide most grids.
+std::vector<Improvement> furthest_changes(const Architecture& unit, const KernelResources& need,
+                                          std::vector<unsigned> sizes, const Occupancy& now) {
+  std::erase_if(sizes, [](unsigned size) { return !std::has_single_bit(size); });
+  std::vector<unsigned> bytes;
+  for (unsigned value = rounded_up(need.local_memory_bytes, unit.local_unit); value > 0;)
+    bytes.push_back(value -= unit.local_unit);
+  std::vector<Improvement> changes = {
+      best_of(unit, need, "local_memory", &KernelResources::local_memory_bytes, bytes),
+      best_of(unit, need, "group_size", &KernelResources::group_size, sizes)};
+  std::erase_if(changes, [&](const Improvement& change) {
+    return change.warps <= now.warps ||
+           std::ranges::any_of(now.improvements, [&](const Improvement& step) {
+             return step.change == change.change &&
+                    (step.value == change.value || step.warps > change.warps);
+           });
+  });
+  return changes;
+}
+
 }  // namespace
 
 std::optional<Architecture> find_limits(std::string_view name) {
@@ -123,6 +157,7 @@ Occupancy calculate(const Architecture& architecture, const KernelResources& res
   for (auto size = sizes.begin(); size != sizes.end() && occupancy.improvements.empty(); ++size) {
     occupancy.improvements = joint_changes(architecture, need, *size, occupancy.warps);
   }
+  occupancy.furthest = furthest_changes(architecture, need, sizes, occupancy);
   return occupancy;
 }
 

@@ -24,9 +24,11 @@ KernelOccupancy predict(const Built& built, const BuiltKernel& kernel, unsigned 
   const unsigned most = kernel.max_group_size.value_or(kLargestGroup);
   if (row.occupancy->groups > 0 && group_size > most)
     row.occupancy = {0, 0, architecture->max_warps, "launch_bounds"};
-  std::erase_if(row.occupancy->improvements, [&](const Improvement& step) {
-    return step.change == "group_size" && step.value > most && !step.needs_others;
-  });
+  for (auto* steps : {&row.occupancy->improvements, &row.occupancy->furthest}) {
+    std::erase_if(*steps, [&](const Improvement& step) {
+      return step.change == "group_size" && step.value > most && !step.needs_others;
+    });
+  }
   return row;
 }
 
@@ -40,6 +42,10 @@ void note_if_unknown(const Device& device, Report& report) {
            is_known
                ? fmt::format("The compiler of {} does not tell its register counts.", device.name)
                : fmt::format("The architecture of {} is unknown to gpucheck.", device.name),
+       .fix = is_known ? "Take them from the maker's profiler, and give them to the calculator "
+                         "with --arch and --registers."
+                       : "Use its maker's profiler. For an NVIDIA or AMD card, the calculator "
+                         "needs no device: see --arch in `gpucheck occupancy --help`.",
        .device = device.id});
 }
 

@@ -14,8 +14,11 @@ inline OccupancyPayload& own(Report& report) { return std::get<OccupancyPayload>
 /// A worker with a device open, which answers the questions of protocol.hpp.
 class Inspector {
  public:
-  Inspector(worker::Supervisor& supervisor, const Device& device)
-      : worker_(supervisor, kInspectionService, environment_for(device)) {
+  enum class Purpose { resource_reports, timing };
+
+  Inspector(worker::Supervisor& supervisor, const Device& device,
+            Purpose purpose = Purpose::resource_reports)
+      : worker_(supervisor, kInspectionService, environment_for(device, purpose)) {
     worker_.send(devices::id_in_worker(device));
   }
 
@@ -30,10 +33,11 @@ class Inspector {
   }
 
  private:
-  static os::EnvironmentChanges environment_for(const Device& device) {
+  static os::EnvironmentChanges environment_for(const Device& device, Purpose purpose) {
     auto changes = devices::environment_for(device);
     // A cached module has no log, and so no count of spills.
-    if (device.id.api == Api::cuda) changes["CUDA_CACHE_DISABLE"] = std::string("1");
+    if (device.id.api == Api::cuda && purpose == Purpose::resource_reports)
+      changes["CUDA_CACHE_DISABLE"] = std::string("1");
     return changes;
   }
 

@@ -94,7 +94,7 @@ bool measure_rows(worker::Supervisor& supervisor, runner::Sensors& sensors, cons
 // Its failure does not end the study.
 void measure_parallelism(worker::Supervisor& supervisor, const Device& device, Report& report) try {
   supervisor.begin("Timing chains of multiply-adds");
-  Inspector inspector(supervisor, device);
+  Inspector inspector(supervisor, device, Inspector::Purpose::timing);
   const auto architecture = find_limits(
       inspector.ask("architecture", nullptr).get<std::optional<std::string>>().value_or(""));
   const unsigned full = architecture ? architecture->max_warps * architecture->warp_size : 2048;

@@ -70,6 +70,7 @@ void add_rows(const Built& built, const UserKernel& kernel, std::string_view ptx
         predict(built, one, size,
                 is_cuda || one.takes_local_memory ? kernel.dynamic_local_bytes : std::nullopt));
     row.name = names.back();
+    row.group_size_assumed = one.required_group_size == 0 && !kernel.group_size;
     row.api = is_cuda ? Api::cuda : Api::opencl;
     if (!kernel.dynamic_local_bytes && (one.takes_local_memory || may_be_dynamic))
       unsized.push_back(names.back());

@@ -68,8 +68,7 @@ std::string what_works(const Report& report, const Device& device) {
   const auto has_result = [&](Api api) {
     return has_passed(report, api) ||
            std::ranges::any_of(report.results, [&](const Result& result) {
-             return result.ran_through.value_or(result.device.api) == api &&
-                    result.status == Outcome::pass &&
+             return result.api() == api && result.status == Outcome::pass &&
                     device_of(report, result.device).type == DeviceType::gpu;
            });
   };

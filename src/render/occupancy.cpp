@@ -65,18 +65,26 @@ std::string kernel_text(const KernelOccupancy& kernel, const Style& style) {
     needs += fmt::format(", a stack frame of {} bytes", *kernel.stack_bytes);
   if (kernel.spilled_bytes) needs += fmt::format(", {} bytes spilled", *kernel.spilled_bytes);
   text += labelled("Needs", needs, style);
+  if (kernel.group_size_assumed)
+    text += labelled(
+        "Assumed",
+        fmt::format("that {0} size; give the one that you launch with --{0}-size", words.group),
+        style);
   if (!kernel.occupancy) return text + labelled("Resident", "unknown", style);
   const Occupancy& fit = *kernel.occupancy;
-  text += labelled("Resident",
-                   fmt::format("{}, {} of {} warps ({}), limited by {}",
-                               counted(fit.groups, words.group), fit.warps, fit.max_warps,
-                               share_text(fit.warps, fit.max_warps), limit_text(kernel)),
-                   style);
-  const char* label = "To raise it";
-  for (const Improvement& step : fit.improvements)
-    text += labelled(
-        std::exchange(label, ""),
-        improvement_text(step, &step == &fit.improvements.back(), fit.max_warps, words), style);
+  text +=
+      labelled("Resident",
+               fmt::format("{}, {} of {} warps ({}){}", counted(fit.groups, words.group), fit.warps,
+                           fit.max_warps, share_text(fit.warps, fit.max_warps),
+                           fit.warps == fit.max_warps ? "" : ", limited by " + limit_text(kernel)),
+               style);
+  for (const auto& [label, steps] :
+       {std::pair("To raise it", &fit.improvements), {"Further", &fit.furthest}}) {
+    for (const Improvement& step : *steps)
+      text +=
+          labelled(&step == steps->data() ? label : "",
+                   improvement_text(step, &step == &steps->back(), fit.max_warps, words), style);
+  }
   return text;
 }
 
@@ -161,6 +169,9 @@ std::string verdict_of_occupancy(const Report& report) {
   if (!kernel.occupancy)
     return fmt::format("Occupancy is unknown on {}.", kernel.architecture ? where : "this device");
   const Occupancy& fit = *kernel.occupancy;
+  if (kernel.group_size_assumed)
+    return fmt::format("{:.0f}% occupancy on {}, if launched in {}s of {}.", fit.percent(), where,
+                       words_of(kernel).group, kernel.group_size);
   if (fit.warps == fit.max_warps) return fmt::format("100% occupancy on {}.", where);
   return fmt::format("{:.0f}% occupancy on {}, limited by {}.", fit.percent(), where,
                      limit_text(kernel));

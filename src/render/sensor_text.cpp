@@ -43,23 +43,30 @@ std::string use_text(const GpuUse& use, const Style& style) {
                               fmt::format("{} at {}{}", use.name, use.pci_address,
                                           use.was_shared ? ", shared with other processes" : ""),
                               style);
-  text +=
-      labelled("Load",
-               use.mean_load_percent
-                   ? fmt::format("{}{} over the whole run, {} peak",
-                                 use.active_seconds ? fmt::format("{} while active ({}), ",
-                                                                  percent(use.active_load_percent),
-                                                                  duration_text(use.active_seconds))
-                                                    : "",
-                                 percent(use.mean_load_percent), percent(use.peak_load_percent))
-                   : "the driver cannot tell this command's share",
-               style);
+  // The sensors change only a few times a second.
+  const std::string active =
+      use.active_seconds
+          ? fmt::format("{} while active (about {}), ", percent(use.active_load_percent),
+                        *use.active_seconds < 100
+                            ? fmt::format("{:.1f} s", std::max(*use.active_seconds, 0.1))
+                            : duration_text(use.active_seconds))
+          : "";
+  text += labelled("Load",
+                   use.mean_load_percent
+                       ? fmt::format("{}{} overall, {} peak", active,
+                                     percent(use.mean_load_percent), percent(use.peak_load_percent))
+                       : "the driver cannot tell this command's share",
+                   style);
   if (use.engine)
     text += labelled(
         "Engine", is_ungraphed(use.engine) ? task_manager_text(*use.engine) : *use.engine, style);
   text += labelled("Memory",
                    use.peak_memory_bytes ? memory_text(use.peak_memory_bytes) + " peak" : "unknown",
                    style);
+  if (use.memory_load_percent)
+    text +=
+        labelled("Memory load",
+                 percent(use.memory_load_percent) + " of the time in which its kernels ran", style);
   if (use.mean_encoder_percent > 0.0 || use.mean_decoder_percent > 0.0)
     text += labelled("Video",
                      fmt::format("encoder {}, decoder {}", percent(use.mean_encoder_percent),
@@ -197,9 +204,9 @@ std::string verdict_on_command(const CommandUse& use, std::size_t room) {
                        encodes && decodes ? "decode and encode"
                        : encodes          ? "encode"
                                           : "decode");
-  const std::string after = gpu.active_load_percent
-                                ? fmt::format(", {:.0f}% busy in use.", *gpu.active_load_percent)
-                                : ".";
+  const std::string after = gpu.active_load_percent ? fmt::format(", {:.0f}% busy while active.",
+                                                                  *gpu.active_load_percent)
+                                                    : ".";
   return around_name(name + " used the GPU: ", gpu.name, after, room);
 }
 

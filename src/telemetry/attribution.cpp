@@ -97,6 +97,10 @@ void Attribution::add_processes(Account& account, const GpuReadings& gpu, Second
   account.encoder.add(best(gpu.encoder_percent, own.encoder_percent), span);
   account.decoder.add(best(gpu.decoder_percent, own.decoder_percent), span);
   account.memory.add(own.memory_bytes, span);
+  if (takes_card && gpu.memory_load_percent && gpu.load_percent.value >= kLeastWorkPercent) {
+    account.memory_load.add(gpu.memory_load_percent, span);
+    account.load_beside_it.add(gpu.load_percent.value, span);
+  }
   account.has_computed = account.has_computed || account.load.peak > 0.0;
   account.has_other_work =
       account.has_other_work || account.encoder.peak > 0.0 || account.decoder.peak > 0.0;
@@ -135,6 +139,9 @@ void Attribution::conclude(CommandUse& use, double least_percent) const {
                         account.load.peak, account.memory.peak, mean(account.encoder),
                         mean(account.decoder), account.was_shared ? std::nullopt : energy});
     use.gpus.back().engine = account.engine;
+    if (!account.was_shared && account.load_beside_it.sum > 0.0)
+      use.gpus.back().memory_load_percent =
+          100 * std::min(*account.memory_load.sum / *account.load_beside_it.sum, 1.0);
     const Window& window = account.windows[account.windows[0].length > Seconds(0) ? 0 : 1];
     if (window.length > Seconds(0)) {
       use.gpus.back().active_seconds = window.length.count();

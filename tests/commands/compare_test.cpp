@@ -105,6 +105,14 @@ TEST_CASE("unlike jobs are kept apart, and that is said", "[compare]") {
   CHECK(report["summary"] == "No outliers in 2 runs; 1 more could not be compared.");
 }
 
+TEST_CASE("runs that looked for no GPU are not said to have had none", "[compare]") {
+  const Json watched =
+      test::Finished{.out = test::Machine().run("watch --json -- true").err}.json();
+  const Json findings = compare_runs({watched, watched}).json()["findings"];
+  CHECK_THAT(entry_with(findings, "code", "no_gpu").dump(),
+             !has_text("had a GPU") && has_text("wall time"));
+}
+
 TEST_CASE("a directory gives all its runs", "[compare]") {
   const test::Machine machine;
   machine.files().write("runs/a.json", test::node_run("a").dump());

@@ -20,6 +20,10 @@ TEST_CASE("the calculator needs no OpenCL, and does not guess an architecture", 
   CHECK(unknown.code == 2);
   CHECK_THAT(unknown.err, has_text("unknown architecture"));
   CHECK(machine.run("occupancy").code == 3);
+  const auto cuda =
+      machine.run("occupancy " + machine.files().write("k.cu", "__global__ void k();"));
+  CHECK(cuda.code == 3);
+  CHECK_THAT(cuda.out, has_text("Fix   A .cu file needs no GPU"));
 }
 
 TEST_CASE("a user's kernel is built, and what the device cannot tell is unknown", "[occupancy]") {
@@ -36,6 +40,11 @@ TEST_CASE("a user's kernel is built, and what the device cannot tell is unknown"
   CHECK(report["occupancy"].is_null());
   CHECK(report["kernels"].at(0)["group_size"] == 128);
   CHECK(report["findings"].at(0)["code"] == "occupancy_unknown");
+  CHECK_THAT(report["findings"][0].dump(), has_text("--arch"));
+  CHECK_THAT(machine.run(line + " --kernel a").out,
+             has_text("Assumed") && has_text("--group-size"));
+  for (const char* flags : {" --kernel a --group-size 256", " --kernel b"})
+    CHECK_THAT(machine.run(line + flags).out, has_text("Needs") && !has_text("Assumed"));
   CHECK_THAT(machine.run(line + " --kernel c").err, has_text("has only a, b"));
   const auto broken =
       machine.run("occupancy --device cpu " + files.write("bad.cl", "kernel void a() { oops; }"));

@@ -1,7 +1,7 @@
 // NVIDIA's management library with cards at 0000:03:00.0, 0000:04:00.0 and so on. Each call reads
 // the file that FAKE_NVML names, whose lines say what to answer:
 //
-//   load PERCENT, throttle BITS, lanes COUNT, hang 1, crash 1, init CODE, list CODE
+//   load|memory_load PERCENT, throttle BITS, lanes COUNT, hang 1, crash 1, init CODE, list CODE
 //   celsius DEGREES, bus BITS, corrected COUNT, uncorrected COUNT, total|used MEBIBYTES
 //   corrected_when_hot COUNT (more of them, from the moment that the temperature is read)
 //   limit WATTS (of a default of 300), clock MEGAHERTZ (of 1000)
@@ -213,6 +213,7 @@ int nvmlDeviceGetUtilizationRates(Handle /*card*/, Utilisation* rates) {
   if (state().values["crash"] != 0) gpucheck::test::die_at_once();
   while (state().values["hang"] != 0) std::this_thread::sleep_for(std::chrono::milliseconds(10));
   if (state().values["lost"] != 0) return kGpuIsLost;
+  rates->memory = static_cast<unsigned>(state().values["memory_load"]);
   return give(&rates->gpu, state().values["load"]);
 }
 

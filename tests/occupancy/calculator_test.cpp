@@ -42,6 +42,21 @@ TEST_CASE("the limiter is named, with the nearest change that helps", "[occupanc
   CHECK_FALSE(occupancy::find_limits("sm_130"));
 }
 
+TEST_CASE("beyond the nearest change, the one that goes furthest is named", "[occupancy]") {
+  const auto hopper = occupancy::find_limits("sm_90").value();
+  const auto furthest = [&](const KernelResources& need) {
+    std::string text;
+    for (const Improvement& step : occupancy::calculate(hopper, need).furthest)
+      text += fmt::format("{} {} {};", step.change, step.value, step.warps);
+    return text;
+  };
+  // 16 groups fit in 228 KiB if each takes 13.25 KiB beside the driver's one.
+  CHECK(furthest({128, 12, 43264}) == "local_memory 13568 64;group_size 512 64;");
+  CHECK(furthest({256, 32, 0}).empty());
+  CHECK(furthest({32, 16, 0}).empty());    // the nearest size already fills it
+  CHECK(furthest({256, 128, 0}).empty());  // never far fewer registers
+}
+
 TEST_CASE("AMD code objects and their occupancy agree with clang", "[occupancy]") {
   const std::string target = GENERATE("gfx803", "gfx906", "gfx90a", "gfx1010", "gfx1030");
   const auto architecture = occupancy::find_limits(target).value();

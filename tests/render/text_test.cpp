@@ -44,10 +44,10 @@ TEST_CASE("the verdict on a command shortens the card's name only if the line is
         {.command = "watch", .findings = findings, .payload = WatchPayload{.command_use = use}});
   };
   CHECK(summary_for("NVIDIA H100 80GB HBM3") ==
-        "python3 used the GPU: NVIDIA H100 80GB HBM3, 100% busy in use.");
-  CHECK_THAT(summary_for(std::string(90, 'x')), has_text("..., 100% busy in use."));
+        "python3 used the GPU: NVIDIA H100 80GB HBM3, 100% busy while active.");
+  CHECK_THAT(summary_for(std::string(90, 'x')), has_text("..., 100% busy while active."));
   const std::string late = summary_for(std::string(90, 'x'), {{.code = Code::deadline_passed}});
-  CHECK_THAT(late, has_text("Timed out. ") && has_text("..., 100% busy in use."));
+  CHECK_THAT(late, has_text("Timed out. ") && has_text("..., 100% busy while active."));
   CHECK(length_of(late) == kSummaryLength);
 }
 

@@ -31,7 +31,8 @@ struct Occupancy {
   unsigned max_warps = 0;
   std::string limited_by;  ///< "warps", "registers", "scalar_registers", "local_memory", "groups"
                            ///< or "launch_bounds"
-  std::vector<Improvement> improvements;
+  std::vector<Improvement> improvements;  ///< the nearest of each kind
+  std::vector<Improvement> furthest;      ///< single changes that go beyond those
 
   [[nodiscard]] double percent() const { return 100.0 * warps / max_warps; }
 };
@@ -50,6 +51,7 @@ struct KernelOccupancy {
       dynamic_local_memory_bytes;          ///< of `local_memory_bytes`, the part given at launch
   std::optional<unsigned> max_group_size;  ///< by its launch bounds or its registers
   Api api = Api::opencl;                   ///< in whose words it was asked about
+  bool group_size_assumed = false;         ///< neither the kernel's file nor the user gave it
 };
 
 /// The speed of independent chains of multiply-adds, with only so many work-items resident.

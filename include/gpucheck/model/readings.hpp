@@ -53,6 +53,9 @@ struct GpuReadings {
   bool is_slot_visible = false;
   std::optional<unsigned> mig_instances;  ///< only while MIG is on
   std::optional<bool> is_shareable;       ///< its compute mode admits several processes at once
+  /// The share of time in which its memory was read or written. It is none of kSensors, since
+  /// scripts may count the columns of watch's CSV.
+  std::optional<double> memory_load_percent;
 
   [[nodiscard]] bool has_lowered_power_limit() const {
     return power_limit_watts.value && power_limit_watts.value < default_power_limit_watts;
@@ -111,6 +114,8 @@ struct GpuUse {
   /// From its first load on this GPU to its last, and the mean load in that time.
   std::optional<double> active_seconds, active_load_percent;
   std::optional<std::string> engine;  ///< at its peak
+  /// The card's memory load, over the time in which the tree alone ran kernels on it.
+  std::optional<double> memory_load_percent;
 };
 
 /// The outcome of `watch -- COMMAND` or `doctor -- COMMAND`.

@@ -91,6 +91,9 @@ struct Result {
   std::vector<std::string> missed_gates;    ///< the cause of each such finding
   std::optional<Api> ran_through;           ///< if another API than the device's own did the work
   std::optional<GpuReadings> idle, loaded;  ///< before gpucheck opened the GPU, and under its load
+
+  /// The one that did the work.
+  [[nodiscard]] Api api() const { return ran_through.value_or(device.api); }
 };
 
 /// A job that several devices shared, finished and got right.

@@ -57,6 +57,7 @@ class Attribution {
     bool was_shared = false;
     Seconds blind{};  // in which its processes could not be read
     Integral load, memory, encoder, decoder, power;
+    Integral memory_load, load_beside_it;  // of the same samples
     // Opening a context is a little load too, so the second counts only where there was no more.
     std::array<Window, 2> windows = {{{kLeastWorkPercent}, {0.5}}};
     std::optional<std::string> engine;  // that bore the highest load

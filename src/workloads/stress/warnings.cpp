@@ -34,13 +34,12 @@ std::vector<Finding> record_warnings(const Result& result, const std::string& la
                                         : std::nullopt);
   }
   if (!progress.untested_tensor_types.empty()) {
-    warn(Code::tensor_untested,
-         fmt::format("{} of the tensor types of {} went untested.",
-                     progress.tensor_route ? "Some" : "All", label),
-         progress.untested_tensor_types,
-         result.ran_through.value_or(result.device.api) == Api::opencl
-             ? std::optional("$ gpucheck stress --api cuda")
-             : std::nullopt);
+    warn(
+        Code::tensor_untested,
+        fmt::format("{} of the tensor types of {} went untested.",
+                    progress.tensor_route ? "Some" : "All", label),
+        progress.untested_tensor_types,
+        result.api() == Api::opencl ? std::optional("$ gpucheck stress --api cuda") : std::nullopt);
     if (progress.tensor_route) findings.back().severity = Severity::note;
   }
   if (record.speed_lost_percent >= kNotableLossPercent) {

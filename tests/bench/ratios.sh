@@ -128,7 +128,7 @@ if has gpu; then
   measure_start
   if [[ -n $release ]]; then
     against_release check 1 "$rounds"
-    against_release report 0.7 1 # long enough to be steady
+    against_release report 0.7 3
   fi
   if command -v nvcc >/dev/null; then measure_gpu; else echo "No nvcc: no cuRAND rows."; fi
 fi

@@ -76,15 +76,11 @@ void judge_nodes(const std::vector<RunSummary>& runs, Report& report) {
                       (facts.gpus > 0 ? facts.gpus < usual.at(run.gpu_model) : !counts.empty());
   }
   if (!counts.empty()) return;
-  const bool have_looked = std::ranges::all_of(runs, &RunSummary::has_looked_for_gpus);
-  report.findings.push_back(
-      {.code = Code::no_gpu,
-       .severity = Severity::warning,
-       .cause = have_looked ? "None of the runs had a GPU."
-                            : "None of the runs timed one of gpucheck's workloads on a GPU.",
-       .fix = have_looked ? std::nullopt
-                          : std::optional("Compare runs of `bench`. For your own program, go by "
-                                          "the wall time that `watch` shows.")});
+  report.findings.push_back({.code = Code::no_gpu,
+                             .severity = Severity::warning,
+                             .cause = "No run timed one of gpucheck's workloads on a GPU."});
+  if (std::ranges::any_of(runs, &RunSummary::is_of_command))
+    report.findings.back().fix = "To compare runs of your own program, go by their wall times.";
 }
 
 }  // namespace
@@ -108,7 +104,9 @@ void Comparer::add(std::string source, const Report& run) {
   kept.has_looked_for_gpus =
       kept.facts.has_failed ||
       (!run.omits_devices && (!run.platforms.empty() || run.devices.size() > 1));
+  kept.is_of_command = part<WatchPayload>(run).command_use.has_value();
   kept.entries = entries_of(run);
+  kept.slowdowns = slowdowns_in(run);
   kept.health = notable_health(run);
 }
 

@@ -50,7 +50,9 @@ struct RunSummary {
   std::optional<std::string> machine;
   std::string gpu_model;
   bool has_looked_for_gpus = true;
+  bool is_of_command = false;  ///< a user's, under `watch` or `doctor`
   std::vector<Entry> entries;
+  std::vector<Finding> slowdowns;  ///< its warnings of what makes a card slow
   std::vector<CardHealth> health;  ///< only the signals that find_health_outliers() looks at
 };
 
@@ -59,6 +61,9 @@ void pair_up(const RunSummary& one, const RunSummary& other, double tolerance, R
 
 /// Each speed against those of like jobs on like devices.
 void find_outliers(const std::vector<RunSummary>& runs, double tolerance, Report& report);
+
+/// What RunSummary::slowdowns keeps.
+std::vector<Finding> slowdowns_in(const Report& run);
 
 /// What RunSummary::health keeps.
 std::vector<CardHealth> notable_health(const Report& run);

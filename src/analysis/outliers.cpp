@@ -82,7 +82,33 @@ double add_group(const Peers& peers, Report& report) {
   return usual;
 }
 
+// One note for each kind of warning, with a line for each card.
+void note_slowdowns(const RunSummary& run, DeviceId device, Report& report) {
+  for (const Finding& warning : run.slowdowns) {
+    if (warning.device != device) continue;
+    auto note = std::ranges::find(report.findings, warning.code, &Finding::code);
+    if (note == report.findings.end())
+      note = report.findings.insert(note, {.code = warning.code,
+                                           .severity = Severity::note,
+                                           .certainty = Certainty::suspected,
+                                           .cause = "This may be why a result was slow.",
+                                           .fix = warning.fix});
+    const std::string line = fmt::format("{}: {}", run.facts.hostname, warning.cause);
+    if (std::ranges::count(note->evidence, line) == 0) note->evidence.push_back(line);
+  }
+}
+
 }  // namespace
+
+std::vector<Finding> slowdowns_in(const Report& run) {
+  std::vector<Finding> warnings;
+  std::ranges::copy_if(run.findings, std::back_inserter(warnings), [](const Finding& finding) {
+    return finding.severity != Severity::note &&
+           (finding.code == Code::gpu_shared || finding.code == Code::gpu_throttled ||
+            finding.code == Code::clock_low || finding.code == Code::link_degraded);
+  });
+  return warnings;
+}
 
 void find_outliers(const std::vector<RunSummary>& runs, double tolerance, Report& report) {
   std::map<std::tuple<std::size_t, DeviceId, std::string_view>, Outlier> worst;
@@ -103,7 +129,10 @@ void find_outliers(const std::vector<RunSummary>& runs, double tolerance, Report
     }
   }
   std::vector<Outlier>& outliers = std::get<Comparison>(report.payload).outliers;
-  for (auto& [place, outlier] : worst) outliers.push_back(std::move(outlier));
+  for (auto& [place, outlier] : worst) {
+    note_slowdowns(runs[std::get<0>(place)], outlier.device, report);
+    outliers.push_back(std::move(outlier));
+  }
   std::ranges::stable_sort(
       outliers, [](const Outlier& one, const Outlier& other) { return one.ratio < other.ratio; });
 }

@@ -85,8 +85,10 @@ void answer_occupancy(const Context& context, const OccupancyOptions& options) {
   }
   const auto own = options.file ? std::optional(read_kernel(context, options)) : std::nullopt;
   if (options.architecture) {
-    if (own->language != occupancy::Language::cuda_cpp || options.architecture->is_amd)
-      throw UsageError("only a .cu file can be built for an NVIDIA --arch; leave that out");
+    if (own->language != occupancy::Language::cuda_cpp)
+      throw UsageError("only a .cu file can be built without its card; leave out --arch");
+    if (options.architecture->is_amd)
+      throw UsageError("nvcc builds a .cu file only for NVIDIA's cards; give one as --arch");
     return occupancy::inspect(context.supervisor, options.architecture->name, *own, context.report);
   }
 

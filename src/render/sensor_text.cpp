@@ -35,6 +35,11 @@ std::string calls_text(const CommandUse& use, const Style& style) {
   return text;
 }
 
+// Kernels ran most of the time, and the memory's bandwidth did not hold them back.
+bool may_be_waiting(const GpuUse& use) {
+  return use.active_load_percent >= 50.0 && use.memory_load_percent.value_or(100) < 90;
+}
+
 std::string use_text(const GpuUse& use, const Style& style) {
   const auto percent = [](std::optional<double> value) {
     return value ? figure_text(value, "{:.0f}%") : "unknown";
@@ -64,9 +69,10 @@ std::string use_text(const GpuUse& use, const Style& style) {
                    use.peak_memory_bytes ? memory_text(use.peak_memory_bytes) + " peak" : "unknown",
                    style);
   if (use.memory_load_percent)
-    text +=
-        labelled("Memory load",
-                 percent(use.memory_load_percent) + " of the time in which its kernels ran", style);
+    text += labelled("Memory load",
+                     percent(use.memory_load_percent) +
+                         " while its kernels ran; at 100%, bandwidth is the limit",
+                     style);
   if (use.mean_encoder_percent > 0.0 || use.mean_decoder_percent > 0.0)
     text += labelled("Video",
                      fmt::format("encoder {}, decoder {}", percent(use.mean_encoder_percent),
@@ -183,6 +189,9 @@ std::string watch_text(const Report& report, const Style& style) {
     if (use->exit_code != 0) text += labelled("Exit code", std::to_string(use->exit_code), style);
     if (report.command == "watch" && use->used_gpu != true)
       text += labelled("To see why", "gpucheck doctor -- COMMAND", style);
+    if (report.findings.empty() && std::ranges::any_of(use->gpus, may_be_waiting))
+      text +=
+          labelled("Next", "gpucheck occupancy FILE shows whether a kernel fills the card", style);
     sections.push_back(text);
   }
   sections.push_back(findings_text(report, style));

@@ -141,7 +141,12 @@ std::string summary(const Report& report) {
                                 !has_trouble(part<Comparison>(report)) &&
                                 part<Comparison>(report).health_outliers.empty();
     if (is_only_strict) return leading_error(report);
-    return shortened(caveat + verdict_of_comparison(part<Comparison>(report)), kSummaryLength);
+    const std::string verdict = caveat + verdict_of_comparison(part<Comparison>(report));
+    // Good news is not worth a broken sentence.
+    if (length_of(verdict) > kSummaryLength && *caveat != '\0' &&
+        !has_trouble(part<Comparison>(report)) && part<Comparison>(report).health_outliers.empty())
+      return std::string(trimmed(caveat));
+    return shortened(verdict, kSummaryLength);
   }
   if (const auto verdict = verdict_on_apis(report)) return *verdict;
   if (const auto verdict = verdict_with_reservation(report)) return *verdict;

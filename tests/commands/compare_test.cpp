@@ -57,6 +57,25 @@ TEST_CASE("among many nodes, the slow, the failed and those short of a GPU are n
   CHECK(compare_runs({runs.begin(), runs.begin() + 5}, "--tolerance 35%").code == 0);
 }
 
+TEST_CASE("a slow run's own warning is passed on, and a fast one's is not", "[compare]") {
+  std::vector<Json> runs = {test::node_run("a"), test::node_run("b"), test::node_run("slow", 0.5)};
+  for (Json& run : runs)
+    run["findings"].push_back({{"code", "gpu_shared"},
+                               {"severity", "warning"},
+                               {"certainty", "proven"},
+                               {"cause", "It is shared."},
+                               {"evidence", Json::array()},
+                               {"fix", nullptr},
+                               {"device", "1:0"}});
+  CHECK(entry_with(compare_runs(runs).json()["findings"], "code", "gpu_shared")["evidence"] ==
+        Json{"slow: It is shared."});
+}
+
+TEST_CASE("a missing node is not followed by half a sentence", "[compare]") {
+  CHECK(compare_runs({test::node_run("a"), test::node_run("b")}, "--json --expect-nodes 3")
+            .json()["summary"] == "A node printed no run.");
+}
+
 TEST_CASE("a node with fewer cards than its like lacks a GPU", "[compare]") {
   Json twin = test::node_run("twin");
   twin["devices"].push_back(twin["devices"][1]);
@@ -106,8 +125,9 @@ TEST_CASE("unlike jobs are kept apart, and that is said", "[compare]") {
 }
 
 TEST_CASE("runs that looked for no GPU are not said to have had none", "[compare]") {
+  const std::string command = GENERATE("true", "false");
   const Json watched =
-      test::Finished{.out = test::Machine().run("watch --json -- true").err}.json();
+      test::Finished{.out = test::Machine().run("watch --json -- " + command).err}.json();
   const Json findings = compare_runs({watched, watched}).json()["findings"];
   CHECK_THAT(entry_with(findings, "code", "no_gpu").dump(),
              !has_text("had a GPU") && has_text("wall time"));

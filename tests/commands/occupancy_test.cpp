@@ -23,6 +23,8 @@ TEST_CASE("the calculator needs no OpenCL, and does not guess an architecture", 
   const auto cuda =
       machine.run("occupancy " + machine.files().write("k.cu", "__global__ void k();"));
   CHECK(cuda.code == 3);
+  CHECK_THAT(machine.run("occupancy --arch gfx90a " + machine.files().path("k.cu")).err,
+             has_text("only for NVIDIA's cards"));
   CHECK_THAT(cuda.out, has_text("Fix   A .cu file needs no GPU"));
 }
 
@@ -126,6 +128,8 @@ TEST_CASE("the calculator takes CUDA's words and cards' names, and fails what ca
   CHECK_THAT(machine.run("occupancy --arch RTX-4090 --block-size 16x16 --shared-memory 48KB").out,
              has_text("on sm_89, limited by shared memory") && has_text("blocks of 256"));
   CHECK(machine.run("occupancy --arch h100 --group-size 32x32 --registers 128").code == 5);
+  CHECK_THAT(machine.run("occupancy --arch h100 --block-size 64").out, has_text("128 or 256"));
+  CHECK_THAT(machine.run("occupancy --arch h100 --block-size 128").out, !has_text("Also try"));
   CHECK(machine.run("occupancy --arch h100 --group-size 64x64").code == 2);
 }
 

@@ -128,6 +128,22 @@ TEST_CASE("a variable that hides OpenCL's drivers from the program alone is name
     CHECK_THAT(seen.cause().dump(), has_text("OCL_ICD_VENDORS=" + empty + ", which it or its") &&
                                         has_text("suspected") && has_text("ran nothing again"));
   }
+  SECTION("set after a first look, beside a harmless one") {
+    const auto seen = examine_shell(
+        machine, "USER 'opencl:kernel void other() {}'; HIP_VISIBLE_DEVICES=0 OCL_ICD_VENDORS=" +
+                     empty + program);
+    CHECK_THAT(seen.cause().dump(), has_text("OCL_ICD_VENDORS=") && !has_text("HIP_"));
+  }
+  SECTION("set by the program, after it opened CUDA") {
+    const auto seen = examine_shell(machine.with_cuda(),
+                                    "USER init set:OCL_ICD_VENDORS=" + empty + " opencl:any");
+    CHECK(seen.cause()["code"] == "variable_redirects_loader");
+  }
+  SECTION("but not one that is inherited, however long") {
+    machine.set("OPENCL_VENDOR_PATH", std::string(500, 'x'));
+    CHECK_THAT(examine_shell(machine, "OPENCL_LAYERS=" + program).cause().dump(),
+               has_text("cpu_device_chosen") && !has_text("wrapper"));
+  }
   SECTION("unset by a wrapper") {
     const auto seen =
         examine_shell(machine.set("OPENCL_VENDOR_PATH", empty), "env -u OCL_ICD_VENDORS" + program);
@@ -137,12 +153,21 @@ TEST_CASE("a variable that hides OpenCL's drivers from the program alone is name
   SECTION("beside a CPU device that is left") {
     const auto seen = examine_shell(machine, "OPENCL_LAYERS= CUDA_VISIBLE_DEVICES=-1" + program);
     CHECK(seen.cause()["code"] == "cpu_device_chosen");
-    CHECK_THAT(seen.cause().dump(), has_text("CUDA_VISIBLE_DEVICES=-1") && has_text("may hide"));
+    CHECK_THAT(seen.cause().dump(), has_text("CUDA_VISIBLE_DEVICES=-1") && has_text("not offered"));
   }
   SECTION("but not for a failure of another kind") {
-    CHECK(examine_shell(machine, "CUDA_VISIBLE_DEVICES=1" + program + " fail").cause()["code"] ==
-          "");
+    CHECK(examine_shell(machine, "CUDA_VISIBLE_DEVICES=1" + program + " fail")
+              .report["findings"]
+              .empty());
   }
+}
+
+TEST_CASE("a choice of card is not blamed where the machine has no OpenCL", "[programs]") {
+  test::Machine machine;
+  CHECK(examine_shell(machine.with_cuda(),
+                      "export CUDA_VISIBLE_DEVICES=0; USER opencl:any; USER init context "
+                      "load:libcudnn.so.98")
+            .cause()["code"] == "cuda_library_missing");
 }
 
 TEST_CASE("a Python package without GPU code is named, with what to install", "[programs]") {

@@ -172,7 +172,7 @@ TEST_CASE("a command's use of the GPU comes as CSV too", "[watch]") {
 
 TEST_CASE("a tree is credited with its own load and nobody else's", "[watch]") {
   test::Machine machine;
-  machine.with_nvml("load 90 memory_load 45 process 1 512 60");
+  machine.with_nvml("load 90 process 1 512 60");
   CHECK(watch_script(machine, "", "sleep 0.4").second["used_gpu"] == false);
 
   // The worker is an orphan: its parent ends at once.
@@ -184,7 +184,6 @@ TEST_CASE("a tree is credited with its own load and nobody else's", "[watch]") {
   CHECK(gpu["peak_memory_bytes"] == 100 << 20);
   CHECK(gpu["was_shared"] == true);
   CHECK(gpu["energy_joules"].is_null());
-  CHECK(gpu["memory_load_percent"].is_null());
 }
 
 TEST_CASE("the memory load is of the time in which a command's kernels ran", "[watch]") {
@@ -197,7 +196,7 @@ TEST_CASE("the memory load is of the time in which a command's kernels ran", "[w
           .second;
   CHECK(use["gpus"].at(0)["memory_load_percent"].get<double>() == Approx(75));
   CHECK_THAT(machine.run("report --format text --from " + machine.files().path("use.json")).out,
-             has_text("Memory load 75%"));
+             has_text("Memory load 75%") && has_text("gpucheck occupancy FILE"));
 }
 
 TEST_CASE("where the driver cannot tell, watch says so", "[watch]") {

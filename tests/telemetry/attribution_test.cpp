@@ -40,3 +40,27 @@ TEST_CASE("time in which the sensors failed does not count as idle", "[telemetry
   CHECK_FALSE(use.gpus[0].energy_joules);
   CHECK(use.reason);
 }
+
+TEST_CASE("the memory load counts where kernels ran, on a card that was never shared",
+          "[telemetry]") {
+  struct Sample {
+    double load, memory_load;
+    bool has_neighbour = false;
+  };
+  const auto memory_load_of = [](const std::vector<Sample>& samples) {
+    telemetry::Attribution attribution({}, [](const ProcessUse& use) { return use.pid == 7; });
+    for (const Sample& sample : samples) {
+      GpuReadings gpu{.load_percent = Reading::of(sample.load),
+                      .processes = std::vector{ProcessUse{.pid = 7, .is_compute = true}},
+                      .memory_load_percent = sample.memory_load};
+      if (sample.has_neighbour) gpu.processes->push_back({.pid = 8, .is_compute = true});
+      attribution.add({gpu}, Seconds(1));
+    }
+    CommandUse use;
+    attribution.conclude(use);
+    return use.gpus.at(0).memory_load_percent;
+  };
+  CHECK(memory_load_of({{2, 30}, {100, 50}, {60, 30}}) == 50);
+  CHECK(memory_load_of({{50, 70}}) == 100);  // copies go on beside the kernels
+  CHECK_FALSE(memory_load_of({{100, 50}, {100, 50, true}}));
+}

@@ -26,6 +26,9 @@ enum class EventKind : std::uint32_t {
   used_after_fork  ///< in such a child, a call failed; name and value as for `failed`
 };
 
+/// In bytes; the rest is cut off.
+inline constexpr std::size_t kLongestEventText = 424;
+
 /// All that it records of the environment: what chooses the visible devices, and OpenCL's drivers.
 inline constexpr std::array kDeviceVariables = {"CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
                                                 "ROCR_VISIBLE_DEVICES"};

@@ -24,8 +24,7 @@ std::optional<Finding> cpu_device_chosen(const ProgramEvidence& evidence) {
                     gpu->id.platform, gpu->platform.value_or(""), gpu->id.index, gpu->name);
   if (const auto changes = opencl_variables_changed(evidence); !changes.empty()) {
     finding.evidence.insert(finding.evidence.end(), changes.begin(), changes.end());
-    finding.fix =
-        "That change to its environment may hide the GPU: try without it. " + *finding.fix;
+    *finding.fix += " If it is not offered there, try without that change to its environment.";
   }
   return finding;
 }

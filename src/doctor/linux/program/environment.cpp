@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <span>
+
 #include "../rules/advice.hpp"
 #include "gpucheck/model/text.hpp"
 #include "rules.hpp"
@@ -10,22 +12,32 @@ namespace gpucheck::doctor {
 namespace {
 
 constexpr const char* kRemoveIt =
-    "Remove that from the program, or from the script that starts it.";
+    "Remove that from the program, or from the scripts that start it.";
 
-// As the process had it when it first opened a driver.
+// As the process had it at that call.
 std::optional<std::string> value_seen(const ProgramRun& run, const os::ObservedEvent& init,
                                       std::string_view name) {
-  for (const os::ObservedEvent& event : run.events) {
-    if (event.kind == os::EventKind::variable && event.process == init.process &&
-        event.name == name)
-      return event.text;
+  for (const os::ObservedEvent& event :
+       std::span(&init + 1, run.events.data() + run.events.size())) {
+    if (event.process != init.process) continue;
+    if (event.kind == os::EventKind::initialised) break;
+    if (event.kind == os::EventKind::variable && event.name == name) return event.text;
   }
   return std::nullopt;
 }
 
 std::optional<std::string> inherited_value(const ProgramEvidence& evidence, const char* name) {
   const os::Environment& own = evidence.host.environment;
-  return own.contains(name) ? std::optional(printable(own.at(name))) : std::nullopt;
+  if (!own.contains(name)) return std::nullopt;
+  return printable(own.at(name).substr(0, os::kLongestEventText));
+}
+
+// The last, since a wrapper may have looked before it changed anything.
+const os::ObservedEvent* opencl_init(const ProgramRun& run) {
+  const auto found = std::find_if(run.events.rbegin(), run.events.rend(), [](const auto& event) {
+    return event.kind == os::EventKind::initialised && event.name.starts_with("cl");
+  });
+  return found != run.events.rend() ? &*found : nullptr;
 }
 
 std::string change_text(const char* name, const std::optional<std::string>& value) {
@@ -68,34 +80,41 @@ std::optional<Finding> hidden_gpus(const ProgramEvidence& evidence, const os::Ob
   return std::nullopt;
 }
 
+std::vector<std::string> changes_to(std::span<const char* const> names,
+                                    const ProgramEvidence& evidence,
+                                    const os::ObservedEvent& init) {
+  std::vector<std::string> changes;
+  for (const char* name : names) {
+    const auto value = value_seen(evidence.run, init, name);
+    if (value != inherited_value(evidence, name)) changes.push_back(change_text(name, value));
+  }
+  return changes;
+}
+
 // An inherited variable does the same to gpucheck, whose own chain then names it.
 std::optional<Finding> hidden_platforms(const ProgramEvidence& evidence) {
   constexpr int kNoPlatform = -1001;
-  const os::ObservedEvent* init = evidence.run.first(os::EventKind::initialised, "cl");
-  if (init == nullptr || init->value != kNoPlatform) return std::nullopt;
+  const os::ObservedEvent* init = opencl_init(evidence.run);
   std::vector<std::string> seen = opencl_variables_changed(evidence);
-  if (seen.empty()) return std::nullopt;
-  const bool is_of_loader = std::ranges::any_of(os::kLoaderVariables, [&](const char* name) {
-    return value_seen(evidence.run, *init, name) != inherited_value(evidence, name);
-  });
+  if (seen.empty() || init->value != kNoPlatform ||
+      std::ranges::none_of(evidence.devices, [](const Device& device) {
+        return device.type == DeviceType::gpu && device.id.api == Api::opencl;
+      }))
+    return std::nullopt;
   seen.insert(seen.begin(), failure_text(*init));
-  return suspicion(is_of_loader ? Code::variable_redirects_loader : Code::variable_hides_device,
+  return suspicion(changes_to(os::kLoaderVariables, evidence, *init).empty()
+                       ? Code::variable_hides_device
+                       : Code::variable_redirects_loader,
                    "Its own environment hides OpenCL's drivers.", seen, kRemoveIt);
 }
 
 }  // namespace
 
 std::vector<std::string> opencl_variables_changed(const ProgramEvidence& evidence) {
-  std::vector<std::string> changes;
-  const os::ObservedEvent* init = evidence.run.first(os::EventKind::initialised, "cl");
-  if (init == nullptr) return changes;
-  for (const auto& names : {os::kLoaderVariables, os::kDeviceVariables}) {
-    for (const char* name : names) {
-      const auto value = value_seen(evidence.run, *init, name);
-      if (value != inherited_value(evidence, name)) changes.push_back(change_text(name, value));
-    }
-  }
-  return changes;
+  const os::ObservedEvent* init = opencl_init(evidence.run);
+  if (init == nullptr) return {};
+  const auto changes = changes_to(os::kLoaderVariables, evidence, *init);
+  return changes.empty() ? changes_to(os::kDeviceVariables, evidence, *init) : changes;
 }
 
 std::optional<Finding> spoiled_environment(const ProgramEvidence& evidence) {

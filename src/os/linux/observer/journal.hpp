@@ -20,7 +20,7 @@ struct Record {
   std::int64_t value;
   std::uint64_t launches;  ///< on GPUs, before it
   std::array<char, 64> name;
-  std::array<char, 424> text;
+  std::array<char, kLongestEventText> text;
 };
 
 struct Journal {

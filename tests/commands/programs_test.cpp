@@ -144,6 +144,13 @@ TEST_CASE("a variable that hides OpenCL's drivers from the program alone is name
     CHECK_THAT(examine_shell(machine, "OPENCL_LAYERS=" + program).cause().dump(),
                has_text("cpu_device_chosen") && !has_text("wrapper"));
   }
+  SECTION("nor a list of which the loader has left only the first") {
+    machine.set("OCL_ICD_FILENAMES", "libpocl.so.2:libother.so");
+    CHECK_THAT(examine_shell(machine, "OPENCL_LAYERS= OCL_ICD_FILENAMES=libpocl.so.2" + program)
+                   .cause()
+                   .dump(),
+               has_text("cpu_device_chosen") && !has_text("wrapper"));
+  }
   SECTION("unset by a wrapper") {
     const auto seen =
         examine_shell(machine.set("OPENCL_VENDOR_PATH", empty), "env -u OCL_ICD_VENDORS" + program);

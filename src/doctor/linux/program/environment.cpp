@@ -86,7 +86,11 @@ std::vector<std::string> changes_to(std::span<const char* const> names,
   std::vector<std::string> changes;
   for (const char* name : names) {
     const auto value = value_seen(evidence.run, init, name);
-    if (value != inherited_value(evidence, name)) changes.push_back(change_text(name, value));
+    const auto inherited = inherited_value(evidence, name);
+    // CUDA's copy of the Khronos loader cuts a list at its first colon, in the environment itself.
+    const bool may_be_cut = name == std::string_view("OCL_ICD_FILENAMES") && value && inherited &&
+                            inherited->starts_with(*value + ':');
+    if (value != inherited && !may_be_cut) changes.push_back(change_text(name, value));
   }
   return changes;
 }

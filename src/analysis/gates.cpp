@@ -87,14 +87,14 @@ void gate_on_baseline(const Report& baseline, double tolerance, Report& report) 
       };
       // That has a finding of its own, and a new baseline would not fix it.
       if (std::ranges::any_of(report.results, is_its_failure)) continue;
-      miss(
-          report,
-          {.code = Code::result_missing,
-           .cause = fmt::format("This run lacks the baseline's {} on {} ({}).", old.workload,
-                                old.device, old.model),
-           .evidence = {"its platform was " + (old.platform.empty() ? "none" : old.platform)},
-           .fix =
-               "Ask for the same workloads and devices as the baseline did, or record a new one."});
+      miss(report,
+           {.code = Code::result_missing,
+            .cause = fmt::format("This run lacks the baseline's {} on {} ({}).", old.workload,
+                                 old.device, old.model),
+            .evidence = {"its platform was " + (old.platform.empty() ? "none" : old.platform)},
+            .fix = "Ask for the same workloads and devices as the baseline did. If you did, find "
+                   "out what became of the device:\n$ gpucheck doctor\nA new baseline would hide "
+                   "its loss: record one only if you meant the change."});
       continue;
     }
     const Entry& own = *matches[i];

@@ -55,6 +55,9 @@ TEST_CASE("a result that only the baseline has, or of another job, fails", "[gat
   SECTION("it is gone") {
     run.results.erase(run.results.begin() + 1);
     CHECK(missed(gates, run) == "result_missing");
+    analysis::apply_gates(gates, run);
+    CHECK_THAT(run.findings.back().fix.value_or(""),
+               has_text("$ gpucheck doctor") && has_text("A new baseline would hide its loss"));
   }
   SECTION("it is of another model") {
     run.devices[1].name = "NVIDIA H100";

@@ -190,8 +190,9 @@ std::string watch_text(const Report& report, const Style& style) {
     if (report.command == "watch" && use->used_gpu != true)
       text += labelled("To see why", "gpucheck doctor -- COMMAND", style);
     if (report.findings.empty() && std::ranges::any_of(use->gpus, may_be_waiting))
-      text +=
-          labelled("Next", "gpucheck occupancy FILE shows whether a kernel fills the card", style);
+      text += labelled(
+          "Next", "gpucheck occupancy FILE --block-size N shows whether a kernel fills the card",
+          style);
     sections.push_back(text);
   }
   sections.push_back(findings_text(report, style));

@@ -137,14 +137,13 @@ std::string summary(const Report& report) {
                                : has_finding(report, Code::input_skipped)
                                    ? "Some input was not read. "
                                    : "";
-    const bool is_only_strict = *caveat == '\0' && report.status != Status::pass &&
-                                !has_trouble(part<Comparison>(report)) &&
-                                part<Comparison>(report).health_outliers.empty();
+    const Comparison& comparison = part<Comparison>(report);
+    const bool is_good_news = !has_trouble(comparison) && comparison.health_outliers.empty();
+    const bool is_only_strict = *caveat == '\0' && report.status != Status::pass && is_good_news;
     if (is_only_strict) return leading_error(report);
-    const std::string verdict = caveat + verdict_of_comparison(part<Comparison>(report));
+    const std::string verdict = caveat + verdict_of_comparison(comparison);
     // Good news is not worth a broken sentence.
-    if (length_of(verdict) > kSummaryLength && *caveat != '\0' &&
-        !has_trouble(part<Comparison>(report)) && part<Comparison>(report).health_outliers.empty())
+    if (length_of(verdict) > kSummaryLength && *caveat != '\0' && is_good_news)
       return std::string(trimmed(caveat));
     return shortened(verdict, kSummaryLength);
   }

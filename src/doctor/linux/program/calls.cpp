@@ -32,11 +32,6 @@ const os::ObservedEvent* failed_with(const ProgramRun& run, std::initializer_lis
   return found != run.events.rend() ? &*found : nullptr;
 }
 
-Finding seen_directly(Finding finding) {
-  finding.certainty = Certainty::proven;
-  return finding;
-}
-
 Finding no_kernel_image(const ProgramEvidence& evidence, const os::ObservedEvent& call) {
   Finding finding = suspicion(Code::no_kernel_image, "It holds no code for this card.",
                               seen_of(evidence.run, call),

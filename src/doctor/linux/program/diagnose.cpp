@@ -16,7 +16,6 @@ std::optional<Finding> cpu_device_chosen(const ProgramEvidence& evidence) {
                 {fmt::format("{} on {}", counted(run.other_launches, "launch", "launches"),
                              joined(run.use.devices, ", "))},
                 "Choose a GPU in its settings, once OpenCL shows one.");
-  finding.certainty = Certainty::proven;
   const auto gpu = std::ranges::find(evidence.devices, DeviceType::gpu, &Device::type);
   if (gpu != evidence.devices.end() && gpu->id.api == Api::opencl)
     finding.fix =
@@ -26,7 +25,7 @@ std::optional<Finding> cpu_device_chosen(const ProgramEvidence& evidence) {
     finding.evidence.insert(finding.evidence.end(), changes.begin(), changes.end());
     *finding.fix += " If it is not offered there, try without that change to its environment.";
   }
-  return finding;
+  return seen_directly(finding);
 }
 
 Finding never_requested(const ProgramEvidence& evidence) {

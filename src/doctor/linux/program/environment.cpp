@@ -50,14 +50,13 @@ std::optional<Finding> wrong_libcuda(const ProgramRun& run, DriverErrorKind kind
   const bool is_stub = kind == DriverErrorKind::stub_library || contains(libcuda, "/stubs/");
   if (!is_stub && (kind != DriverErrorKind::driver_mismatch || !contains(libcuda, "/compat")))
     return std::nullopt;
-  Finding finding = suspicion(is_stub ? Code::cuda_stub_library : Code::cuda_compat_library,
-                              is_stub ? "It loads the toolkit's stub for libcuda."
-                                      : "It loads cuda-compat's libcuda, which does not fit.",
-                              {"it loaded " + libcuda},
-                              "Take that folder out of what the program or its wrapper searches: "
-                              "LD_LIBRARY_PATH, or the RPATH that it was linked with.");
-  finding.certainty = Certainty::proven;
-  return finding;
+  return seen_directly(
+      suspicion(is_stub ? Code::cuda_stub_library : Code::cuda_compat_library,
+                is_stub ? "It loads the toolkit's stub for libcuda."
+                        : "It loads cuda-compat's libcuda, which does not fit.",
+                {"it loaded " + libcuda},
+                "Take that folder out of what the program or its wrapper searches: "
+                "LD_LIBRARY_PATH, or the RPATH that it was linked with."));
 }
 
 std::optional<Finding> hidden_gpus(const ProgramEvidence& evidence, const os::ObservedEvent& init) {

@@ -4,6 +4,11 @@
 
 namespace gpucheck::doctor {
 
+inline Finding seen_directly(Finding finding) {
+  finding.certainty = Certainty::proven;
+  return finding;
+}
+
 // calls.cpp
 /// From what the driver answered the program.
 std::optional<Finding> refused_call(const ProgramEvidence& evidence);

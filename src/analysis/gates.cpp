@@ -55,6 +55,8 @@ void gate_speedup(double least, Report& report) {
          {.code = Code::speedup_too_low,
           .cause = fmt::format("{} has a speedup of {:.3g}, and {:g} was required.", result.device,
                                result.speedup->value, least),
+          .fix = "A faster CPU lowers a speedup too. To judge the device alone, hold it to a good "
+                 "run with --baseline.",
           .device = result.device},
          workload);
   }
@@ -130,6 +132,7 @@ void gate_on_baseline(const Report& baseline, double tolerance, Report& report) 
               quantity_text(own.metric.value, own.metric.unit, own.metric.name),
               quantity_text(old.metric.value, old.metric.unit, old.metric.name),
               100 * own.metric.noise(), 100 * old.metric.noise(), 100 * tolerance)},
+          .fix = kSlowDeviceFix,
           .device = own.device},
          own.workload);
   }

@@ -62,6 +62,7 @@ std::optional<Finding> judge_part(double least, const GatedPart& part, const Met
   finding.evidence = {fmt::format("{}: {} of {}", best->name,
                                   quantity_text(best->value, best->unit, best->name),
                                   quantity_text(best->peak, best->unit, best->name))};
+  finding.fix = kSlowDeviceFix;
   return finding;
 }
 

@@ -10,6 +10,11 @@ struct GateFinding {
   std::string workload;
 };
 
+/// The fix for a device that is slower than a gate allows.
+inline constexpr const char* kSlowDeviceFix =
+    "Run it again while nothing else uses the device. If it stays slow, this shows its clocks, "
+    "power limit, link and health:\n$ gpucheck report";
+
 /// Of --min-share: an error for each miss, and notes.
 std::vector<GateFinding> share_findings(double least, const Report& report);
 

@@ -102,6 +102,21 @@ TEST_CASE("a missed gate is recorded with the result that missed it", "[gates]")
   CHECK(workloads == std::vector<std::string>{"asian", "memory"});
 }
 
+TEST_CASE("each gate on speed says what to do about a miss", "[gates]") {
+  Report saved = test::saved_run("report");
+  analysis::apply_gates({.least_speedup = 500, .least_share = 0.97}, saved);
+  Report slow = test::node_run("now", 0.5);
+  analysis::apply_gates({.baseline = test::node_run("then").get<Report>()}, slow);
+  const auto fix_of = [](const Report& run, Code code) {
+    const auto found = std::ranges::find(run.findings, code, &Finding::code);
+    REQUIRE(found != run.findings.end());
+    return found->fix.value_or("");
+  };
+  CHECK_THAT(fix_of(saved, Code::speedup_too_low), has_text("--baseline"));
+  CHECK_THAT(fix_of(saved, Code::share_too_low), has_text("$ gpucheck report"));
+  CHECK_THAT(fix_of(slow, Code::slower_than_baseline), has_text("$ gpucheck report"));
+}
+
 TEST_CASE("a device that failed is not also said to be missing", "[gates]") {
   Report run = test::node_run("now");
   run.results[1].status = Outcome::wrong_result;

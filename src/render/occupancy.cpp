@@ -27,12 +27,12 @@ std::string whole_text(std::optional<unsigned> value) {
 
 // CUDA's "local memory" is something else: the stack.
 struct Words {
-  const char *group, *item, *local_memory;
+  const char *group, *item, *local_memory, *size_title;
 };
 
 Words words_of(const KernelOccupancy& kernel) {
-  return kernel.api == Api::cuda ? Words{"block", "a thread", "shared memory"}
-                                 : Words{"group", "an item", "local memory"};
+  return kernel.api == Api::cuda ? Words{"block", "a thread", "shared memory", "Block size"}
+                                 : Words{"group", "an item", "local memory", "Group size"};
 }
 
 std::string limit_text(const KernelOccupancy& kernel) {
@@ -98,7 +98,7 @@ std::string kernel_text(const KernelOccupancy& kernel, const Style& style) {
   return text;
 }
 
-std::string group_sizes_table(const Report& report, const Style& style) {
+std::string group_sizes_table(const Report& report, const Words& words, const Style& style) {
   std::vector<Row> rows;
   for (const KernelOccupancy& kernel : part<OccupancyPayload>(report).kernels) {
     const auto& fit = kernel.occupancy;
@@ -109,8 +109,9 @@ std::string group_sizes_table(const Report& report, const Style& style) {
                     {figure_text(kernel.achieved_percent, "{:.0f}%")},
                     {with_prefix(kernel.steps_per_second)}});
   }
-  return wrapped("", "The Monte Carlo kernel at each group size", style, Tone::strong) +
-         table({{"Group size"},
+  return wrapped("", fmt::format("The Monte Carlo kernel at each {} size", words.group), style,
+                 Tone::strong) +
+         table({{words.size_title},
                 {"Registers"},
                 {"Predicted"},
                 {"Limited by", Column::left},
@@ -153,7 +154,8 @@ std::string occupancy_text(const Report& report, const Style& style) {
     for (const KernelOccupancy& kernel : part<OccupancyPayload>(report).kernels)
       sections.push_back(kernel_text(kernel, style));
   } else {
-    sections.push_back(group_sizes_table(report, style));
+    sections.push_back(
+        group_sizes_table(report, words_of(part<OccupancyPayload>(report).kernels[0]), style));
     sections.push_back(parallelism_table(part<OccupancyPayload>(report).parallelism, style));
   }
   sections.push_back(findings_text(report, style));
@@ -168,8 +170,9 @@ std::string verdict_of_occupancy(const Report& report) {
         part<OccupancyPayload>(report).kernels, [](const auto& one, const auto& other) {
           return one.steps_per_second < other.steps_per_second;
         });
-    return around_name("", device_of(report, report.results[0].device),
-                       fmt::format(" is fastest with groups of {}.", best->group_size));
+    return around_name(
+        "", device_of(report, report.results[0].device),
+        fmt::format(" is fastest with {}s of {}.", words_of(*best).group, best->group_size));
   }
   const KernelOccupancy& kernel = part<OccupancyPayload>(report).kernels[0];
   const std::string where = shortened(kernel.architecture.value_or("an unknown architecture"), 24);

@@ -157,6 +157,11 @@ TEST_CASE("occupancy takes PTX through the driver, in CUDA's words", "[cuda]") {
   CHECK_THAT(too_large.out, has_text("launch bounds allow 512"));
 }
 
+TEST_CASE("the bundled kernel's sizes are blocks through CUDA", "[cuda]") {
+  CHECK_THAT(test::Machine().with_cuda().run("occupancy --api cuda").out,
+             has_text("fastest with blocks of") && has_text("Block size") && !has_text("group"));
+}
+
 TEST_CASE("occupancy compiles CUDA C++ with nvcc, or says that it needs it", "[cuda]") {
   test::Machine machine;
   const std::string ask =

@@ -67,6 +67,7 @@ std::string health_text(const Report& report, const Style& style) {
   for (const auto& [tally, cards] : tallies.all)
     text += labelled(
         "Health", report.health->size() > 1 ? fmt::format("{}: {}", cards, tally) : tally, style);
+  if (!text.empty()) text += labelled("", "gpucheck doctor --verbose lists them", style);
   return text;
 }
 

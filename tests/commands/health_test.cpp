@@ -239,7 +239,8 @@ TEST_CASE("health is in every format, also of a saved run", "[health]") {
   const CardMachine machine("remap_pending 1 fabric 0");
   const std::string saved = machine.files().path("run.json");
   CHECK_THAT(machine.run(kQuickCheck + ("--output " + saved)).out,
-             has_text("Health") && has_text("1 fault, 14 good signals, 3 unknown"));
+             has_text("Health") && has_text("1 fault, 14 good signals, 3 unknown") &&
+                 has_text("doctor --verbose lists them"));
   const auto shown_as = [&](const std::string& format) {
     return machine.run("report --from " + saved + " --format " + format).out;
   };

@@ -91,8 +91,7 @@ void anonymise(Report& report, std::vector<std::string> names) {
   if (watch != nullptr) {
     std::ranges::for_each(watch->gpus, forget);
     if (auto& use = watch->command_use) {
-      names.insert(names.end(), {file_name_of(use->command.at(0)),
-                                 shortened(file_name_of(use->command[0]), 20)});
+      names.insert(names.end(), {file_name_of(use->command.at(0)), use->program_name()});
       use->command = {std::string(kRemoved)};
       for (std::string& library : use->libraries) library = file_name_of(library);
     }

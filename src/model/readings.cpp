@@ -1,5 +1,9 @@
 #include "gpucheck/model/readings.hpp"
 
+#include <algorithm>
+
+#include "gpucheck/model/text.hpp"
+
 namespace gpucheck {
 
 std::string_view name_of(GpuState state) {
@@ -19,6 +23,17 @@ GpuReadings inactive(const GpuReadings& gpu, GpuState state) {
   blank.state = state;
   if (is_asleep) blank.processes.emplace();  // any work would keep it awake
   return blank;
+}
+
+std::string CommandUse::program_name() const {
+  std::string name = file_name_of(command.at(0));
+  if (name == "env") {
+    const auto program = std::find_if(command.begin() + 1, command.end(),
+                                      [](const std::string& word) { return !contains(word, "="); });
+    // After an option of env, the next word may be its value.
+    if (program != command.end() && !program->starts_with('-')) name = file_name_of(*program);
+  }
+  return shortened(name, 20);
 }
 
 }  // namespace gpucheck

@@ -200,7 +200,7 @@ std::string watch_text(const Report& report, const Style& style) {
 }
 
 std::string verdict_on_command(const CommandUse& use, std::size_t room) {
-  const std::string name = shortened(file_name_of(use.command.at(0)), 20);
+  const std::string name = use.program_name();
   if (!use.used_gpu) return fmt::format("Cannot tell whether {} used a GPU.", name);
   if (use.gpus.empty() && *use.used_gpu) return name + " used the GPU, briefly.";
   if (use.gpus.size() != 1)

@@ -54,7 +54,7 @@ const Result* first_with(const Report& report, Outcome outcome) {
 }
 
 std::string verdict_on_troubled_command(const Report& report, const CommandUse& use) {
-  const std::string name = shortened(file_name_of(use.command.at(0)), 20);
+  const std::string name = use.program_name();
   const auto cause = std::ranges::find(report.findings, Severity::error, &Finding::severity);
   const std::string verdict = use.exit_code != 0 ? name + " failed."
                               : use.kernel_launches && use.used_gpu != true

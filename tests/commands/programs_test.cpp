@@ -265,6 +265,21 @@ TEST_CASE("for watch, a context is no use of the GPU, and one brief kernel is", 
   CHECK_THAT(machine.run("watch -- true").err, has_text("gpucheck doctor --"));
 }
 
+TEST_CASE("the headline names the program that env starts, unless anonymous", "[programs]") {
+  test::Machine machine;
+  const std::string saved = machine.files().path("run.json");
+  const auto summary_of = [&](const std::string& command) {
+    CHECK(machine.run(fmt::format("doctor --output {} -- {}", saved, command)).code == 5);
+    return Json::parse(test::contents_of(saved))["summary"].get<std::string>();
+  };
+  const std::string program = test::built_file("gpu_user").string() + " init";
+  machine.with_cuda();
+  CHECK(summary_of("env -u A " + program).starts_with("env used no GPU"));
+  CHECK(summary_of("/usr/bin/env A=1 B=x/y " + program).starts_with("gpu_user used no GPU"));
+  CHECK_THAT(machine.run("report --anonymous --format json --from " + saved).out,
+             has_text("used no GPU") && !has_text("gpu_user"));
+}
+
 TEST_CASE("a program's diagnosis opens again, and anonymously keeps no home folder", "[programs]") {
   test::Machine machine;
   examine_shell(

@@ -132,6 +132,9 @@ struct CommandUse {
   std::vector<std::string> libraries;  ///< the GPU libraries that it loaded
   std::vector<std::string> devices;    ///< that it chose
   std::vector<std::string> failed_calls;
+
+  /// What headlines call it: a short file name, that of the program after `env NAME=VALUE`.
+  [[nodiscard]] std::string program_name() const;
 };
 
 }  // namespace gpucheck

@@ -109,14 +109,19 @@ std::string verdict_of_pass(const Report& report) {
 }
 
 std::string verdict_of_multi_device(const Report& report) {
-  const MultiDeviceResult& combined = part<BenchPayload>(report).together.front();
+  const auto& jobs = part<BenchPayload>(report).together;
   const auto devices = std::ranges::count_if(report.results, [&](const Result& result) {
-    return result.workload == combined.workload && result.share;
+    return result.workload == jobs[0].workload && result.share;
   });
-  if (!combined.efficiency) return verdict_of_pass(report);
-  return fmt::format("{}{} devices shared the job correctly, at {:.0f}% efficiency.",
+  // An unknown efficiency sorts first.
+  const auto [worst, best] = std::ranges::minmax_element(jobs, {}, &MultiDeviceResult::efficiency);
+  if (!worst->efficiency) return verdict_of_pass(report);
+  const std::string least = fmt::format("{:.0f}", 100 * *worst->efficiency);
+  const std::string most = fmt::format("{:.0f}", 100 * *best->efficiency);
+  return fmt::format("{}{} devices shared {} correctly, at {}% efficiency.",
                      has_finding(report, Code::no_gpu) ? "No GPU was found. " : "", devices,
-                     100 * *combined.efficiency);
+                     jobs.size() == 1 ? "the job" : counted(jobs.size(), "job"),
+                     least == most ? least : least + " to " + most);
 }
 
 std::string summary(const Report& report) {

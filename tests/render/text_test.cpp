@@ -127,3 +127,17 @@ TEST_CASE("a PoCL device goes by its processor's name", "[render]") {
                             .platform = "Portable Computing Language"}) ==
         "Intel Xeon E5-2680 (PoCL)");
 }
+
+TEST_CASE("the headline of shared jobs does not hide the least efficient", "[render]") {
+  Report report = test::saved_run("together");
+  auto& jobs = std::get<BenchPayload>(report.payload).together;
+  jobs.resize(1);
+  jobs[0].efficiency = 0.96;
+  CHECK_THAT(render::summary(report), has_text("the job correctly, at 96% efficiency."));
+  jobs.push_back(jobs[0]);
+  CHECK_THAT(render::summary(report), has_text("2 jobs correctly, at 96% efficiency."));
+  jobs[1].efficiency = 0.38;
+  CHECK_THAT(render::summary(report), has_text("2 jobs correctly, at 38 to 96% efficiency."));
+  jobs[1].efficiency.reset();
+  CHECK_THAT(render::summary(report), !has_text("efficiency"));
+}

@@ -27,12 +27,13 @@ std::string whole_text(std::optional<unsigned> value) {
 
 // CUDA's "local memory" is something else: the stack.
 struct Words {
-  const char *group, *item, *local_memory, *size_title;
+  const char *group, *item, *local_memory, *size_title, *items_title;
 };
 
 Words words_of(const KernelOccupancy& kernel) {
-  return kernel.api == Api::cuda ? Words{"block", "a thread", "shared memory", "Block size"}
-                                 : Words{"group", "an item", "local memory", "Group size"};
+  return kernel.api == Api::cuda
+             ? Words{"block", "a thread", "shared memory", "Block size", "Threads a unit"}
+             : Words{"group", "an item", "local memory", "Group size", "Items a unit"};
 }
 
 std::string limit_text(const KernelOccupancy& kernel) {
@@ -120,9 +121,10 @@ std::string group_sizes_table(const Report& report, const Words& words, const St
                rows, style);
 }
 
-std::string parallelism_table(const std::vector<ParallelismSample>& samples, const Style& style) {
+std::string parallelism_table(const std::vector<ParallelismSample>& samples, const Words& words,
+                              const Style& style) {
   if (samples.empty()) return {};
-  std::vector<Column> columns = {{"Items a unit"}, {"Occupancy"}};
+  std::vector<Column> columns = {{words.items_title}, {"Occupancy"}};
   std::vector<Row> rows;
   double best = 0;
   const ParallelismSample* best_sparse = samples.data();
@@ -137,11 +139,12 @@ std::string parallelism_table(const std::vector<ParallelismSample>& samples, con
     if (sample.operations_per_second > best_sparse->operations_per_second) best_sparse = &sample;
   }
   const std::string conclusion = fmt::format(
-      "With {} items a unit, one chain reaches {:.0f}% of the best speed, and {} {:.0f}%.",
-      samples[0].items_per_unit, 100 * samples[0].operations_per_second / best,
-      counted(best_sparse->chains, "chain"), 100 * best_sparse->operations_per_second / best);
-  return wrapped("", "FLOPS, by independent chains of multiply-adds in each item", style,
-                 Tone::strong) +
+      "With {} {}, one chain reaches {:.0f}% of the best speed, and {} {:.0f}%.",
+      samples[0].items_per_unit, lower_case(words.items_title),
+      100 * samples[0].operations_per_second / best, counted(best_sparse->chains, "chain"),
+      100 * best_sparse->operations_per_second / best);
+  return wrapped("", fmt::format("FLOPS, by independent chains of multiply-adds in {}", words.item),
+                 style, Tone::strong) +
          table(columns, rows, style) + wrapped("  ", conclusion, style);
 }
 
@@ -154,9 +157,9 @@ std::string occupancy_text(const Report& report, const Style& style) {
     for (const KernelOccupancy& kernel : part<OccupancyPayload>(report).kernels)
       sections.push_back(kernel_text(kernel, style));
   } else {
-    sections.push_back(
-        group_sizes_table(report, words_of(part<OccupancyPayload>(report).kernels[0]), style));
-    sections.push_back(parallelism_table(part<OccupancyPayload>(report).parallelism, style));
+    const Words words = words_of(part<OccupancyPayload>(report).kernels[0]);
+    sections.push_back(group_sizes_table(report, words, style));
+    sections.push_back(parallelism_table(part<OccupancyPayload>(report).parallelism, words, style));
   }
   sections.push_back(findings_text(report, style));
   return stacked(sections);

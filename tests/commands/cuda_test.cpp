@@ -157,9 +157,10 @@ TEST_CASE("occupancy takes PTX through the driver, in CUDA's words", "[cuda]") {
   CHECK_THAT(too_large.out, has_text("launch bounds allow 512"));
 }
 
-TEST_CASE("the bundled kernel's sizes are blocks through CUDA", "[cuda]") {
+TEST_CASE("the bundled kernel's study speaks of blocks and threads through CUDA", "[cuda]") {
   CHECK_THAT(test::Machine().with_cuda().run("occupancy --api cuda").out,
-             has_text("fastest with blocks of") && has_text("Block size") && !has_text("group"));
+             has_text("fastest with blocks of") && has_text("Block size") &&
+                 has_text("Threads a unit") && !has_text("group") && !has_text("item"));
 }
 
 TEST_CASE("occupancy compiles CUDA C++ with nvcc, or says that it needs it", "[cuda]") {

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(gpucheck VERSION 0.1.0 LANGUAGES CXX)
+project(gpucheck VERSION 0.2.0 LANGUAGES CXX)
 
 find_package(Catch2 QUIET)
 find_path(VALIJSON_INCLUDE_DIR valijson/validator.hpp)
@@ -26,9 +26,15 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers $<$<BOOL:${GPUCHECK_WERROR}>:-Werror>)
+# Where every processor has a fused multiply-add, as on aarch64, GCC would use it in the references
+# too, and they would round differently from those of x86-64. The vectorised loops ask for it.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
 
 if(GPUCHECK_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -g1)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -g1 -Og)
+  # The tests start the program thousands of times, and relocating it would be half of each start.
+  add_compile_options($<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>>:-fno-pie>)
+  add_link_options($<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-no-pie>)
   # Linked in, so that it comes before a preloaded Oclgrind.
   add_link_options(-fsanitize=address,undefined -static-libasan -static-libubsan)
 endif()
@@ -46,7 +52,7 @@ if(GPUCHECK_HEADERS)
     add_library(${library} INTERFACE IMPORTED)
     target_include_directories(${library} INTERFACE ${GPUCHECK_HEADERS})
   endforeach()
-  target_compile_definitions(fmt::fmt-header-only INTERFACE FMT_HEADER_ONLY)
+  set(fmt_VERSION_MAJOR 9)
 else()
   find_package(CLI11 2.1 REQUIRED)
   find_package(fmt 9 REQUIRED)

@@ -19,6 +19,29 @@ else()
   set(other_systems "/windows/")
 endif()
 
+# fmt_library.cpp names some of fmt 9's internals, so later versions are used as headers alone.
+if(fmt_VERSION_MAJOR EQUAL 9)
+  add_library(gpucheck_fmt STATIC fmt_library.cpp)
+  target_include_directories(gpucheck_fmt SYSTEM PUBLIC
+                             $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+else()
+  add_library(gpucheck_fmt ALIAS fmt::fmt-header-only)
+endif()
+
+# The libraries' headers are parsed once for the modules that are optimised for speed, and once for
+# the others. Those run for milliseconds, and the program has to stay a small download.
+set(small_modules cli render app occupancy doctor telemetry devices hardware)
+set(options_for_size $<$<CONFIG:Release>:-Os>)
+file(GENERATE OUTPUT empty.cpp CONTENT "")
+foreach(aim IN ITEMS speed size)
+  add_library(headers_for_${aim} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+  target_link_libraries(headers_for_${aim} PRIVATE gpucheck_fmt nlohmann_json::nlohmann_json Threads::Threads)
+  target_compile_options(headers_for_${aim} PRIVATE ${options_for_${aim}})
+  target_precompile_headers(headers_for_${aim} PRIVATE <fmt/format.h> <nlohmann/json.hpp> <chrono> <future>
+                            <ranges> <set> <span> <sstream> <thread> <variant>)
+  set_target_properties(headers_for_${aim} PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
+endforeach()
+
 # A module is a folder and a static library. It reaches include/ through links in the build folder,
 # so it finds only the headers of what it USES, and of what those use in turn. What it USES_INSIDE
 # is not passed on. A module can name only those above it.
@@ -28,6 +51,12 @@ function(add_module name)
   list(FILTER sources EXCLUDE REGEX "^cli/main.cpp|/observer/|${other_systems}")
   add_library(gpucheck_${name} STATIC ${sources})
   target_sources(whole_program PRIVATE ${sources})
+  set(aim speed)
+  if(name IN_LIST small_modules)
+    set(aim size)
+  endif()
+  target_compile_options(gpucheck_${name} PRIVATE ${options_for_${aim}})
+  target_precompile_headers(gpucheck_${name} REUSE_FROM headers_for_${aim})
   foreach(used IN LISTS module_USES module_USES_INSIDE)
     if(NOT TARGET gpucheck_${used})
       message(FATAL_ERROR "${name} may not use ${used}, which does not come before it")
@@ -44,9 +73,9 @@ function(add_module name)
   endif()
 endfunction()
 
-add_module(model LIBRARIES fmt::fmt-header-only nlohmann_json::nlohmann_json)
+add_module(model LIBRARIES gpucheck_fmt nlohmann_json::nlohmann_json Threads::Threads)
 add_module(hardware USES model)
-add_module(os USES hardware LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
+add_module(os USES hardware LIBRARIES ${CMAKE_DL_LIBS})
 if(NOT WIN32)
   add_subdirectory(os/linux/observer)
   target_link_libraries(gpucheck_os PUBLIC gpucheck_observer_image)
@@ -78,10 +107,9 @@ file(GLOB loops CONFIGURE_DEPENDS workloads/*/*_loops.cpp)
 set_source_files_properties(${loops} PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast;-fno-math-errno;-Wno-psabi")
 set_property(SOURCE workloads/compute/reference_loops.cpp APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=off)
 
-# These run for milliseconds, and the program has to stay a small download.
-foreach(module IN ITEMS cli render app occupancy doctor telemetry devices hardware)
-  target_compile_options(gpucheck_${module} PRIVATE $<$<CONFIG:Release>:-Os>)
-endforeach()
+# clang-tidy reads each of these by itself, and cannot read GCC's precompiled headers.
+set_source_files_properties(${loops} workloads/catalogue.cpp backend/opencl/windows/loader.cpp
+                            PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 # Left unoptimised and checked throughout, the arithmetic would take most of the tests' time.
 if(GPUCHECK_SANITIZE)

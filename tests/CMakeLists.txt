@@ -10,10 +10,14 @@ file(GLOB saved_runs CONFIGURE_DEPENDS data/saved/*)
 foreach(run IN LISTS saved_runs)
   configure_file(${run} . COPYONLY)
 endforeach()
+file(GLOB machines CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/data data/sysfs/*)
+foreach(machine IN LISTS machines)
+  configure_file(data/${machine} ${machine} COPYONLY)
+endforeach()
 configure_file(../docs/schema.json . COPYONLY)
 configure_file(../docs/troubleshooting.md . COPYONLY)
 
-foreach(fake IN ITEMS fake_cuda fake_driver fake_nvml fault_layer large_tls no_loader)
+foreach(fake IN ITEMS direct_launch fake_cuda fake_driver fake_nvml fault_layer large_tls no_loader)
   add_library(${fake} MODULE fakes/${fake}.cpp)
   target_include_directories(${fake} SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
   target_include_directories(${fake} PRIVATE ${PROJECT_SOURCE_DIR}/src)
@@ -25,7 +29,10 @@ foreach(fake IN ITEMS fake_cuda fake_driver fake_nvml fault_layer large_tls no_l
 endforeach()
 
 target_link_libraries(fake_cuda PRIVATE -l:libOpenCL.so.1)
-target_link_options(fake_cuda PRIVATE LINKER:-Bsymbolic-functions)
+target_link_options(fake_cuda PRIVATE LINKER:-Bsymbolic-functions LINKER:-soname,libcuda.so.1)
+target_compile_options(direct_launch PRIVATE -fno-plt)
+target_link_options(direct_launch PRIVATE LINKER:--no-as-needed $<TARGET_FILE:fake_cuda>)
+add_dependencies(direct_launch fake_cuda)
 
 add_executable(gpu_user fakes/gpu_user.cpp)
 target_include_directories(gpu_user SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
@@ -63,8 +70,8 @@ add_subdirectory(extension)
 
 add_executable(gpucheck_tests)
 target_link_libraries(gpucheck_tests PRIVATE test_support unit_test_code command_test_code)
-add_dependencies(gpucheck_tests gpucheck gpucheck_extended gpu_user fake_cuda fake_driver fake_nvml fault_layer
-                 large_tls no_loader)
+add_dependencies(gpucheck_tests gpucheck gpucheck_extended gpu_user direct_launch fake_cuda fake_driver fake_nvml
+                 fault_layer large_tls no_loader)
 
 # `./dev windows` builds and runs these.
 add_test_code(wine_test_code windows)
@@ -81,9 +88,10 @@ if(GPUCHECK_FUZZ)
 endif()
 
 # The slowest first, so that the cores end together.
-set(groups cases proof cuda cuda-faults programs clocks drivers signals cards bench stress together report
-           tensor health diagnosis microbenchmarks matrix sweep faults kernels
-           watch lifecycle formats browser gates compare extension input list occupancy captures parsers analysis app arrays asian devices doctor model opencl os render telemetry worker)
+set(groups seeds cases proof tensor cuda-faults cuda health drivers stress cards clocks bench signals report
+           diagnosis together programs watch microbenchmarks kernels lifecycle faults occupancy matrix sweep
+           formats browser gates compare extension input list captures parsers analysis asian app arrays
+           devices doctor model opencl os render telemetry worker)
 foreach(group IN LISTS groups)
   add_test(NAME ${group} COMMAND gpucheck_tests --warn NoAssertions [${group}])
   string(APPEND ungrouped ~[${group}])

@@ -16,7 +16,12 @@ InstructionSet best_instruction_set() {
 }
 
 std::string_view name_of(InstructionSet set) {
-  return std::array{"128-bit SIMD", "AVX2", "AVX-512"}.at(static_cast<std::size_t>(set));
+#ifdef __aarch64__
+  constexpr const char* kPortable = "NEON";
+#else
+  constexpr const char* kPortable = "128-bit SIMD";
+#endif
+  return std::array{kPortable, "AVX2", "AVX-512"}.at(static_cast<std::size_t>(set));
 }
 
 }  // namespace gpucheck::os

@@ -103,7 +103,7 @@ TEST_CASE("every known case passes on PoCL and the host", "[cases]") {
   check_known_cases(run_with_pocl);
 }
 
-TEST_CASE("200 seeds give no false alarm on PoCL and the host", "[cases]") {
+TEST_CASE("200 seeds give no false alarm on PoCL and the host", "[seeds]") {
   check_seeds(run_with_pocl, "--paths 100k");
 }
 

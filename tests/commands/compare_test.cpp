@@ -170,6 +170,9 @@ TEST_CASE("a node that printed only an error fails the comparison", "[compare]")
       compare_log("srun: job 7 queued\nn1: + run() {\nn2: {\"level\":\"info\"}\nn3: welcome\n");
   CHECK(noisy.code == 0);
   CHECK(noisy.out == "Some input was not read. No outliers in 3 runs.\n");
+  const Json findings =
+      machine.run("compare --json " + machine.files().path("log")).json()["findings"];
+  CHECK(entry_with(findings, "code", "input_skipped")["severity"] == "warning");
   const auto short_of_one = compare_log("n4: bash: gpucheck: command not found\n");
   CHECK(short_of_one.code == 5);
   CHECK(short_of_one.out.starts_with("A node printed no run."));

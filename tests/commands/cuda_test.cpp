@@ -44,8 +44,8 @@ TEST_CASE("the plain command tries CUDA too, and lists only what it always did",
                                           {"api": "cuda", "pci_address": "0000:03:00.0", "status": "pass", "cause": null}])"));
   CHECK(machine.run("--paths 5k --api opencl").out.starts_with("OpenCL works: "));
   CHECK(machine.run("--paths 5k --device cuda:0").out.starts_with("CUDA works: "));
-  CHECK_THAT(machine.run("doctor").out,
-             has_text("through CUDA") && has_text("toolkits 6.0 to 12.4"));
+  CHECK_THAT(machine.run("doctor").out, has_text("through CUDA") && has_text("cuda_toolkits") &&
+                                            has_text("toolkits 6.0 to 12.4"));
 }
 
 TEST_CASE("the verdict gives the share of the peak only for a job that fills the card", "[cuda]") {

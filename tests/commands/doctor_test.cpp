@@ -243,6 +243,15 @@ TEST_CASE("it works unprivileged, with no HOME or PATH, from a read-only directo
   CHECK(entry_with(report["findings"], "code", "cache_unwritable")["certainty"] == "proven");
 }
 
+TEST_CASE("a PATH without the linker is proven by a run with the usual folders", "[diagnosis]") {
+  test::Machine machine;
+  // With its kernel in the cache, PoCL would need no linker.
+  machine.with_pocl().set("POCL_CACHE_DIR", machine.files().path("cache")).set("PATH", "/nowhere");
+  const Json findings = machine.run("doctor --device cpu --json").json()["findings"];
+  CHECK_THAT(entry_with(findings, "code", "linker_not_on_path").dump(),
+             has_text("proven") && has_text("export PATH=/nowhere:"));
+}
+
 TEST_CASE("a node that the user may not open is found by opening it", "[diagnosis]") {
   const Patient patient;
   ::chmod(patient.machine.files().path("root/dev/nvidiactl").c_str(), 0);

@@ -145,6 +145,7 @@ TEST_CASE("counts that rise under load are told from old ones", "[health]") {
     CHECK(signal_in(report, name)["increase"] == increase);
     CHECK(signal_in(report, name)["status"] == "warning");
   }
+  CHECK(entry_with(report["findings"], "code", "memory_retired")["severity"] == "warning");
   CHECK(signal_in(report, "ecc_corrected")["increase"] == 1);
   CHECK(signal_in(report, "xids")["status"] == "fault");
   CHECK_THAT(signal_in(report, "xids")["detail"].get<std::string>(),
@@ -181,7 +182,9 @@ TEST_CASE("a low clock fails --strict, unless the card is only at its usual powe
           "[health]") {
   const std::string line =
       GENERATE(as<std::string>(), kQuickCheck, "stress --duration 0.2 --memory 0% ");
-  CHECK(CardMachine("clock 200").run(line + "--strict").code == 5);
+  const auto slow = CardMachine("clock 200").run(line + "--strict --json");
+  CHECK(slow.code == 5);
+  CHECK(entry_with(slow.json()["findings"], "code", "clock_low")["device"] == "0:0");
   CHECK(CardMachine("clock 600 throttle 4 limit 300").run(line + "--strict").code == 0);
   CHECK(CardMachine("clock 600 throttle 4 limit 200").run(line + "--strict").code == 5);
 }
@@ -197,6 +200,7 @@ TEST_CASE("a program's Xid, or another card's, is no alarm, and an old one no fa
   CHECK(finished.code == 0);
   CHECK(signal_in(finished.json(), "xids")["status"] == status);
   CHECK_THAT(signal_in(finished.json(), "xids").dump(), has_text(words));
+  CHECK(contains(finished.json()["findings"].dump(), "xid_logged") == (status == "warning"));
 }
 
 TEST_CASE("a sandbox's own log shows no Xids, and so proves nothing", "[health]") {
@@ -305,6 +309,7 @@ TEST_CASE("compare shows the node whose health differs, and fails for a silent o
   save("gpu04", health_with("uncorrected 1"));
   const Json report = machine.run(compare + " --json").json();
   CHECK_THAT(report["summary"].get<std::string>(), has_text("2 bad health signals"));
+  CHECK(entry_with(report["findings"], "code", "health_outlier")["severity"] == "warning");
   CHECK(entry_with(report["health_outliers"], "hostname", "gpu03")["signal"]["value"] == 16);
   CHECK(entry_with(report["health_outliers"], "hostname", "gpu04")["signal"]["name"] ==
         "ecc_uncorrected");

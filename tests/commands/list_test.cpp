@@ -89,6 +89,30 @@ TEST_CASE("Oclgrind is a simulator, and no GPU", "[list]") {
   CHECK(with_oclgrind("check").code == 3);
 }
 
+TEST_CASE("a kind of device that is asked for and absent has a code of its own", "[list]") {
+  const auto [flags, code] =
+      GENERATE(table<std::string, std::string>({{"--device cpu", "no_cpu_device"},
+                                                {"--device all", "no_opencl_device"},
+                                                {"--api cuda", "no_cuda_device"}}));
+  const auto finished = test::Machine().run("bench --json " + flags);
+  CHECK(finished.code == 3);
+  CHECK(test::entry_with(finished.json()["findings"], "code", code)["severity"] == "error");
+}
+
+TEST_CASE("an Arm processor is named by its cores", "[list]") {
+  const auto [parts, name] = GENERATE(
+      table<std::string, std::string>({{"0xd4f 0xd4f", "Arm Neoverse V2"},
+                                       {"0xd87 0xd85 0xd87", "Arm Cortex-A725 + Arm Cortex-X925"},
+                                       {"0xfff", "Arm core 0x41:0xfff"}}));
+  std::string cpuinfo;
+  for (const std::string& part : split(parts, " "))
+    cpuinfo += "processor\t: 0\nCPU implementer\t: 0x41\nCPU architecture: 8\nCPU part\t: " + part +
+               "\n\n";
+  const test::Machine machine;
+  machine.files().write("bare/proc/cpuinfo", cpuinfo);
+  CHECK(machine.run("list --device host --json").json()["devices"][0]["name"] == name);
+}
+
 TEST_CASE("the host keeps to the CPU affinity", "[list]") {
   test::Launch launch = test::on_this_machine("list --device host --json");
   launch.arguments.insert(launch.arguments.begin(),

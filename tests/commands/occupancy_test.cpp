@@ -127,7 +127,11 @@ TEST_CASE("the calculator takes CUDA's words and cards' names, and fails what ca
   const test::Machine machine;
   CHECK_THAT(machine.run("occupancy --arch RTX-4090 --block-size 16x16 --shared-memory 48KB").out,
              has_text("on sm_89, limited by shared memory") && has_text("blocks of 256"));
-  CHECK(machine.run("occupancy --arch h100 --group-size 32x32 --registers 128").code == 5);
+  const auto too_large =
+      machine.run("occupancy --arch h100 --group-size 32x32 --registers 128 --json");
+  CHECK(too_large.code == 5);
+  CHECK_THAT(test::entry_with(too_large.json()["findings"], "code", "launch_impossible").dump(),
+             has_text("too much register use"));
   CHECK_THAT(machine.run("occupancy --arch h100 --block-size 64").out, has_text("128 or 256"));
   CHECK_THAT(machine.run("occupancy --arch h100 --block-size 128").out, !has_text("Also try"));
   CHECK(machine.run("occupancy --arch h100 --group-size 64x64").code == 2);

@@ -68,6 +68,7 @@ TEST_CASE("the first broken link of a CUDA program is named", "[programs]") {
            {"", "init context ptx", 1, "kernel_build_failed", ""},
            {"", "init context launch allocate", 1, "out_of_memory",
             "cuMemAlloc gave CUDA_ERROR_OUT_OF_MEMORY (2)"},
+           {"", "init context allocate", 1, "gpu_call_failed", "CUDA_ERROR_ILLEGAL_ADDRESS (700)"},
            {"", "version init context ptx", 1, "ptx_too_new", "for CUDA 12.4"},
            {"", "version lookup:13000 fail", 1, "driver_too_old", "built for CUDA 13"},
            {"", "init fork context", 1, "fork_after_init", "spawn"},
@@ -82,6 +83,7 @@ TEST_CASE("the first broken link of a CUDA program is named", "[programs]") {
   // These would break gpucheck's own kernel too, so only the program gets them.
   const std::map<std::string, std::string> own = {
       {"out_of_memory", "cuMemAlloc_v2 2"},
+      {"gpu_call_failed", "cuMemAlloc_v2 700"},
       {"ptx_too_new", "cuModuleLoadDataEx 222"},
       {"kernel_build_failed", "cuModuleLoadDataEx 218"}};
   test::Machine machine;
@@ -240,6 +242,18 @@ TEST_CASE("where a program cannot be observed, its launches are unknown and neve
   CHECK(in_background.use()["used_gpu"].is_null());
   const auto linked_statically = machine.run("doctor --json -- /sbin/ldconfig -p");
   is_unknown(linked_statically.code, test::Finished{.out = linked_statically.err}.json());
+}
+
+TEST_CASE("launches that bypass the linker are unknown, whichever library makes them",
+          "[programs]") {
+  test::Machine machine;
+  machine.with_cuda();
+  const auto seen =
+      examine_shell(machine, "USER init load:" + test::built_file("direct_launch.so").string());
+  CHECK(seen.finished.code == 5);
+  CHECK(seen.use()["kernel_launches"].is_null());
+  CHECK(seen.cause()["code"] == "not_observed");
+  CHECK_THAT(seen.cause().dump(), has_text("direct_launch.so calls cuLaunchKernel"));
 }
 
 TEST_CASE("a program whose library has much static thread-local storage still starts",

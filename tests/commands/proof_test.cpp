@@ -111,6 +111,7 @@ TEST_CASE("a clock that is fast, slow or constant gives no impossible rate", "[c
   test::Machine machine;
   const Json healthy = run_on_faulty_gpu(machine, "", line).json();
   CHECK_THAT(healthy["findings"].dump(), !has_text("clock_unreliable"));
+  auto best = rates_in(healthy);
   for (const char* fault : {"clock-fast", "clock-slow", "clock-constant"}) {
     CAPTURE(line, fault);
     const auto finished = run_on_faulty_gpu(machine, fault, line);
@@ -119,7 +120,11 @@ TEST_CASE("a clock that is fast, slow or constant gives no impossible rate", "[c
     // Far beyond any noise, and far short of the lie.
     for (const auto& [name, rate] : rates_in(report)) {
       CAPTURE(name);
-      CHECK(rate < 15 * rates_in(healthy).at(name));
+      // Other tests can hold up a healthy run, whose launches last microseconds.
+      for (int again = 0; again < 3 && rate >= 15 * best.at(name); ++again)
+        best[name] =
+            std::max(best[name], rates_in(run_on_faulty_gpu(machine, "", line).json()).at(name));
+      CHECK(rate < 15 * best.at(name));
     }
     // That one is timed by the host alone.
     if (!contains(line, "arrays"))

@@ -112,6 +112,19 @@ TEST_CASE("memory that the driver refuses, at once or on first use, is not count
              has_text("gave 12 of the") && has_text("CL_MEM_OBJECT_ALLOCATION_FAILURE"));
 }
 
+TEST_CASE("a test that was too short for the memory, or had no temperature, says so", "[stress]") {
+  const auto finished = test::Machine()
+                            .with_pocl()
+                            .with_faults("as-gpu,discrete,small-memory,slow-fill")
+                            .run("stress --duration 0.1 --memory 90% --json");
+  const Json report = finished.json();
+  CHECK(finished.code == 0);
+  CHECK(report["results"][0]["stress"]["progress"]["tested_bytes"] < 57 << 20);
+  CHECK(entry_with(report["findings"], "code", "memory_not_covered")["fix"] ==
+        "Give it a longer --duration.");
+  CHECK(entry_with(report["findings"], "code", "temperature_unknown")["severity"] == "note");
+}
+
 TEST_CASE("Ctrl-C still gives the report", "[stress]") {
   test::Machine machine;
   test::Program program = under_way(machine.with_nvml("load 99"), "--duration 5m");

@@ -115,6 +115,7 @@ TEST_CASE("without tensor cores there is a reason, no number and no pass", "[ten
   const Json result = finished.json()["results"].at(0);
   CHECK(finished.code == 3);
   CHECK(result["status"] == "skipped");
+  CHECK(entry_with(finished.json()["findings"], "code", "nothing_measured")["severity"] == "error");
   CHECK(routes_in(result) == "- - - - - -");
   CHECK_THAT(result["reason"].get<std::string>(), has_text(reason));
 }

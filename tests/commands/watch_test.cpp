@@ -229,32 +229,9 @@ TEST_CASE("the verdict shows the sensors under load, and warns of what slows the
              has_text("lowered its clock") && has_text("900 of 1000 MHz"));
 }
 
-TEST_CASE("nine captured AMD and Intel machines read correctly", "[captures]") {
-  const std::string archive = os::environment_variable("GPUCHECK_SYSROOTS").value_or("");
-  if (!std::filesystem::exists(archive)) {
-    WARN("skipped: GPUCHECK_SYSROOTS does not name the archive of LACT's sensor captures");
-    SUCCEED();
-    return;
-  }
-  const test::Scratch folder;
-  REQUIRE(test::run({{"tar", "-xzf", archive, "-C", folder.path()}}).code == 0);
-  const Json expected = Json::parse(R"({
-    "amd-phoenix":     [0,    800000000, 25, 3.103,  1272893440, 16],
-    "amd-r7-240":      [null, 400000000, 52, null,   495321088,  4],
-    "amd-rx580":       [11,   798080000, 44, 41.045, 536870912,  null],
-    "amd-rx6600xt":    [0,    0,         35, 3,      null,       16],
-    "amd-rx6900xt":    [3,    500000000, 56, 36,     668274688,  16],
-    "amd-rx7900xtx":   [3,    31000000,  53, 68,     null,       16],
-    "intel-a380-i915": [null, 600000000, 55, null,   null,       null],
-    "intel-b580":      [null, 0,         54, null,   null,       null],
-    "intel-tigerlake": [null, 0,         null, null, null,       null]})");
-  for (const auto& entry : expected.items()) {
-    const Json gpu = test::run(test::on_this_machine("watch --count 1 --json --sysroot " +
-                                                     folder.path("sysroots/" + entry.key())))
-                         .json()["gpus"]
-                         .at(0);
-    CAPTURE(entry.key());
-    CHECK(Json{gpu["load_percent"], gpu["core_clock_hz"], gpu["temperature_celsius"],
-               gpu["power_watts"], gpu["memory_used_bytes"], gpu["pcie_lanes"]} == entry.value());
-  }
+TEST_CASE("with no GPU to watch, watch says so and exits 3", "[watch]") {
+  const auto finished = test::Machine().run("watch --count 1 --json");
+  CHECK(finished.code == 3);
+  CHECK_THAT(test::entry_with(finished.json()["findings"], "code", "no_sensors").dump(),
+             has_text("no GPU is on the PCI bus"));
 }

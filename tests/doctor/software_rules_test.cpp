@@ -55,6 +55,7 @@ TEST_CASE("a registration fault is proven only if the driver alone shows the car
       {IcdState::in_ignored_directory, "loader_reads_other_directory", "ln -s"},
       {IcdState::stray_bytes, "icd_stray_bytes", "tee /etc/OpenCL/vendors/card.icd"},
       {IcdState::misnamed_file, "icd_misnamed", "mv "},
+      {IcdState::unreadable_file, "icd_unreadable", "sudo chmod a+r /etc/OpenCL/vendors/card.icd"},
   }));
   auto scene = scene_with(DriverVendor::nvidia);
   scene.drivers[0].icd_state = icd_state;
@@ -189,4 +190,17 @@ TEST_CASE("a card that hangs on one variable and one loader passes with a warnin
   CHECK(diagnosis.findings[0].evidence.back() == "/lib/other.so (ocl-icd) ignores the variable");
   scene.experiments[0].inventory.devices = {test::card()};
   CHECK(doctor::diagnose(scene, {{DeviceType::gpu}}).findings.empty());
+}
+
+TEST_CASE("a simulator that stands where a GPU is expected is pointed out", "[doctor]") {
+  auto scene = test::healthy_scene();
+  const auto is_noted = [&] {
+    return std::ranges::any_of(doctor::diagnose(scene, {{DeviceType::gpu}}).findings,
+                               [](const Finding& one) { return one.code == Code::simulator_only; });
+  };
+  scene.devices.push_back({.id = "1:0"_id, .name = "Oclgrind", .type = DeviceType::simulator});
+  CHECK_FALSE(is_noted());
+  scene.devices.erase(scene.devices.begin());
+  scene.trials.clear();
+  CHECK(is_noted());
 }

@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Usage: fetch.sh FOLDER
+# Usage: fetch.sh FOLDER [NAME]
 # Unpacks OpenCL drivers and GPU compilers that need no GPU into FOLDER. Nothing is registered with
-# the system's loader. What is there already is kept.
+# the system's loader. What is there already is kept. With a NAME, only that one is fetched.
 set -euo pipefail
 
 mkdir -p "$1"
 folder=$(cd "$1" && pwd)
+only=${2:-}
 
 # from_conda NAME ARGUMENTS...
 from_conda() {
@@ -23,7 +24,7 @@ from_debian() {
 
 # fetch SOURCE NAME ARGUMENTS...
 fetch() {
-  [[ -e $folder/$2/.complete ]] && return
+  [[ -e $folder/$2/.complete || ${only:-$2} != "$2" ]] && return
   echo "fetching $2"
   rm -rf "${folder:?}/$2"
   ("$@")

@@ -117,8 +117,10 @@ cl_program build(const std::string& first_line) {
   std::string file;
   words >> file;
   std::string options = std::string("-I") + std::getenv("FAKE_CUDA_KERNELS");
-  for (std::string macro; words >> macro;)
-    options += macro == "MATH_PTX=1" || macro == "SM_61=1" ? "" : " -D" + macro;
+  for (std::string macro; words >> macro;) {
+    if (macro == "MATH_PTX=1") macro = "MATH_POLYNOMIAL=1";
+    if (macro != "SM_61=1") options += " -D" + macro;
+  }
   const std::string source =
       std::string(file == "compute.cl" ? kWithoutPtx : "") + "#include \"" + file + '"';
   const char* text = source.c_str();

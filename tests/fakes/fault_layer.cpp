@@ -1,6 +1,6 @@
 // An OpenCL layer that makes a healthy driver misbehave. FAULT_LAYER lists what it does:
 //
-//   as-gpu         every device claims to be a GPU
+//   as-gpu         every device claims to be a GPU, and takes its exp2 and log2 from polynomials
 //   as-nvidia      and to be NVIDIA's
 //   as-ampere      and to have the compute capability 8.0
 //   on-pci         every device claims to be at 0000:03:00.0
@@ -22,6 +22,7 @@
 //   small-memory   every device claims 64 MiB, and 4 MiB as its largest allocation
 //   discrete       every device claims to have memory of its own
 //   flip-memory    bit 3 of byte 0x300011 flips in the buffer before `compare` is launched again
+//   slow-fill      each launch that fills memory with a pattern takes 0.2 s
 //   full-at-once   buffers of 1 MiB or more are refused beyond 12 MiB in all
 //   full-on-use    they are granted, and a launch on one of them fails
 //   mark           it creates FAULT_LAYER_MARK at the 40th launch of `iterate`
@@ -160,6 +161,15 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t bytes, void*
   return buffer;
 }
 
+// PoCL's scalar exp2 and log2 make the GPU's form of asian.cl eight times slower. The tests of the
+// kernels run that form as it is.
+cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices,
+                     const char* options, void (*notify)(cl_program, void*), void* data) {
+  std::string all = options != nullptr ? options : "";
+  if (all.find("-DFIXINGS=") != std::string::npos) all += " -DMATH_POLYNOMIAL=1";
+  return below->clBuildProgram(program, count, devices, all.c_str(), notify, data);
+}
+
 cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
   if (index == 0 && size == sizeof(cl_mem)) first_argument = *static_cast<const cl_mem*>(value);
   return below->clSetKernelArg(kernel, index, size, value);
@@ -197,6 +207,8 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
   has_multiplied = has_fault("bad-multiprocessor") && is_named(kernel, "multiply");
   if (has_fault("flip-memory") && is_named(kernel, "compare") && ++launches == 2)
     flip_in_memory(queue);
+  if (has_fault("slow-fill") && is_named(kernel, "fill"))
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
   if (has_fault("mark") && is_named(kernel, "iterate") && ++launches == 40) make_mark();
   if (has_fault("mark-later") && ++launches >= 100) {
     static const auto start = std::chrono::steady_clock::now();
@@ -286,6 +298,7 @@ cl_int clInitLayer(cl_uint /*entries*/, const cl_icd_dispatch* target, cl_uint* 
   dispatch.clEnqueueWriteBuffer = write_buffer;
   dispatch.clEnqueueFillBuffer = fill_buffer;
   dispatch.clEnqueueNDRangeKernel = launch;
+  if (has_fault("as-gpu")) dispatch.clBuildProgram = build_program;
   dispatch.clCreateBuffer = create_buffer;
   dispatch.clSetKernelArg = set_argument;
   dispatch.clGetDeviceInfo = device_info;

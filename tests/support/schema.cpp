@@ -17,18 +17,26 @@ void forbid_unnamed_fields(nlohmann::json& node) {
     node["additionalProperties"] = false;
 }
 
+const valijson::Schema& strict_schema() {
+  static const auto schema = [] {
+    auto text = nlohmann::json::parse(contents_of(built_file("schema.json")));
+    forbid_unnamed_fields(text);
+    auto parsed = std::make_unique<valijson::Schema>();
+    valijson::SchemaParser().populateSchema(valijson::adapters::NlohmannJsonAdapter(text), *parsed);
+    return parsed;
+  }();
+  return *schema;
+}
+
 }  // namespace
 
 std::string schema_violations(const Json& document) {
-  auto text = nlohmann::json::parse(contents_of(built_file("schema.json")));
-  forbid_unnamed_fields(text);
-  valijson::Schema schema;
-  valijson::SchemaParser().populateSchema(valijson::adapters::NlohmannJsonAdapter(text), schema);
-
   const auto target = nlohmann::json::parse(document.dump());
   valijson::ValidationResults results;
-  if (valijson::Validator().validate(schema, valijson::adapters::NlohmannJsonAdapter(target),
-                                     &results)) {
+  // It keeps the patterns that it has compiled.
+  static valijson::Validator validator;
+  if (validator.validate(strict_schema(), valijson::adapters::NlohmannJsonAdapter(target),
+                         &results)) {
     return {};
   }
   std::string violations = "violations:\n";

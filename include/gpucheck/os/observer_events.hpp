@@ -13,9 +13,9 @@ enum class EventKind : std::uint32_t {
   not_executed,  ///< that failed
   sought,  ///< name: a GPU library; text: who wants it; value: 1 if the program is linked with it
   loaded,  ///< text: the path of a GPU library, or of a framework's
-  bound,   ///< the first function of an API was looked up; name: that function
-  initialised,     ///< name: the call; value: its result
-  variable,        ///< name and text: one that bears on the GPU, as it was then
+  blind_spot,   ///< value: a BlindSpot; name: the function, if any; text: the library that calls it
+  initialised,  ///< name: the call; value: its result
+  variable,     ///< name and text: one that bears on the GPU, as it was then
   driver_version,  ///< value: 13020 for CUDA 13.2
   wanted_version,  ///< value: the newest CUDA of which a function was asked for
   device,  ///< name: cuda or opencl; text: OpenCL's name for it; value: CUDA's ordinal, or 1 for a
@@ -24,6 +24,16 @@ enum class EventKind : std::uint32_t {
   log,     ///< text: a line of that call's build log
   forked,  ///< after CUDA was initialised
   used_after_fork  ///< in such a child, a call failed; name and value as for `failed`
+};
+
+/// Why the observer may miss launches. The last five arise only with glibc before 2.35.
+enum class BlindSpot {
+  direct_call,      ///< a launch function is called without the procedure linkage table
+  plugin_call,      ///< a library that dlopen() loaded is linked with a launch function
+  unseen_children,  ///< such a library can start programs, and the process had children
+  bind_now,         ///< LD_BIND_NOW is set
+  static_tls,       ///< the program needs more thread-local storage than LD_AUDIT leaves
+  unsafe_linker     ///< on aarch64, LD_AUDIT would corrupt the program's registers
 };
 
 /// In bytes; the rest is cut off.

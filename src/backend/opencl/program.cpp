@@ -73,7 +73,7 @@ class ClProgram final : public Program {
     const std::string bytes = query_with(GPUCHECK_CL(clGetProgramBuildInfo), handle_.get(), device_,
                                          cl_uint{CL_PROGRAM_BUILD_LOG})
                                   .bytes;
-    return bytes.substr(0, bytes.find('\0'));
+    return bytes.c_str();  // up to the first null
   }
 
   [[nodiscard]] std::string binary() const override {

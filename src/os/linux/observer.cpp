@@ -40,7 +40,7 @@ struct Observer::State {
 };
 
 Observer::Observer() : state_(std::make_unique<State>()) {
-  const auto folder = private_directory("gpucheck-observer");
+  const auto folder = private_directory(observer::kFolderName);
   struct statvfs mount {};
   if (!folder || contains(folder->string(), ":") || ::statvfs(folder->c_str(), &mount) != 0 ||
       (mount.f_flag & ST_NOEXEC) != 0)

@@ -11,7 +11,6 @@
 
 #include <array>
 #include <csignal>
-#include <cstring>
 #include <thread>
 
 #include "../posix/descriptor.hpp"
@@ -91,12 +90,6 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   for (std::string& text : strings) pointers.push_back(text.data());
   pointers.push_back(nullptr);
   return pointers;
-}
-
-ExitStatus killed_by(int signal) {
-  const char* name = ::sigabbrev_np(signal);
-  return {128 + signal, name != nullptr ? fmt::format("SIG{} ({})", name, ::sigdescr_np(signal))
-                                        : fmt::format("signal {}", signal)};
 }
 
 struct Child::State {

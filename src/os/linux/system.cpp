@@ -7,14 +7,36 @@
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 #include <sstream>
 #include <thread>
 
-#include <fstream>
+#include "gpucheck/hardware/arm_cores.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/os/files.hpp"
 
 namespace gpucheck::os {
+namespace {
+
+// An Arm kernel gives only numbers, for each core, and a chip may mix two kinds of core.
+std::optional<std::string> arm_core_names(const std::string& cpuinfo) {
+  std::vector<std::string> names;
+  unsigned implementer = 0;
+  const auto number = [](const std::string& text) {
+    return static_cast<unsigned>(std::strtoul(text.c_str(), nullptr, 16));
+  };
+  for (const std::string& line : split(cpuinfo, "\n")) {
+    if (!line.starts_with("CPU ")) continue;
+    if (const auto value = field_of(line, "CPU implementer", ':')) implementer = number(*value);
+    if (const auto part = field_of(line, "CPU part", ':')) {
+      const std::string name = hardware::arm_core_name(implementer, number(*part));
+      if (std::ranges::count(names, name) == 0) names.push_back(name);
+    }
+  }
+  return names.empty() ? std::nullopt : std::optional(joined(names, " + "));
+}
+
+}  // namespace
 
 std::optional<std::string> hostname() {
   utsname names{};
@@ -33,7 +55,8 @@ std::optional<std::string> os_name() {
 
 std::optional<std::string> cpu_name(const std::filesystem::path& sysroot) {
   const std::string cpuinfo = read_if_possible(sysroot / "proc/cpuinfo").value_or("");
-  for (const char* key : {"model name", "Model", "Hardware", "cpu"}) {  // x86, Arm boards, POWER
+  if (auto cores = arm_core_names(cpuinfo)) return cores;
+  for (const char* key : {"model name", "cpu"}) {  // x86, POWER
     if (const auto name = field_of(cpuinfo, key, ':')) return printable(*name);
   }
   return std::nullopt;

@@ -6,11 +6,6 @@ set(CMAKE_RC_COMPILER x86_64-w64-mingw32-windres)
 set(CMAKE_EXE_LINKER_FLAGS_INIT -static)
 set(CMAKE_MODULE_LINKER_FLAGS_INIT -static)
 
-# /usr/include itself would bring Linux's C library with it, so each is reached through a link.
-set(GPUCHECK_HEADERS ${CMAKE_BINARY_DIR}/headers)
-file(MAKE_DIRECTORY ${GPUCHECK_HEADERS})
-foreach(library IN ITEMS CL CLI fmt nlohmann utf8cpp)
-  file(CREATE_LINK /usr/include/${library} ${GPUCHECK_HEADERS}/${library} SYMBOLIC)
-endforeach()
+include(${CMAKE_CURRENT_LIST_DIR}/../header_links.cmake)
 
 set(CMAKE_CROSSCOMPILING_EMULATOR wine)

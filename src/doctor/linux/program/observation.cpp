@@ -1,5 +1,7 @@
 // What the observer can tell of a run, and where it is blind.
 
+#include <fmt/format.h>
+
 #include "rules.hpp"
 
 namespace gpucheck::doctor {
@@ -42,25 +44,44 @@ std::optional<std::string> unobserved_api(const ProgramRun& run, bool has_held_c
     return "launches through HIP are not counted";
   if (run.loaded("libze_loader") || run.loaded("libvulkan."))
     return "launches through Level Zero and Vulkan are not counted";
-  const bool is_linked = std::ranges::any_of(run.events, [](const auto& event) {
-    return event.kind == EventKind::sought && event.value == 1 && event.text.empty() &&
-           (event.name.starts_with("libcuda.so") || event.name.starts_with("libOpenCL"));
-  });
-  // As a program built with -fno-plt does.
-  const bool is_unseen = has_held_context
-                             ? run.first(EventKind::initialised) == nullptr
-                             : is_linked && (run.loaded("libcuda.so") || run.loaded("libOpenCL")) &&
-                                   run.first(EventKind::bound) == nullptr;
-  return is_unseen
-             ? std::optional<std::string>("it reaches the driver in a way that cannot be observed")
-             : std::nullopt;
+  if (has_held_context && run.first(EventKind::initialised) == nullptr)
+    return "it reaches the driver in a way that cannot be observed";
+  return std::nullopt;
+}
+
+// What the observer itself knows that it misses.
+std::optional<std::string> linker_blind_spot(const ProgramRun& run) {
+  const os::ObservedEvent* const event = run.first(EventKind::blind_spot);
+  if (event == nullptr) return std::nullopt;
+  const std::string caller = event->text.empty() ? "the program" : file_name_of(event->text);
+  switch (static_cast<os::BlindSpot>(event->value)) {
+    case os::BlindSpot::direct_call:
+      return fmt::format("{} calls {} through its address, as code built with -fno-plt does",
+                         caller, event->name);
+    case os::BlindSpot::plugin_call:
+      return fmt::format(
+          "{} calls {}, and glibc before 2.35 hides the calls of a library that is "
+          "loaded at run time",
+          caller, event->name);
+    case os::BlindSpot::unseen_children:
+      return "it started other programs, which glibc before 2.35 can hide from the observer";
+    case os::BlindSpot::bind_now:
+      return "LD_BIND_NOW is set, and glibc before 2.35 then hides its calls from the observer";
+    case os::BlindSpot::static_tls:
+      return "it ran unobserved, because glibc before 2.32 has no room for both the observer and "
+             "its libraries' thread-local storage";
+    case os::BlindSpot::unsafe_linker:
+      return "it ran unobserved, because observing is not safe on aarch64 with glibc before 2.35";
+  }
+  return "it overwrote the observer's records";
 }
 
 }  // namespace
 
 std::optional<std::string> blind_spot_of(const ProgramRun& run, bool has_held_context) {
-  const auto program = unobserved_program(run);
-  return program ? program : unobserved_api(run, has_held_context);
+  auto reason = linker_blind_spot(run);
+  if (!reason) reason = unobserved_program(run);
+  return reason ? reason : unobserved_api(run, has_held_context);
 }
 
 bool has_computed_on_gpu(const ProgramRun& run) { return run.use.kernel_launches > 0U; }

@@ -18,6 +18,19 @@ Journal* shared = nullptr;
 link_map* program = nullptr;
 link_map* opencl_loader = nullptr;
 bool has_started = false;
+unsigned linker_version = 0;
+
+// Glibc 2.35 on aarch64 refuses a module of version 1, whichever headers it was built with.
+constexpr unsigned kAuditVersion = 2;
+
+// Under LD_AUDIT, an old linker sends every call between libraries through code that loses register
+// x8 and half of each NEON register (glibc's bug 26643). A function that returns a structure then
+// crashes, and one that takes a vector gives a wrong result.
+#ifdef __aarch64__
+constexpr bool kOldLinkerCorruptsCalls = true;
+#else
+constexpr bool kOldLinkerCorruptsCalls = false;
+#endif
 
 std::string_view file_name(std::string_view path) {
   path.remove_prefix(path.rfind('/') + 1);
@@ -50,6 +63,7 @@ Journal& journal() { return *shared; }
 
 void note(EventKind kind, std::string_view name, std::string_view text, std::int64_t value,
           int process) {
+  if (shared == nullptr) return;
   const bool is_of_process = kind <= EventKind::not_executed;
   auto& records = is_of_process ? shared->processes : shared->calls;
   const std::uint32_t place = (is_of_process ? shared->process_count : shared->call_count)++;
@@ -62,6 +76,14 @@ void note(EventKind kind, std::string_view name, std::string_view text, std::int
   std::copy_n(text.begin(), std::min(text.size(), record.text.size()), record.text.begin());
   record.kind = kind;
 }
+
+void note_blind_spot(BlindSpot reason, std::string_view function, std::string_view library) {
+  // One is enough, and a script of many commands would fill the journal with them.
+  if (shared != nullptr && !shared->has_blind_spot.exchange(true))
+    note(EventKind::blind_spot, function, library, static_cast<std::int64_t>(reason));
+}
+
+bool has_old_linker() { return linker_version < kAuditVersion; }
 
 void note_variables() {
   // The program's own C library has seen its changes to the environment, and ours has not.
@@ -89,6 +111,7 @@ using namespace gpucheck::os::observer;
 // link.h's
 
 unsigned la_version(unsigned version) {
+  linker_version = version;
   // NOLINTNEXTLINE(concurrency-mt-unsafe): there is no other thread yet
   const char* const path = std::getenv(kJournalVariable);
   const int file = path != nullptr ? ::open(path, O_RDWR | O_CLOEXEC) : -1;
@@ -103,7 +126,15 @@ unsigned la_version(unsigned version) {
     note(EventKind::started, {},
          {own.data(), static_cast<std::size_t>(std::max<ssize_t>(length, 0))});
   }
-  return std::min<unsigned>(version, LAV_CURRENT);
+  if (kOldLinkerCorruptsCalls && has_old_linker()) {
+    restart_unobserved(BlindSpot::unsafe_linker);
+    return 0;  // the linker then unloads the observer
+  }
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): there is no other thread yet
+  const char* const bind_now = std::getenv("LD_BIND_NOW");
+  if (has_old_linker() && bind_now != nullptr && *bind_now != '\0')
+    note_blind_spot(BlindSpot::bind_now);
+  return std::min(version, kAuditVersion);
 }
 
 // The first time, all that the program is linked with has been loaded, and none of it has run.
@@ -123,6 +154,7 @@ unsigned la_objopen(link_map* map, Lmid_t /*space*/, uintptr_t* /*cookie*/) {
   if (program == nullptr) program = map;
   const std::string_view name = file_name(map->l_name);
   if (!has_started && map != program && !name.starts_with("libc.so")) make_room_for_tls(*map);
+  check_imports(*map, has_started);
   if (is_gpu_library(name) || is_of_framework(name)) note(EventKind::loaded, {}, map->l_name);
   if (name.starts_with("libOpenCL")) opencl_loader = map;
   return LA_FLG_BINDFROM |

@@ -271,16 +271,30 @@ constexpr auto kStandIns = []<std::size_t... Index>(std::index_sequence<Index...
 }
 (std::make_index_sequence<std::tuple_size_v<decltype(slots)>>());
 
-}  // namespace
-
-std::uintptr_t hooked(std::string_view name, std::uintptr_t function) {
+const Hook* hook_for(std::string_view name) {
   if (name.starts_with("cu"))
     name = {name.data(), std::min(name.find('_'), name.size())};  // _v2, _ptsz
   const auto* const hook =
       std::find_if(kHooks.begin(), kHooks.end(), [&](const Hook& one) { return one.name == name; });
-  if (hook == kHooks.end()) return function;
-  static std::atomic_flag is_noted;
-  if (name.starts_with('c') && !is_noted.test_and_set()) note(EventKind::bound, name);
+  return hook != kHooks.end() ? hook : nullptr;
+}
+
+bool is_hooked_by(std::string_view name, std::initializer_list<decltype(Hook::after)> handlers) {
+  const Hook* const hook = hook_for(name);
+  return hook != nullptr && std::count(handlers.begin(), handlers.end(), hook->after) > 0;
+}
+
+}  // namespace
+
+bool leads_to_launch(std::string_view name) {
+  return name.starts_with('c') && is_hooked_by(name, {after_launch, after_lookup, after_enqueue});
+}
+
+bool starts_program(std::string_view name) { return is_hooked_by(name, {after_exec, after_spawn}); }
+
+std::uintptr_t hooked(std::string_view name, std::uintptr_t function) {
+  const Hook* const hook = hook_for(name);
+  if (hook == nullptr) return function;
   for (std::size_t index = 0; index < slots.size(); ++index) {
     const auto own = reinterpret_cast<Word>(kStandIns[index]);
     if (function == own) return own;

@@ -14,6 +14,9 @@ namespace gpucheck::os::observer {
 /// It names the file.
 inline constexpr const char* kJournalVariable = "GPUCHECK_JOURNAL";
 
+/// The start of the name of the folder that holds the observer's library and the journal.
+inline constexpr const char* kFolderName = "gpucheck-observer";
+
 struct Record {
   std::atomic<EventKind> kind;  ///< written last
   std::int32_t process;
@@ -26,6 +29,7 @@ struct Record {
 struct Journal {
   std::atomic<std::uint64_t> gpu_launches, other_launches;
   std::atomic<std::int64_t> first_launch_ns;  ///< of the monotonic clock
+  std::atomic<bool> has_blind_spot;
   /// Each counts on beyond the end. A build of thousands of processes must leave room for the rest.
   std::atomic<std::uint32_t> process_count, call_count;
   std::array<Record, 4096> processes, calls;

@@ -19,6 +19,14 @@ Journal& journal();
 void note(EventKind kind, std::string_view name = {}, std::string_view text = {},
           std::int64_t value = 0, int process = 0);
 
+/// `library` is a path, or empty for the program itself.
+void note_blind_spot(BlindSpot reason, std::string_view function = {},
+                     std::string_view library = {});
+
+/// Whether the linker has only version 1 of the audit interface, as in glibc before 2.35. RHEL 8
+/// and 9 have version 2.
+bool has_old_linker();
+
 /// The variables that bear on the GPU, as the program has them now.
 void note_variables();
 
@@ -30,7 +38,22 @@ void* opencl_function(const char* name);
 /// What the program is to call in place of `function`: that itself, unless it is of interest.
 std::uintptr_t hooked(std::string_view name, std::uintptr_t function);
 
-// static_tls.cpp
+/// Whether the function launches kernels, or gives the address of one that does.
+bool leads_to_launch(std::string_view name);
+bool starts_program(std::string_view name);
+
+// imports.cpp
+
+/// The value of an entry of the object's dynamic section, or 0.
+Elf64_Xword dynamic_value(const link_map& object, Elf64_Sxword tag);
+
+/// For each object, before it is relocated. Notes a blind spot if its launches would be missed.
+void check_imports(const link_map& object, bool is_opened_later);
+
+// restart.cpp
+
+/// Starts the program again without the observer. It returns if that fails.
+void restart_unobserved(BlindSpot reason);
 
 /// For each library that the program is linked with. It may start the program again.
 void make_room_for_tls(const link_map& library);

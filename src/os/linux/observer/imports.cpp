@@ -1,0 +1,86 @@
+// Finds the calls that the linker will bind without telling the observer. A program that can launch
+// kernels through one has an unknown number of launches, and not 0.
+//
+// No linker reports a function whose address is taken from the global offset table, as with
+// -fno-plt. An old one reports only what it binds lazily. That leaves out everything under
+// LD_BIND_NOW, and the libraries opened with RTLD_NOW, such as Python's extension modules.
+
+#include <sys/resource.h>
+
+#include <span>
+
+#include "notes.hpp"
+
+// NOLINTBEGIN(performance-no-int-to-ptr): the dynamic section holds addresses as numbers
+namespace gpucheck::os::observer {
+namespace {
+
+template <class Entry>
+const Entry* table_of(const link_map& object, Elf64_Sxword tag) {
+  // The linker has made these addresses absolute, unless the dynamic section is read-only.
+  const Elf64_Addr address = dynamic_value(object, tag);
+  return reinterpret_cast<const Entry*>(address < object.l_addr ? address + object.l_addr
+                                                                : address);
+}
+
+std::span<const Elf64_Rela> relocations(const link_map& object, Elf64_Sxword table_tag,
+                                        Elf64_Sxword size_tag) {
+  return {table_of<Elf64_Rela>(object, table_tag),
+          dynamic_value(object, size_tag) / sizeof(Elf64_Rela)};
+}
+
+// The first function of another object that is among `used` and passes the test, or null.
+const char* find_import(const link_map& object, std::span<const Elf64_Rela> used,
+                        bool (*is_wanted)(std::string_view)) {
+  const auto* const symbols = table_of<Elf64_Sym>(object, DT_SYMTAB);
+  const auto* const names = table_of<char>(object, DT_STRTAB);
+  for (const Elf64_Rela& relocation : used) {
+    const Elf64_Sym& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
+    if (symbol.st_shndx == SHN_UNDEF && symbol.st_name != 0 && is_wanted(names + symbol.st_name))
+      return names + symbol.st_name;
+  }
+  return nullptr;
+}
+
+// It grows with every child that this process has waited for.
+long page_faults_of_children() {
+  rusage children{};
+  ::getrusage(RUSAGE_CHILDREN, &children);
+  return children.ru_minflt;
+}
+
+// Negative until a library is loaded that can start programs unseen.
+long earlier_page_faults = -1;
+
+// Most programs that could start another never do, so this waits for the end.
+[[gnu::destructor]] void check_children() {
+  if (earlier_page_faults >= 0 && page_faults_of_children() > earlier_page_faults)
+    note_blind_spot(BlindSpot::unseen_children);
+}
+
+}  // namespace
+
+Elf64_Xword dynamic_value(const link_map& object, Elf64_Sxword tag) {
+  for (const Elf64_Dyn* entry = object.l_ld; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == tag) return entry->d_un.d_val;
+  }
+  return 0;
+}
+
+void check_imports(const link_map& object, bool is_opened_later) {
+  auto addresses = relocations(object, DT_RELA, DT_RELASZ);
+  // The relative ones come first and name no symbol. A framework has millions.
+  addresses = addresses.subspan(std::min(dynamic_value(object, DT_RELACOUNT), addresses.size()));
+  if (const char* function = find_import(object, addresses, leads_to_launch))
+    note_blind_spot(BlindSpot::direct_call, function, object.l_name);
+
+  if (!has_old_linker() || !is_opened_later) return;
+  const auto calls = relocations(object, DT_JMPREL, DT_PLTRELSZ);
+  if (const char* function = find_import(object, calls, leads_to_launch))
+    note_blind_spot(BlindSpot::plugin_call, function, object.l_name);
+  if (earlier_page_faults < 0 && find_import(object, calls, starts_program) != nullptr)
+    earlier_page_faults = page_faults_of_children();
+}
+
+}  // namespace gpucheck::os::observer
+// NOLINTEND(performance-no-int-to-ptr)

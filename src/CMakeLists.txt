@@ -24,6 +24,8 @@ if(fmt_VERSION_MAJOR EQUAL 9)
   add_library(gpucheck_fmt STATIC fmt_library.cpp)
   target_include_directories(gpucheck_fmt SYSTEM PUBLIC
                              $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+  # From version 13, GCC misjudges the buffer of fmt's big integers.
+  target_compile_options(gpucheck_fmt PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds;-Wno-stringop-overflow>")
 else()
   add_library(gpucheck_fmt ALIAS fmt::fmt-header-only)
 endif()

@@ -51,7 +51,10 @@ readonly kVerified='.status == "pass" and any(.results[]; .status == "pass") and
   all(.results[]; .status == "pass" or .status == "skipped")'
 
 # passes USERLAND [VARIABLE=VALUE...] PROGRAM ARGUMENTS...
-passes() { inside "$@" --json >run.json && holds run.json "$kVerified"; }
+passes() {
+  inside "$@" --json >run.json || { jq .findings run.json && return 1; }
+  holds run.json "$kVerified"
+}
 
 passes_from_wheel() {
   # shellcheck disable=SC2016 # the inner shell expands it
@@ -71,7 +74,7 @@ same_prices() {
     holds run.json --slurpfile x86 x86_64.json '
       def figures: [.results[0].values[] | .price, .vega];
       .devices[0].driver_version == "NEON" and (figures | length > 0) and
-      ([figures, ($x86[0] | figures)] | transpose | all(.[0] / .[1] - 1 | fabs < 1e-6))'
+      ([figures, ($x86[0] | figures)] | transpose | all((.[0] - .[1] | fabs) <= 1e-6 * (.[1] | fabs)))'
 }
 
 uses_neon() {
@@ -88,7 +91,8 @@ build_programs() (
     -Wall -Wextra -Werror '-Wl,-rpath,$ORIGIN,--as-needed')
   local program=("$here/program.cpp" -L. -l:libcuda.so.1 -l:libOpenCL.so.1 -ldl)
   "${compile[@]}" -shared "$here/driver.cpp" -o libcuda.so.1 &&
-    "${compile[@]}" -shared "$here/driver.cpp" -DOPENCL -o libOpenCL.so.1 &&
+    "${compile[@]}" -shared "$here/driver.cpp" -DDEVICE_TYPE=4 -o libOpenCL.so.1 &&
+    "${compile[@]}" -shared "$here/driver.cpp" -DDEVICE_TYPE=2 -o libcpu.so &&
     "${compile[@]}" -shared "$here/../fakes/large_tls.cpp" -o liblarge.so &&
     "${compile[@]}" -shared "${program[@]}" -o plugin.so &&
     "${compile[@]}" -shared "${program[@]}" -DSTARTER -o starter.so &&
@@ -127,6 +131,7 @@ observe_in() {
 1     1     LD_BIND_NOW=   ./program dlsym
 1     1     LD_BIND_NOW=   ./program-now cuda
 0     0     LD_BIND_NOW=   ./program idle
+0     0     LD_BIND_NOW=   ./program cpu-driver
 null  null  LD_BIND_NOW=   ./program hidden
 1     null  LD_BIND_NOW=   ./program plugin cuda
 1     null  LD_BIND_NOW=   ./program plugin opencl

@@ -1,15 +1,16 @@
-// Built as libcuda.so.1 and, with OPENCL defined, as libOpenCL.so.1.
+// Built as libcuda.so.1 or, if DEVICE_TYPE is defined, as an OpenCL library with such a device.
 
 #include "driver.hpp"
 
-#ifdef OPENCL
+#ifdef DEVICE_TYPE
 
 int clEnqueueNDRangeKernel(void* /*queue*/) { return 0; }
 
+extern "C" int clGetCommandQueueInfo() { return 0; }
+
 extern "C" int clGetDeviceInfo(void* /*device*/, unsigned key, std::size_t /*size*/, void* answer) {
   constexpr unsigned kDeviceType = 0x1000;
-  constexpr long kGpu = 4;
-  if (key == kDeviceType) *static_cast<long*>(answer) = kGpu;
+  if (key == kDeviceType) *static_cast<long*>(answer) = DEVICE_TYPE;
   return 0;
 }
 

@@ -23,7 +23,8 @@ from_toolchain() {
 
 make_userlands() {
   mkdir -p "$folder"
-  from_debian x86_64-debian11 bullseye --variant=essential --include=python3-pip
+  # PoCL links its kernels with the system's linker and libraries.
+  from_debian x86_64-debian11 bullseye --variant=essential --include=python3-pip,binutils,libc6-dev,libgcc-10-dev
   from_debian aarch64-debian11 bullseye --variant=extract --architectures=arm64 --include=libc6
   from_debian aarch64-debian12 bookworm --variant=extract --architectures=arm64 --include=libc6
   from_toolchain x86_64-rhel8 x86_64

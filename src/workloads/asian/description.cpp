@@ -20,7 +20,8 @@ std::string key_of(const Job& job, bool is_auto_sized) {
     if (job.sigmas != usual.sigmas)
       key += ", " + counted(job.sigmas.size(), "volatility", "volatilities");
   } else {
-    key += fmt::format(", sigma {}", fmt::join(job.sigmas, " "));
+    key += ", sigma";
+    for (const double sigma : job.sigmas) key += fmt::format(" {}", sigma);
   }
   const auto terms = [](const Job& of) {
     return std::tie(of.spot, of.strike, of.rate, of.maturity_years, of.include_spot);

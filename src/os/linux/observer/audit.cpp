@@ -16,7 +16,7 @@ namespace {
 
 Journal* shared = nullptr;
 link_map* program = nullptr;
-link_map* opencl_loader = nullptr;
+link_map* opencl_library = nullptr;  // the loader, or a driver that the program opened by itself
 bool has_started = false;
 unsigned linker_version = 0;
 
@@ -98,7 +98,7 @@ void note_variables() {
 
 void* opencl_function(const char* name) {
   // Its link map is no handle until it has been opened by name.
-  return ::dlsym(::dlmopen(LM_ID_BASE, opencl_loader->l_name, RTLD_LAZY | RTLD_NOLOAD), name);
+  return ::dlsym(::dlmopen(LM_ID_BASE, opencl_library->l_name, RTLD_LAZY | RTLD_NOLOAD), name);
 }
 
 }  // namespace gpucheck::os::observer
@@ -156,7 +156,6 @@ unsigned la_objopen(link_map* map, Lmid_t /*space*/, uintptr_t* /*cookie*/) {
   if (!has_started && map != program && !name.starts_with("libc.so")) make_room_for_tls(*map);
   check_imports(*map, has_started);
   if (is_gpu_library(name) || is_of_framework(name)) note(EventKind::loaded, {}, map->l_name);
-  if (name.starts_with("libOpenCL")) opencl_loader = map;
   return LA_FLG_BINDFROM |
          (starts_with_any(name, {"libcuda.so", "libOpenCL", "libamdhip64", "libc.so"})
               ? LA_FLG_BINDTO
@@ -165,7 +164,12 @@ unsigned la_objopen(link_map* map, Lmid_t /*space*/, uintptr_t* /*cookie*/) {
 
 uintptr_t la_symbind64(Elf64_Sym* symbol, unsigned /*index*/, uintptr_t* user, uintptr_t* owner,
                        unsigned* /*flags*/, const char* name) {
-  return *user == *owner ? symbol->st_value : hooked(name, symbol->st_value);
+  if (*user == *owner) return symbol->st_value;
+  const std::uintptr_t function = hooked(name, symbol->st_value);
+  // The loader looks clGetPlatformIDs up in its drivers too.
+  if (function != symbol->st_value && starts_with_any(name, {"clEnqueue", "clBuild"}))
+    opencl_library = reinterpret_cast<link_map*>(*owner);
+  return function;
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name,readability-non-const-parameter)

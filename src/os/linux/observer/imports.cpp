@@ -7,27 +7,11 @@
 
 #include <sys/resource.h>
 
-#include <span>
-
+#include "dynamic_section.hpp"
 #include "notes.hpp"
 
-// NOLINTBEGIN(performance-no-int-to-ptr): the dynamic section holds addresses as numbers
 namespace gpucheck::os::observer {
 namespace {
-
-template <class Entry>
-const Entry* table_of(const link_map& object, Elf64_Sxword tag) {
-  // The linker has made these addresses absolute, unless the dynamic section is read-only.
-  const Elf64_Addr address = dynamic_value(object, tag);
-  return reinterpret_cast<const Entry*>(address < object.l_addr ? address + object.l_addr
-                                                                : address);
-}
-
-std::span<const Elf64_Rela> relocations(const link_map& object, Elf64_Sxword table_tag,
-                                        Elf64_Sxword size_tag) {
-  return {table_of<Elf64_Rela>(object, table_tag),
-          dynamic_value(object, size_tag) / sizeof(Elf64_Rela)};
-}
 
 // The first function of another object that is among `used` and passes the test, or null.
 const char* find_import(const link_map& object, std::span<const Elf64_Rela> used,
@@ -60,22 +44,12 @@ long earlier_page_faults = -1;
 
 }  // namespace
 
-Elf64_Xword dynamic_value(const link_map& object, Elf64_Sxword tag) {
-  for (const Elf64_Dyn* entry = object.l_ld; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
-    if (entry->d_tag == tag) return entry->d_un.d_val;
-  }
-  return 0;
-}
-
 void check_imports(const link_map& object, bool is_opened_later) {
-  auto addresses = relocations(object, DT_RELA, DT_RELASZ);
-  // The relative ones come first and name no symbol. A framework has millions.
-  addresses = addresses.subspan(std::min(dynamic_value(object, DT_RELACOUNT), addresses.size()));
-  if (const char* function = find_import(object, addresses, leads_to_launch))
+  if (const char* function = find_import(object, data_relocations(object), leads_to_launch))
     note_blind_spot(BlindSpot::direct_call, function, object.l_name);
 
   if (!has_old_linker() || !is_opened_later) return;
-  const auto calls = relocations(object, DT_JMPREL, DT_PLTRELSZ);
+  const auto calls = call_relocations(object);
   if (const char* function = find_import(object, calls, leads_to_launch))
     note_blind_spot(BlindSpot::plugin_call, function, object.l_name);
   if (earlier_page_faults < 0 && find_import(object, calls, starts_program) != nullptr)
@@ -83,4 +57,3 @@ void check_imports(const link_map& object, bool is_opened_later) {
 }
 
 }  // namespace gpucheck::os::observer
-// NOLINTEND(performance-no-int-to-ptr)

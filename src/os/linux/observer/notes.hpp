@@ -30,7 +30,7 @@ bool has_old_linker();
 /// The variables that bear on the GPU, as the program has them now.
 void note_variables();
 
-/// A function of the OpenCL loader that the program uses.
+/// A function of the OpenCL library that the program uses.
 void* opencl_function(const char* name);
 
 // hooks.cpp
@@ -43,9 +43,6 @@ bool leads_to_launch(std::string_view name);
 bool starts_program(std::string_view name);
 
 // imports.cpp
-
-/// The value of an entry of the object's dynamic section, or 0.
-Elf64_Xword dynamic_value(const link_map& object, Elf64_Sxword tag);
 
 /// For each object, before it is relocated. Notes a blind spot if its launches would be missed.
 void check_imports(const link_map& object, bool is_opened_later);

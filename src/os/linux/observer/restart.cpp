@@ -9,6 +9,7 @@
 #include <cstring>
 #include <span>
 
+#include "dynamic_section.hpp"
 #include "notes.hpp"
 
 namespace gpucheck::os::observer {
@@ -77,8 +78,16 @@ class ListVariable {
   std::size_t size_ = 0;
 };
 
+// On aarch64 the link editor sets no flag for it, and only the relocations tell.
+bool needs_static_tls(const link_map& library) {
+  return (dynamic_value(library, DT_FLAGS) & DF_STATIC_TLS) != 0 ||
+         std::ranges::any_of(data_relocations(library), [](const Elf64_Rela& relocation) {
+           return ELF64_R_TYPE(relocation.r_info) == R_AARCH64_TLS_TPREL;
+         });
+}
+
 std::size_t static_tls_bytes(const link_map& library) {
-  if ((dynamic_value(library, DT_FLAGS) & DF_STATIC_TLS) == 0 || library.l_addr == 0) return 0;
+  if (!needs_static_tls(library) || library.l_addr == 0) return 0;
   // NOLINTBEGIN(performance-no-int-to-ptr): a library's header lies at its base
   const auto* const header = reinterpret_cast<const Elf64_Ehdr*>(library.l_addr);
   const std::span segments(reinterpret_cast<const Elf64_Phdr*>(library.l_addr + header->e_phoff),

@@ -113,7 +113,7 @@ set_property(SOURCE workloads/compute/reference_loops.cpp APPEND PROPERTY COMPIL
 set_source_files_properties(${loops} workloads/catalogue.cpp backend/opencl/windows/loader.cpp
                             PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
-# Left unoptimised and checked throughout, the arithmetic would take most of the tests' time.
+# Barely optimised and checked throughout, the arithmetic would take most of the tests' time.
 if(GPUCHECK_SANITIZE)
   target_compile_options(gpucheck_workloads PRIVATE -O1)
   set_property(SOURCE workloads/asian/block_loops.cpp APPEND PROPERTY COMPILE_OPTIONS

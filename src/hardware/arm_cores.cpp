@@ -8,8 +8,8 @@ namespace gpucheck::hardware {
 
 // The cores that stand beside GPUs: in servers, Grace, GB10, Jetson and small boards.
 std::string arm_core_name(unsigned implementer, unsigned part) {
-  constexpr unsigned kArm = 0x41;
-  constexpr unsigned kNvidia = 0x4E;
+  constexpr unsigned kArmImplementer = 0x41;
+  constexpr unsigned kNvidiaImplementer = 0x4E;
   static const std::map<unsigned, const char*> cores_of_arm = {
       {0xD03, "Cortex-A53"},    {0xD05, "Cortex-A55"},  {0xD07, "Cortex-A57"},
       {0xD08, "Cortex-A72"},    {0xD0B, "Cortex-A76"},  {0xD0C, "Neoverse N1"},
@@ -17,9 +17,9 @@ std::string arm_core_name(unsigned implementer, unsigned part) {
       {0xD49, "Neoverse N2"},   {0xD4F, "Neoverse V2"}, {0xD81, "Cortex-A720"},
       {0xD83, "Neoverse V3AE"}, {0xD84, "Neoverse V3"}, {0xD85, "Cortex-X925"},
       {0xD87, "Cortex-A725"},   {0xD8E, "Neoverse N3"}};
-  if (implementer == kArm && cores_of_arm.contains(part))
+  if (implementer == kArmImplementer && cores_of_arm.contains(part))
     return fmt::format("Arm {}", cores_of_arm.at(part));
-  if (implementer == kNvidia && part == 0x004) return "NVIDIA Carmel";
+  if (implementer == kNvidiaImplementer && part == 0x004) return "NVIDIA Carmel";
   return fmt::format("Arm core {:#04x}:{:#05x}", implementer, part);
 }
 

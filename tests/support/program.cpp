@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <pty.h>
+#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +14,7 @@
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/os/files.hpp"
 #include "gpucheck/os/system.hpp"
+#include "os/posix/spawn.hpp"
 
 namespace gpucheck::test {
 namespace {
@@ -20,33 +22,42 @@ namespace {
 constexpr double kGiveUpSeconds = 240;
 
 double now() { return Seconds(Clock::now().time_since_epoch()).count(); }
-void pause_briefly() { std::this_thread::sleep_for(std::chrono::milliseconds(3)); }
+void pause_briefly() { std::this_thread::sleep_for(std::chrono::milliseconds(5)); }
 
-// NOLINTBEGIN(concurrency-mt-unsafe): the forked child has one thread
-[[noreturn]] void become(const Launch& launch, const Scratch& files, int terminal) {
-  ::setsid();  // everything that it starts can then be found by its session
-  const auto create = [&](const char* name) {
-    return ::open(files.path(name).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+// Without fork(), which is slow in a sanitized process.
+int spawn(const Launch& launch, const Scratch& files, int terminal) {
+  posix_spawn_file_actions_t streams;
+  ::posix_spawn_file_actions_init(&streams);
+  const auto redirect = [&](int stream, std::optional<int> descriptor, const char* file) {
+    if (terminal >= 0) descriptor = terminal;
+    descriptor ? ::posix_spawn_file_actions_adddup2(&streams, *descriptor, stream)
+               : ::posix_spawn_file_actions_addopen(&streams, stream, files.path(file).c_str(),
+                                                    O_WRONLY | O_CREAT, 0600);
   };
-  ::dup2(terminal >= 0 ? terminal : launch.stdout_descriptor.value_or(create("out")), 1);
-  ::dup2(terminal >= 0 ? terminal : create("err"), 2);
-  for (const auto& [name, value] : launch.environment) {
-    value ? ::setenv(name.c_str(), value->c_str(), 1) : ::unsetenv(name.c_str());
-  }
+  redirect(STDOUT_FILENO, launch.stdout_descriptor, "out");
+  redirect(STDERR_FILENO, std::nullopt, "err");
+  // Everything that it starts can then be found by its session.
+  posix_spawnattr_t attributes;
+  ::posix_spawnattr_init(&attributes);
+  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+
   std::vector<std::string> arguments = launch.arguments;
-  std::vector<char*> pointers;
-  for (std::string& argument : arguments) pointers.push_back(argument.data());
-  pointers.push_back(nullptr);
-  ::execvp(pointers[0], pointers.data());
-  ::_exit(127);
+  std::vector<std::string> variables = os::changed_environment(launch.environment);
+  int id = -1;
+  const int error =
+      ::posix_spawnp(&id, arguments[0].c_str(), &streams, &attributes,
+                     os::pointers_to(arguments).data(), os::pointers_to(variables).data());
+  ::posix_spawnattr_destroy(&attributes);
+  ::posix_spawn_file_actions_destroy(&streams);
+  if (error != 0) throw std::system_error(error, std::generic_category(), arguments[0]);
+  return id;
 }
-// NOLINTEND(concurrency-mt-unsafe)
 
 long peak_kib_of(int id) {
   const auto status = os::read_if_possible("/proc/" + std::to_string(id) + "/status").value_or("");
-  // Until it has started the program, it is a copy of the tests.
-  if (os::field_of(status, "Name", ':') == "gpucheck_tests") return 0;
-  return std::stol(os::field_of(status, "VmHWM", ':').value_or("0"));
+  constexpr std::string_view kField = "\nVmHWM:";
+  const std::size_t place = status.find(kField);
+  return place == std::string::npos ? 0 : std::stol(status.substr(place + kField.size()));
 }
 
 void drain(const os::Descriptor& terminal, std::string& text) {
@@ -81,8 +92,7 @@ Program::Program(const Launch& launch) {
   terminal_ = os::Descriptor(near);
   const os::Descriptor far_end(far);
   start_ = now();
-  id_ = ::fork();
-  if (id_ == 0) become(launch, files_, far);
+  id_ = spawn(launch, files_, far);
 }
 
 Program::~Program() {
@@ -96,13 +106,10 @@ std::vector<int> Program::descendants() const {
   for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
     const std::string name = entry.path().filename();
     if (name.find_first_not_of("0123456789") != std::string::npos) continue;
-    const std::string stat = os::read_if_possible(entry.path() / "stat").value_or(")");
-    const auto fields =
-        split(stat.substr(stat.rfind(')') + 1), " ");  // state, parent, group, session
-    if (fields.size() > 3 && fields[0] != "Z" && fields[3] == std::to_string(id_) &&
-        name != fields[3]) {
-      found.push_back(std::stoi(name));
-    }
+    const int id = std::stoi(name);
+    if (id == id_ || ::getsid(id) != id_) continue;
+    const std::string stat = os::read_if_possible(entry.path() / "stat").value_or(") Z");
+    if (!stat.substr(stat.rfind(')')).starts_with(") Z")) found.push_back(id);
   }
   return found;
 }

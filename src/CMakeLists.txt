@@ -122,6 +122,7 @@ endif()
 
 add_library(gpucheck_main OBJECT cli/main.cpp)
 target_link_libraries(gpucheck_main PUBLIC gpucheck_cli)
+target_compile_options(gpucheck_main PRIVATE ${options_for_size})
 add_executable(gpucheck)
 target_link_libraries(gpucheck PRIVATE gpucheck_main)
 set_target_properties(gpucheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -264,6 +264,11 @@ TEST_CASE("a program whose library has much static thread-local storage still st
                                              " USER init launch");
   CHECK(seen.finished.err.empty());
   CHECK(seen.use()["kernel_launches"] == 1);
+  // A process that outlives gpucheck still has LD_AUDIT, and finds no journal.
+  const auto orphan = examine_shell(
+      machine,
+      "GPUCHECK_JOURNAL=/gone LD_PRELOAD=" + test::built_file("large_tls.so").string() + " USER");
+  CHECK(orphan.use()["exit_code"] == 0);
 }
 
 TEST_CASE("for watch, a context is no use of the GPU, and one brief kernel is", "[programs]") {

@@ -31,10 +31,12 @@ expect() {
 }
 
 # holds FILE JQ-ARGUMENTS...
-holds() { jq --exit-status "${@:2}" "$1" >/dev/null || { cat "$1" && false; }; }
+holds() { [[ $(jq "${@:2}" "$1") == true ]] || { cat "$1" && false; }; }
 
 has_checksums() { sha256sum --check SHA256SUMS && (($(wc -l <SHA256SUMS) == 7)); }
-refuses_newer_symbols() { ! "$here/symbols.sh" 2.28 /bin/true; }
+refuses_newer_symbols() {
+  ! "$here/symbols.sh" 2.28 /bin/true >refusal && grep 'needs GLIBC_2\.3' refusal
+}
 
 # same_program PROCESSOR DEBIAN-ARCHITECTURE: it also unpacks the .tar.gz into PROCESSOR/.
 same_program() {
@@ -43,6 +45,7 @@ same_program() {
     /usr/bin/python3 -m wheel unpack --dest "$1/wheel" gpucheck-*-manylinux_2_28_"$1".whl &&
     cmp "$1/bin/gpucheck" "$1/deb/usr/bin/gpucheck" &&
     cmp "$1/bin/gpucheck" "$1"/wheel/*/*.data/scripts/gpucheck &&
+    (($(stat -c %s "$1/bin/gpucheck") < 5000000)) &&
     [[ -z $(find "$1/wheel" -name '*.py') && -s $1/share/man/man1/gpucheck.1 ]] &&
     [[ $(dpkg-deb --field gpucheck_*_"$2".deb Depends) == "libc6 (>= 2.28)" ]]
 }
@@ -93,22 +96,26 @@ build_programs() (
   "${compile[@]}" -shared "$here/driver.cpp" -o libcuda.so.1 &&
     "${compile[@]}" -shared "$here/driver.cpp" -DDEVICE_TYPE=4 -o libOpenCL.so.1 &&
     "${compile[@]}" -shared "$here/driver.cpp" -DDEVICE_TYPE=2 -o libcpu.so &&
+    "${compile[@]}" -shared "$here/driver.cpp" -DDEVICE_TYPE=0 -o libsilent.so &&
     "${compile[@]}" -shared "$here/../fakes/large_tls.cpp" -o liblarge.so &&
     "${compile[@]}" -shared "${program[@]}" -o plugin.so &&
     "${compile[@]}" -shared "${program[@]}" -DSTARTER -o starter.so &&
     "${compile[@]}" "${program[@]}" -o program &&
     "${compile[@]}" "${program[@]}" -Wl,-z,now -o program-now &&
-    "${compile[@]}" "${program[@]}" -Wl,--push-state,--no-as-needed,-llarge,--pop-state -o program-tls
+    "${compile[@]}" "${program[@]}" -Wl,--push-state,--no-as-needed,-llarge,--pop-state -o program-tls &&
+    ln -s "$(readelf --segments program | sed -n 's/.*interpreter: \(.*\)]/\1/p')" linker
 )
 
 # counts USERLAND LAUNCHES VARIABLE=VALUE COMMAND...: the command must also run as it does alone.
 counts() (
   cd "${1%%-*}"
   rm -f run.json
-  inside "$1" "$3" bin/gpucheck doctor --output run.json -- "${@:4}" >printed 2>&1
+  local status=0
+  inside "$1" "$3" bin/gpucheck doctor --output run.json -- "${@:4}" >printed 2>&1 || status=$?
   cat printed
   # shellcheck disable=SC2016 # jq expands it
-  [[ ! -s printed ]] && holds run.json --argjson launches "$2" '
+  [[ ! -s printed ]] && holds run.json --argjson launches "$2" --argjson status $status '
+    $status == (if $launches > 0 then 0 else 5 end) and
     .command_use.exit_code == 0 and .command_use.kernel_launches == $launches and
     any(.findings[]; .code == "not_observed") == ($launches == null)'
 )
@@ -131,7 +138,9 @@ observe_in() {
 1     1     LD_BIND_NOW=   ./program dlsym
 1     1     LD_BIND_NOW=   ./program-now cuda
 0     0     LD_BIND_NOW=   ./program idle
-0     0     LD_BIND_NOW=   ./program cpu-driver
+0     0     LD_BIND_NOW=   ./program driver ./libcpu.so
+null  null  LD_BIND_NOW=   ./program driver ./libsilent.so
+1     1     LD_BIND_NOW=   ./linker ./program cuda
 null  null  LD_BIND_NOW=   ./program hidden
 1     null  LD_BIND_NOW=   ./program plugin cuda
 1     null  LD_BIND_NOW=   ./program plugin opencl
@@ -144,8 +153,8 @@ END
 make_userlands
 expect "the checksums of all seven packages" has_checksums
 expect "a symbol newer than glibc 2.28 would be found" refuses_newer_symbols
-expect "x86-64: one program in the .tar.gz, the .deb and the wheel" same_program x86_64 amd64
-expect "aarch64: one program in the .tar.gz, the .deb and the wheel" same_program aarch64 arm64
+expect "x86-64: one program in the .tar.gz, the .deb and the wheel, under 5 MB" same_program x86_64 amd64
+expect "aarch64: one program in the .tar.gz, the .deb and the wheel, under 5 MB" same_program aarch64 arm64
 
 expect "Debian 11: the wheel installs without root, and runs" passes_from_wheel
 expect "Debian 11: the .deb installs" inside x86_64-debian11 dpkg --install gpucheck_*_amd64.deb

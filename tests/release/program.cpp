@@ -2,7 +2,7 @@
 //
 //   cuda, opencl   launches one kernel through a function that it is linked with
 //   dlsym          launches one through a function that it looks up, as CUDA's runtime does
-//   cpu-driver     launches one on a CPU, through an OpenCL driver that it opens without the loader
+//   driver FILE    launches one through an OpenCL driver that it opens without the loader
 //   idle           launches nothing
 //   plugin STEP    has the plugin take that step, after loading it as Python loads a module
 //   hidden         runs "./program cuda" with an empty environment
@@ -47,8 +47,7 @@ extern "C" int take_step(char** steps) {
   if (is("dlsym"))
     return look_up<decltype(cuLaunchKernel)>("libcuda.so.1", "cuLaunchKernel")(1, 2, 3, 4, 5, 6, 7,
                                                                                8, 9, 10, 11);
-  if (is("cpu-driver"))
-    return look_up<int(void*)>("./libcpu.so", "clEnqueueNDRangeKernel")(nullptr);
+  if (is("driver")) return look_up<int(void*)>(steps[1], "clEnqueueNDRangeKernel")(nullptr);
   if (is("plugin")) return look_up<int(char**)>("./plugin.so", "take_step")(steps + 1);
   if (is("starter")) return look_up<int(char**)>("./starter.so", "take_step")(steps);
   if (is("hidden")) return run_hidden();

@@ -11,7 +11,8 @@ from_debian() {
   # This machine's own mirror, unless another is named. Old suites move to Debian's archive.
   # shellcheck disable=SC2016 # apt expands it
   local mirror=${GPUCHECK_DEBIAN_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)}
-  mmdebstrap --quiet "${@:3}" "$2" "$folder/$1" "$mirror"
+  : "${mirror:?is unknown; run apt-get update, or set GPUCHECK_DEBIAN_MIRROR}"
+  mmdebstrap --quiet "${@:3}" "$2" "$folder/$1" "deb $mirror $2 main"
   touch "$folder/$1/.complete"
 }
 
@@ -31,36 +32,35 @@ make_userlands() {
   from_toolchain aarch64-rhel8 aarch64
 }
 
-# Runs in a mount namespace of its own: enter ROOT FOLDER... -- COMMAND...
-enter() {
-  local root=$1
-  shift
-  # Workers start from /proc/self/exe, so the kernel has to know qemu. Since Linux 6.7 a user
-  # namespace can tell it so in private. On older kernels, qemu-user-static's own entry serves.
-  if [[ $root == */aarch64-* ]] && mount -t binfmt_misc none /proc/sys/fs/binfmt_misc 2>/dev/null; then
+# Workers start from /proc/self/exe, so the kernel has to know qemu. Since Linux 6.7 a user namespace
+# can tell it so in private. On older kernels, qemu-user-static's own entry serves.
+readonly kRegisterQemu='
+  if mount -t binfmt_misc none /proc/sys/fs/binfmt_misc 2>/dev/null; then
     cat /usr/lib/binfmt.d/qemu-aarch64.conf >/proc/sys/fs/binfmt_misc/register
   fi
-  mkdir -p "$root/tmp"
-  mount -t tmpfs none "$root/tmp"
-  while [[ $1 != -- ]]; do
-    mkdir -p "$root$1"
-    mount --rbind "$1" "$root$1"
-    shift
-  done
-  shift
-  exec env --ignore-environment PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/tmp "${variables[@]}" \
-    unshare --root "$root" --wd "$PWD" "$@"
-}
+  exec "$@"'
 
 # inside NAME [VARIABLE=VALUE...] COMMAND...: it starts in the current folder, which must be shared.
 inside() {
-  local name=$1 variables=() namespaces=(--mount)
+  local root=$folder/$1 variables=() emulator=()
+  [[ $1 != aarch64-* ]] || emulator=(unshare --map-root-user --mount sh -ec "$kRegisterQemu" sh)
   shift
   while [[ $1 == *=* ]]; do
     variables+=("$1")
     shift
   done
-  [[ $name != aarch64-* ]] || namespaces+=(--map-root-user)
-  unshare "${namespaces[@]}" bash -ec "$(declare -p variables && declare -f enter)"'; enter "$@"' bash \
-    "$folder/$name" /proc /dev /sys "${shared[@]}" -- "$@"
+  # shellcheck disable=SC2016 # the inner shell expands them
+  unshare --mount sh -ec '
+    cd "$0"
+    mkdir -p tmp
+    mount -t tmpfs none tmp
+    while [ "$1" != -- ]; do
+      mkdir -p ".$1"
+      mount --rbind "$1" ".$1"
+      shift
+    done
+    shift
+    exec "$@"' "$root" /proc /dev /sys "${shared[@]}" -- "${emulator[@]}" \
+    env --ignore-environment PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/tmp "${variables[@]}" \
+    unshare --root . --wd "$PWD" "$@"
 }

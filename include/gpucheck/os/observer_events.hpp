@@ -29,6 +29,7 @@ enum class EventKind : std::uint32_t {
 /// Why the observer may miss launches. The last five arise only with glibc before 2.35.
 enum class BlindSpot {
   direct_call,      ///< a launch function is called without the procedure linkage table
+  unknown_device,   ///< OpenCL did not tell what kind of device a launch went to
   plugin_call,      ///< a library that dlopen() loaded is linked with a launch function
   unseen_children,  ///< such a library can start programs, and the process had children
   bind_now,         ///< LD_BIND_NOW is set

@@ -25,6 +25,3 @@ add_executable(cudart_user cudart_user.cpp)
 add_library(cudart_using_driver SHARED cudart_user.cpp)
 target_link_libraries(cudart_user PRIVATE cudart64_12)
 target_link_libraries(cudart_using_driver PRIVATE cudart64_12)
-
-get_directory_property(fakes BUILDSYSTEM_TARGETS)
-add_custom_target(gpucheck_fakes DEPENDS ${fakes})

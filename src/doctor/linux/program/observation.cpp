@@ -58,6 +58,8 @@ std::optional<std::string> linker_blind_spot(const ProgramRun& run) {
     case os::BlindSpot::direct_call:
       return fmt::format("{} calls {} through its address, as code built with -fno-plt does",
                          caller, event->name);
+    case os::BlindSpot::unknown_device:
+      return "its OpenCL driver did not tell whether a launch went to a GPU";
     case os::BlindSpot::plugin_call:
       return fmt::format(
           "{} calls {}, and glibc before 2.35 hides the calls of a library that is "

@@ -150,10 +150,10 @@ char* la_objsearch(const char* name, uintptr_t* cookie, unsigned step) {
 }
 
 unsigned la_objopen(link_map* map, Lmid_t /*space*/, uintptr_t* /*cookie*/) {
-  if (shared == nullptr) return 0;
   if (program == nullptr) program = map;
   const std::string_view name = file_name(map->l_name);
   if (!has_started && map != program && !name.starts_with("libc.so")) make_room_for_tls(*map);
+  if (shared == nullptr) return 0;
   check_imports(*map, has_started);
   if (is_gpu_library(name) || is_of_framework(name)) note(EventKind::loaded, {}, map->l_name);
   return LA_FLG_BINDFROM |

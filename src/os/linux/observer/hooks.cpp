@@ -178,6 +178,7 @@ void after_enqueue(const Call& call) {
   std::uint64_t type = 0;
   ask(queue_info, device, call.arguments[0], kQueueDevice);
   ask(device_info, type, device, kDeviceType);
+  if (type == 0) return note_blind_spot(BlindSpot::unknown_device);
   const bool is_gpu = (type & kKinds) == 4;
   count_launch(is_gpu);
 

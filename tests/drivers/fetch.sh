@@ -7,8 +7,6 @@ set -euo pipefail
 mkdir -p "$1"
 folder=$(cd "$1" && pwd)
 only=${2:-}
-exec 9<"$folder"
-flock 9 # two steps of CI fetch into it
 
 # from_conda NAME ARGUMENTS...
 from_conda() {

@@ -141,4 +141,5 @@ elseif(GPUCHECK_STATIC_RUNTIME)
   target_link_options(gpucheck PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL
                                        LINKER:--gc-sections)
 endif()
+include(os/licences.cmake)
 include(os/${system}/packaging.cmake)

@@ -50,6 +50,16 @@ same_program() {
     [[ $(dpkg-deb --field gpucheck_*_"$2".deb Depends) == "libc6 (>= 2.28)" ]]
 }
 
+# has_licences PROCESSOR
+has_licences() {
+  local folder library
+  for folder in "$1"/{,deb/usr/}share/doc/gpucheck "$1"/wheel/*/*.dist-info; do
+    for library in cli11 fmt nlohmann-json3 opencl-c-headers utfcpp; do
+      grep -qi copyright "$folder/licences/$library.txt" || return
+    done
+  done
+}
+
 readonly kVerified='.status == "pass" and any(.results[]; .status == "pass") and
   all(.results[]; .status == "pass" or .status == "skipped")'
 
@@ -155,6 +165,9 @@ expect "the checksums of all seven packages" has_checksums
 expect "a symbol newer than glibc 2.28 would be found" refuses_newer_symbols
 expect "x86-64: one program in the .tar.gz, the .deb and the wheel, under 5 MB" same_program x86_64 amd64
 expect "aarch64: one program in the .tar.gz, the .deb and the wheel, under 5 MB" same_program aarch64 arm64
+for processor in x86_64 aarch64; do
+  expect "$processor: each package has the libraries' licences" has_licences $processor
+done
 
 expect "Debian 11: the wheel installs without root, and runs" passes_from_wheel
 expect "Debian 11: the .deb installs" inside x86_64-debian11 dpkg --install gpucheck_*_amd64.deb

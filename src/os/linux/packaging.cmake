@@ -18,6 +18,7 @@ add_custom_command(
 install(TARGETS gpucheck)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC USE_SOURCE_PERMISSIONS)
+install_licences(${CMAKE_INSTALL_DOCDIR})
 if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
   add_custom_target(gpucheck_manual ALL DEPENDS ${manual_files})
   set(share ${CMAKE_INSTALL_DATADIR})

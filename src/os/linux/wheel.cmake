@@ -5,7 +5,8 @@ set(contents ${CPACK_TOPLEVEL_DIRECTORY}/wheel)
 set(installed ${CPACK_TEMPORARY_DIRECTORY})
 file(REMOVE_RECURSE ${contents})
 file(COPY ${installed}/bin/gpucheck DESTINATION ${contents}/${name}.data/scripts)
-file(COPY ${installed}/share/doc/gpucheck/LICENSE DESTINATION ${contents}/${name}.dist-info)
+file(COPY ${installed}/share/doc/gpucheck/LICENSE ${installed}/share/doc/gpucheck/licences
+     DESTINATION ${contents}/${name}.dist-info)
 file(WRITE ${contents}/${name}.dist-info/METADATA "Metadata-Version: 2.1
 Name: gpucheck
 Version: ${CPACK_PACKAGE_VERSION}

@@ -11,6 +11,7 @@ add_custom_target(gpucheck_manual ALL DEPENDS ${completion})
 install(TARGETS gpucheck DESTINATION .)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE ${completion} DESTINATION .)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION .)
+install_licences(. mingw-w64-common)
 
 set(CPACK_GENERATOR ZIP)
 set(CPACK_PACKAGE_FILE_NAME gpucheck-${PROJECT_VERSION}-windows-x86_64)

@@ -1,6 +1,6 @@
 # install_licences(DESTINATION [PACKAGES...])
-# The program holds code of these libraries, so their notices go wherever it goes. They are taken
-# from the Debian packages that it was built with. Other distributions keep them elsewhere.
+# Installs the licence notices of the libraries that are compiled into gpucheck. They come from
+# Debian's packages, on which the releases are built. A build on another distribution may lack them.
 function(install_licences destination)
   foreach(package IN ITEMS libcli11-dev libfmt-dev libutfcpp-dev nlohmann-json3-dev opencl-c-headers ${ARGN})
     string(REGEX REPLACE "^lib|-dev$" "" library ${package})

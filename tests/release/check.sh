@@ -52,10 +52,10 @@ same_program() {
 
 # has_licences PROCESSOR
 has_licences() {
-  local folder library
-  for folder in "$1"/{,deb/usr/}share/doc/gpucheck "$1"/wheel/*/*.dist-info; do
+  local docs library
+  for docs in "$1"/{,deb/usr/}share/doc/gpucheck "$1"/wheel/*/*.dist-info; do
     for library in cli11 fmt nlohmann-json3 opencl-c-headers utfcpp; do
-      grep -qi copyright "$folder/licences/$library.txt" || return
+      grep -qi copyright "$docs/licences/$library.txt" || return
     done
   done
 }

@@ -33,13 +33,13 @@ void DocumentScanner::scan(std::string_view text,
     count(byte);
     if (depth_ > 0) continue;
     document_ += text.substr(start, i + 1 - start);
-    if (document_.size() > kMostDocumentBytes) break;
+    if (document_.size() > kMaxDocumentBytes) break;
     take(std::exchange(document_, {}));
   }
   if (depth_ > 0) document_ += text.substr(start);
-  if (document_.size() > kMostDocumentBytes)
+  if (document_.size() > kMaxDocumentBytes)
     throw UsageError(
-        fmt::format("it holds a document of more than {} MiB", kMostDocumentBytes >> 20));
+        fmt::format("it holds a document of more than {} MiB", kMaxDocumentBytes >> 20));
 }
 
 bool DocumentScanner::starts_document(std::string_view text) {
@@ -60,16 +60,16 @@ bool DocumentScanner::starts_document(std::string_view text) {
 }
 
 void DocumentScanner::count(char byte) {
-  constexpr unsigned kMostDepth = 32;
+  constexpr unsigned kMaxDepth = 32;
   // Twice what the largest run needs: 100,000 samples on each of 16 GPUs and the host.
-  constexpr std::size_t kMostParsedBytes = 128 << 20;
+  constexpr std::size_t kMaxParsedBytes = 128 << 20;
   const bool opens = byte == '{' || byte == '[';
   is_in_string_ = byte == '"';
   if (byte == '}' || byte == ']') --depth_;
-  if (opens && ++depth_ > kMostDepth)
-    throw UsageError(fmt::format("it is nested more than {} deep", kMostDepth));
+  if (opens && ++depth_ > kMaxDepth)
+    throw UsageError(fmt::format("it is nested more than {} deep", kMaxDepth));
   parsed_bytes_ += opens || is_in_string_ ? 64 : byte == ',' ? 32 : 0;
-  if (parsed_bytes_ > kMostParsedBytes)
+  if (parsed_bytes_ > kMaxParsedBytes)
     throw UsageError("it holds a document with far more values than any run has");
 }
 

@@ -66,8 +66,7 @@ class DocumentSplitter::Writers {
     held_bytes_ -= scanner.held_bytes();
     scanner.scan(line, take_);
     held_bytes_ += scanner.held_bytes();
-    if (held_bytes_ > kMostHeldBytes || open_.size() > kMostWriters ||
-        writers.size() > kMostWriters)
+    if (held_bytes_ > kMaxHeldBytes || open_.size() > kMaxWriters || writers.size() > kMaxWriters)
       throw UsageError("too many of its documents are begun and not ended");
     if (!scanner.is_open()) writers.erase(current_->name);
     if (writers.empty()) open_.erase(current_->shape);
@@ -92,8 +91,8 @@ class DocumentSplitter::Writers {
   }
 
  private:
-  static constexpr std::size_t kMostHeldBytes = 4 * kMostDocumentBytes;
-  static constexpr std::size_t kMostWriters = 50'000;
+  static constexpr std::size_t kMaxHeldBytes = 4 * kMaxDocumentBytes;
+  static constexpr std::size_t kMaxWriters = 50'000;
 
   struct Writer {
     std::string shape, name;
@@ -137,10 +136,10 @@ class DocumentSplitter::Writers {
   }
 
   void skip(std::string_view line) {
-    constexpr std::size_t kMostShown = 5;
+    constexpr std::size_t kMaxShown = 5;
     if (line.find('\0') != std::string_view::npos)
       throw UsageError(no_document_at(line));  // no log
-    if (trimmed(line).empty() || skipped_.count++ >= kMostShown) return;
+    if (trimmed(line).empty() || skipped_.count++ >= kMaxShown) return;
     skipped_.first.push_back(shortened(printable(trimmed(line).substr(0, 400)), 120));
   }
 

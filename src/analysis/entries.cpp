@@ -81,9 +81,9 @@ bool is_far_apart(std::uint64_t size, std::uint64_t other_size) {
 
 bool is_slower(double ratio, double tolerance, double noise, double other_noise) {
   // However wild the samples, the check must be able to fail.
-  constexpr double kMostAllowance = 0.2;
+  constexpr double kMaxAllowance = 0.2;
   return ratio <
-         (1 - tolerance) * (1 - std::min(2 * std::hypot(noise, other_noise), kMostAllowance));
+         (1 - tolerance) * (1 - std::min(2 * std::hypot(noise, other_noise), kMaxAllowance));
 }
 
 }  // namespace gpucheck::analysis

@@ -8,7 +8,7 @@
 namespace gpucheck::analysis {
 namespace {
 
-constexpr std::size_t kMostNodes = 1'000'000;
+constexpr std::size_t kMaxNodes = 1'000'000;
 
 bool is_digits(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
@@ -22,20 +22,21 @@ std::vector<std::string> numbers_in(std::string_view ranges, Argument argument) 
     const std::string last = range.substr(range.find('-') + 1);
     if (!is_digits(first) || !is_digits(last) || std::max(first.size(), last.size()) > 9 ||
         std::stoul(last) < std::stoul(first))
-      refuse(argument, "brackets hold numbers and rising ranges, as in gpu[01-04,07]");
+      throw_usage_error(argument, "brackets hold numbers and rising ranges, as in gpu[01-04,07]");
     for (auto number = std::stoul(first); number <= std::stoul(last); ++number) {
-      if (numbers.size() == kMostNodes) refuse(argument, "that is over a million nodes");
+      if (numbers.size() == kMaxNodes) throw_usage_error(argument, "that is over a million nodes");
       numbers.push_back(fmt::format("{:0{}}", number, first.size()));
     }
   }
-  if (numbers.empty()) refuse(argument, "its brackets are empty");
+  if (numbers.empty()) throw_usage_error(argument, "its brackets are empty");
   return numbers;
 }
 
 // Each of `starts` with each of `ends`.
 std::vector<std::string> crossed(const std::vector<std::string>& starts,
                                  const std::vector<std::string>& ends, Argument argument) {
-  if (starts.size() * ends.size() > kMostNodes) refuse(argument, "that is over a million nodes");
+  if (starts.size() * ends.size() > kMaxNodes)
+    throw_usage_error(argument, "that is over a million nodes");
   std::vector<std::string> names;
   for (const std::string& start : starts) {
     for (const std::string& end : ends) names.push_back(start + end);
@@ -59,7 +60,7 @@ std::vector<std::string> names_in(Argument argument) {
     }
     const std::size_t close = text.find(']', at);
     if (text[end] == ']' || close == std::string::npos)
-      refuse(argument, "a bracket lacks its other half");
+      throw_usage_error(argument, "a bracket lacks its other half");
     partial = crossed(partial, numbers_in(text.substr(at, close - at), argument), argument);
     at = close + 1;
   }
@@ -88,11 +89,11 @@ std::vector<std::string> absent_among(const std::vector<std::string>& names,
 
 void ExpectedNodes::add(Argument argument) {
   if (is_digits(trimmed(argument.value))) {
-    count = parse_count(argument, 1, kMostNodes);
+    count = parse_count(argument, 1, kMaxNodes);
     return;
   }
   const std::vector<std::string> more = names_in(argument);
-  if (more.empty()) refuse(argument, "give a number, or names such as gpu[01-04],login");
+  if (more.empty()) throw_usage_error(argument, "give a number, or names such as gpu[01-04],login");
   names.insert(names.end(), more.begin(), more.end());
 }
 

@@ -144,8 +144,8 @@ bool can_be_baseline(const Report& report) { return !entries_of(report).empty();
 
 void apply_gates(const Gates& gates, Report& report) {
   if (gates.gpus) gate_gpus(*gates.gpus, report);
-  if (gates.least_speedup) gate_speedup(*gates.least_speedup, report);
-  if (gates.least_share) gate_share(*gates.least_share, report);
+  if (gates.min_speedup) gate_speedup(*gates.min_speedup, report);
+  if (gates.min_share) gate_share(*gates.min_share, report);
   if (gates.baseline) gate_on_baseline(*gates.baseline, gates.tolerance, report);
 }
 

@@ -9,7 +9,7 @@
 namespace gpucheck::analysis {
 
 Finding unlike(const std::string& workload, const std::set<std::string>& jobs) {
-  constexpr std::size_t kMostListed = 10;
+  constexpr std::size_t kMaxListed = 10;
   Finding finding{
       .code = Code::unlike_jobs,
       .severity = Severity::warning,
@@ -18,7 +18,7 @@ Finding unlike(const std::string& workload, const std::set<std::string>& jobs) {
           jobs.size(), workload),
       .fix = "Give every run the same flags."};
   for (const std::string& job : jobs) {
-    if (finding.evidence.size() < kMostListed) finding.evidence.push_back(shortened(job, 200));
+    if (finding.evidence.size() < kMaxListed) finding.evidence.push_back(shortened(job, 200));
   }
   return finding;
 }

@@ -20,8 +20,8 @@ class RollCall {
   void call_off() { is_off_ = true; }
 
   void note_other_line(std::string_view line) {
-    constexpr std::size_t kMostLines = 50'000;
-    if (lines_.size() < kMostLines) lines_.emplace(line.substr(0, 200));
+    constexpr std::size_t kMaxLines = 50'000;
+    if (lines_.size() < kMaxLines) lines_.emplace(line.substr(0, 200));
   }
 
   /// A line of each.

@@ -23,10 +23,10 @@ bool are_twins(const Device& one, const Device& other) {
 
 // The speeds that depend on the card alone, and not on its slot or on the host.
 std::vector<Metric> own_speeds(const Result& result) {
-  constexpr double kLeastSeconds = 1e-3;  // a shorter job times the driver
+  constexpr double kMinSeconds = 1e-3;  // a shorter job times the driver
   const workloads::Workload& workload = workloads::workload_named(result.workload);
   std::vector<Metric> speeds;
-  if (result.status != Outcome::pass || result.seconds.total.value_or(1) < kLeastSeconds)
+  if (result.status != Outcome::pass || result.seconds.total.value_or(1) < kMinSeconds)
     return speeds;
   for (const Metric& metric : result.metrics) {
     const Bound bound = spec_of(metric.name, workload.metrics).bound;
@@ -48,7 +48,7 @@ struct Shortfall {
 
 }  // namespace
 
-void note_slow_twins(Report& report) {
+void note_slow_identical_gpus(Report& report) {
   // Healthy cards of one model differ by up to a tenth, with their chips and their cooling.
   constexpr double kTolerance = 0.25;
   std::map<DeviceId, Shortfall> worst;

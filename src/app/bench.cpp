@@ -23,13 +23,13 @@ analysis::Gates gates_of(const Context& context, const BenchOptions& options) {
       options.compares_with_cpu && !options.together && options.filter.needs_driver() &&
       std::ranges::any_of(options.workloads,
                           [](const auto* workload) { return workload->runs_on_host; });
-  if (gates.least_speedup && !gives_speedup)
+  if (gates.min_speedup && !gives_speedup)
     throw UsageError("--min-speedup needs " + workloads::host_workload_names(&Workload::bench) +
                      " on a device, without --no-comparison or --together");
   if (options.tolerance && !options.baseline) throw UsageError("--tolerance needs --baseline");
-  if (gates.least_share && (options.together || !options.filter.may_be_gpu()))
+  if (gates.min_share && (options.together || !options.filter.may_be_gpu()))
     throw UsageError("--min-share measures each GPU by itself; ask for GPUs, without --together");
-  if (options.dump && (gates.gpus || gates.least_speedup || gates.least_share || options.baseline))
+  if (options.dump && (gates.gpus || gates.min_speedup || gates.min_share || options.baseline))
     throw UsageError("--dump runs nothing, so leave out the gates");
   gates.tolerance = options.tolerance.value_or(gates.tolerance);
   if (options.baseline) {
@@ -37,10 +37,11 @@ analysis::Gates gates_of(const Context& context, const BenchOptions& options) {
     gates.baseline = read_run(file, context.supervisor);
     if (!analysis::can_be_baseline(*gates.baseline)) {
       const Report& saved = *gates.baseline;
-      refuse(file,
-             "it holds no speed; save a run of `gpucheck bench --json` that passes" +
-                 (saved.status == Status::pass ? ""
-                                               : ". This one failed: " + printable(saved.summary)));
+      throw_usage_error(
+          file,
+          "it holds no speed; save a run of `gpucheck bench --json` that passes" +
+              (saved.status == Status::pass ? ""
+                                            : ". This one failed: " + printable(saved.summary)));
     }
   }
   return gates;
@@ -49,16 +50,17 @@ analysis::Gates gates_of(const Context& context, const BenchOptions& options) {
 void read_kernel_files(const Context& context, BenchOptions& options) {
   const auto argument = [&](const char* flag, const std::string& file) -> Argument {
     if (options.filter.needs_driver()) return {flag, file};
-    refuse({flag, file}, "the host has no kernel; name another device");
+    throw_usage_error({flag, file}, "the host has no kernel; name another device");
   };
   if (options.dump) argument("--dump", *options.dump);
   if (options.load && (options.flags || options.dump)) {
-    refuse({"--load", *options.load}, "that kernel is already built; leave out --flags and --dump");
+    throw_usage_error({"--load", *options.load},
+                      "that kernel is already built; leave out --flags and --dump");
   }
   runner::Settings& settings = options.settings;
   if (options.flags && options.filter.uses(Api::cuda))
-    refuse({"--flags", *options.flags},
-           "CUDA runs kernels that are already compiled; give --api opencl");
+    throw_usage_error({"--flags", *options.flags},
+                      "CUDA runs kernels that are already compiled; give --api opencl");
   if (options.flags) {
     settings.compiler_options =
         read_compiler_options(argument("--flags", *options.flags), context.supervisor);
@@ -70,7 +72,8 @@ void read_kernel_files(const Context& context, BenchOptions& options) {
 
 void dump_kernels(const Context& context, const BenchOptions& options) {
   if (means_stdout(*options.dump)) {
-    refuse({"--dump", *options.dump}, "the report goes there; give the kernel a file of its own");
+    throw_usage_error({"--dump", *options.dump},
+                      "the report goes there; give the kernel a file of its own");
   }
   const Destination destination("--dump", *options.dump);
   auto targets = find_targets(context, options.filter, devices::Baseline::none);
@@ -111,7 +114,7 @@ void measure(const Context& context, BenchOptions options, devices::Baseline bas
   for (const Workload* workload : options.workloads) workload->validate(options.settings);
   const analysis::Gates gates = gates_of(context, options);
   for (const Workload* workload :
-       gates.least_share ? analysis::workloads_for_share() : workloads::Workloads()) {
+       gates.min_share ? analysis::workloads_for_share() : workloads::Workloads()) {
     if (std::ranges::count(options.workloads, workload) == 0) options.workloads.push_back(workload);
   }
   read_kernel_files(context, options);
@@ -157,7 +160,7 @@ void measure(const Context& context, BenchOptions options, devices::Baseline bas
   });
   require_measurement(context.report);
   explain_cuda_failures(context, options.filter);
-  analysis::note_slow_twins(context.report);
+  analysis::note_slow_identical_gpus(context.report);
   analysis::apply_gates(gates, context.report);
 }
 

@@ -44,7 +44,7 @@ class RunReader {
     }
     if (count > 0 && is_replaced) {
       options_.spare_replaced();
-      refuse({"file", file.path}, kOutputWouldReplace);
+      throw_usage_error({"file", file.path}, kOutputWouldReplace);
     }
     has_any_ = has_any_ || count > 0;
   }
@@ -79,7 +79,7 @@ Report compare(const Invocation& invocation, const CompareOptions& options) {
     context.supervisor.begin("Reading the runs");
     for (const InputFile& file : options.inputs.files) reader.read(file, comparer);
     reader.finish();
-    comparer.conclude(options.tolerance.value_or(analysis::kUsualTolerance), context.report);
+    comparer.conclude(options.tolerance.value_or(analysis::kDefaultTolerance), context.report);
     analysis::require_nodes(options.nodes, context.report);
   });
 }

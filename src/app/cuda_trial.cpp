@@ -62,7 +62,7 @@ void CudaTrial::start(const Targets& targets) {
   }
   if (cards.empty()) return;
   run_ = std::async(std::launch::async, [this, cards] {
-    workloads::primary().bench({workloads::trial_settings(), cards, supervisor_, own_});
+    workloads::primary().bench({workloads::smoke_test_settings(), cards, supervisor_, own_});
   });
   // Such a card would refuse OpenCL meanwhile.
   if (std::ranges::any_of(

@@ -79,9 +79,10 @@ void require_both_apis(Report& report) {
 Discoveries discover_devices(const Context& context, const devices::DeviceFilter& filter,
                              bool with_properties) {
   if (filter.api == devices::ApiChoice::cuda && (filter.platform || filter.has(DeviceType::cpu)))
-    refuse({"--api", "cuda"},
-           filter.platform ? "CUDA has no platforms; leave out -p"
-                           : "CUDA has only GPUs; for the CPU, give --device host or --api all");
+    throw_usage_error({"--api", "cuda"},
+                      filter.platform
+                          ? "CUDA has no platforms; leave out -p"
+                          : "CUDA has only GPUs; for the CPU, give --device host or --api all");
   Report& report = context.report;
   report.devices = {devices::host_device(context.sysroot)};
   report.omits_devices = true;
@@ -119,7 +120,7 @@ Discoveries discover_devices(const Context& context, const devices::DeviceFilter
 Targets find_targets(const Context& context, const devices::DeviceFilter& filter,
                      devices::Baseline baseline, bool with_properties) {
   if (!filter.needs_driver() && filter.is_narrowed()) {
-    refuse({"--device", "host"}, "the host is on no platform; leave out -p and -d");
+    throw_usage_error({"--device", "host"}, "the host is on no platform; leave out -p and -d");
   }
   const Discoveries found = discover_devices(context, filter, with_properties);
   // With the host beside it, `all` is met whatever the drivers show.

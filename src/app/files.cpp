@@ -13,7 +13,7 @@ Destination::Destination(std::string flag, std::string path)
   try {
     file_.emplace(path_);
   } catch (const std::system_error& error) {
-    refuse({flag_, path_}, "cannot write there: " + error.code().message());
+    throw_usage_error({flag_, path_}, "cannot write there: " + error.code().message());
   }
 }
 
@@ -21,7 +21,7 @@ void Destination::write(std::string_view content, bool appends) const {
   try {
     appends ? file_->append(content) : file_->write(content);
   } catch (const std::system_error& error) {
-    refuse({flag_, path_}, "writing failed: " + error.code().message());
+    throw_usage_error({flag_, path_}, "writing failed: " + error.code().message());
   }
 }
 
@@ -42,7 +42,7 @@ void add_file_or_directory(const std::string& path, InputFiles& inputs) {
     const std::filesystem::path folder = folders.back();
     folders.pop_back();
     if (const std::filesystem::directory_iterator trial(folder, error); error)
-      refuse({"directory", folder.string()}, "cannot read it: " + error.message());
+      throw_usage_error({"directory", folder.string()}, "cannot read it: " + error.message());
     for (const auto& entry : os::entries_of(folder)) {
       const auto leave_out = [&](const char* why) {
         inputs.left_out.push_back(printable(entry.string()) + ": " + why);
@@ -62,7 +62,8 @@ void add_file_or_directory(const std::string& path, InputFiles& inputs) {
       }
     }
   }
-  if (inputs.files.size() == known) refuse({"directory", path}, "it holds no file of runs");
+  if (inputs.files.size() == known)
+    throw_usage_error({"directory", path}, "it holds no file of runs");
   std::sort(inputs.files.begin() + static_cast<std::ptrdiff_t>(known), inputs.files.end(),
             [](const InputFile& one, const InputFile& other) { return one.path < other.path; });
 }
@@ -72,7 +73,7 @@ void add_file_or_directory(const std::string& path, InputFiles& inputs) {
 void add_input_files(const std::string& path, InputFiles& inputs) {
   const auto matches =
       os::is_unexpanded_pattern(path) ? os::paths_matching(path) : std::vector{path};
-  if (matches.empty()) refuse({"file", path}, "nothing matches it");
+  if (matches.empty()) throw_usage_error({"file", path}, "nothing matches it");
   for (const std::string& match : matches) add_file_or_directory(match, inputs);
 }
 

@@ -130,7 +130,7 @@ std::optional<doctor::ProgramRun> follow(const Context& context,
   attribution.conclude(any_load);
   allow_for_unwatched_gpus(context, before, any_load);
   run.is_load_known = any_load.used_gpu.has_value();
-  attribution.conclude(use, run.counts_launches ? 0 : telemetry::kLeastWorkPercent);
+  attribution.conclude(use, run.counts_launches ? 0 : telemetry::kMinWorkPercent);
   allow_for_unwatched_gpus(context, before, use);
   if (run.blind_spot && !use.kernel_launches && use.used_gpu == false) {
     use.used_gpu.reset();

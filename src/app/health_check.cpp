@@ -34,7 +34,7 @@ std::map<std::size_t, DeviceId> match_devices(const Targets& targets, HealthSamp
 }
 
 // A driver that was slow to start gives only the second reading.
-void add_latecomers(const HealthSample& after, HealthSample& before) {
+void merge_late_samples(const HealthSample& after, HealthSample& before) {
   for (HealthReadings card : after.cards) {
     if (telemetry::find_card(card, before) != nullptr) continue;
     for (auto& [signal, reading] : card.signals) reading.value.reset();
@@ -98,7 +98,7 @@ void HealthCheck::conclude(HealthSample before, const HealthSample* after) {
          .cause = "The cards' health is unknown: their driver did not answer in time.",
          .evidence = problems});
   }
-  if (after != nullptr) add_latecomers(*after, before);
+  if (after != nullptr) merge_late_samples(*after, before);
   const auto devices =
       match_devices(devices::select(report.devices, filter_, {}).targets, before,
                     problems.empty() ? "no sensors were found for it" : joined(problems, "; "));

@@ -15,9 +15,9 @@ std::string read_bytes(Argument file, std::size_t limit, const worker::Superviso
     return os::read_file(file.value, limit, [&] { supervisor.checkpoint(); });
   } catch (const std::system_error& error) {
     if (error.code() == std::errc::file_too_large) {
-      refuse(file, fmt::format("it is larger than the {} KiB allowed", limit >> 10));
+      throw_usage_error(file, fmt::format("it is larger than the {} KiB allowed", limit >> 10));
     }
-    refuse(file, "cannot read it: " + error.code().message());
+    throw_usage_error(file, "cannot read it: " + error.code().message());
   }
 }
 
@@ -25,7 +25,8 @@ std::string read_text(Argument file, std::size_t limit, const worker::Supervisor
   const std::string bytes = read_bytes(file, limit, supervisor);
   std::string text = to_utf8(bytes, encoding_of(bytes)).value_or(bytes);
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  if (text.find('\0') != std::string::npos) refuse(file, "it is not plain text; save it as UTF-8");
+  if (text.find('\0') != std::string::npos)
+    throw_usage_error(file, "it is not plain text; save it as UTF-8");
   return text;
 }
 
@@ -36,7 +37,7 @@ std::string read_compiler_options(Argument file, const worker::Supervisor& super
     if (line.empty() || line.starts_with('#')) continue;
     lines.push_back(printable(line));
     if (lines.back().size() != line.size()) {
-      refuse(file, "it is not plain text; save the compiler options as UTF-8");
+      throw_usage_error(file, "it is not plain text; save the compiler options as UTF-8");
     }
   }
   return joined(lines, " ");
@@ -47,7 +48,7 @@ runner::SavedKernels read_saved_kernels(Argument file, const worker::Supervisor&
   try {
     return runner::unpack(bytes, workloads::primary_source());
   } catch (const UsageError& error) {
-    refuse(file, error.what());
+    throw_usage_error(file, error.what());
   }
 }
 
@@ -67,19 +68,19 @@ analysis::SkippedLines read_runs(Argument file, const worker::Supervisor& superv
     os::read_stream(file.value, [&](std::string_view bytes) {
       supervisor.checkpoint();
       splitter.feed(bytes);
-      if ((since_document += bytes.size()) > 4 * analysis::kMostDocumentBytes)
+      if ((since_document += bytes.size()) > 4 * analysis::kMaxDocumentBytes)
         throw UsageError("it goes on and on without a whole document");
     });
     skipped = splitter.finish();
   } catch (const std::system_error& error) {
-    refuse(file, "cannot read it: " + error.code().message());
+    throw_usage_error(file, "cannot read it: " + error.code().message());
   } catch (const UsageError& error) {
-    if (splitter.has_begun_run()) refuse(file, error.what());
+    if (splitter.has_begun_run()) throw_usage_error(file, error.what());
     why_none = error.what();
   }
   if (has_any && why_none.empty()) return skipped;
   try {
-    refuse(file, why_none.empty() ? "it is empty" : why_none);
+    throw_usage_error(file, why_none.empty() ? "it is empty" : why_none);
   } catch (const UsageError& error) {
     throw HoldsNoRun(error.what());
   }

@@ -19,8 +19,9 @@ void calculate_only(const OccupancyOptions& options, Report& report) {
       options.group_size.value_or(usual.group_size), options.registers.value_or(usual.registers),
       options.local_memory.value_or(0), options.scalar_registers.value_or(0)};
   if (need.registers > architecture.max_item_registers) {
-    refuse({"--registers", std::to_string(need.registers)},
-           fmt::format("give 1 to {} for {}", architecture.max_item_registers, architecture.name));
+    throw_usage_error(
+        {"--registers", std::to_string(need.registers)},
+        fmt::format("give 1 to {} for {}", architecture.max_item_registers, architecture.name));
   }
   std::get<OccupancyPayload>(report.payload).kernels = {{{},
                                                          architecture.name,
@@ -29,7 +30,7 @@ void calculate_only(const OccupancyOptions& options, Report& report) {
                                                          {},
                                                          need.local_memory_bytes,
                                                          occupancy::calculate(architecture, need)}};
-  if (options.speaks_cuda || options.filter.uses(Api::cuda))
+  if (options.uses_cuda_terms || options.filter.uses(Api::cuda))
     std::get<OccupancyPayload>(report.payload).kernels[0].api = Api::cuda;
   occupancy::note_impossible_launches(report);
 }
@@ -49,15 +50,15 @@ occupancy::UserKernel read_kernel(const Context& context, const OccupancyOptions
   const std::size_t limit = kernel.language == ptx || kernel.language == cubin ? 32 << 20 : 2 << 20;
   kernel.source =
       (kernel.language == cubin ? read_bytes : read_text)(file, limit, context.supervisor);
-  if (trimmed(kernel.source).empty()) refuse(file, "it is empty");
+  if (trimmed(kernel.source).empty()) throw_usage_error(file, "it is empty");
   if (kernel.language == cubin && !occupancy::is_whole_elf(kernel.source))
-    refuse(file, "it is no cubin, or is cut short");
+    throw_usage_error(file, "it is no cubin, or is cut short");
   if (kernel.language == opencl_c && contains(kernel.source, "__global__") &&
       !contains(kernel.source, "kernel void"))
-    refuse(file, "it looks like CUDA C++; give it a name that ends in .cu");
+    throw_usage_error(file, "it looks like CUDA C++; give it a name that ends in .cu");
   if (!options.flags) return kernel;
   if (kernel.language == ptx || kernel.language == cubin)
-    refuse({"--flags", *options.flags}, "that kernel is already compiled");
+    throw_usage_error({"--flags", *options.flags}, "that kernel is already compiled");
   kernel.options = read_compiler_options({"--flags", *options.flags}, context.supervisor);
   return kernel;
 }
@@ -68,8 +69,8 @@ devices::DeviceFilter filter_for(const occupancy::UserKernel& kernel,
   const Api api = kernel.language == occupancy::Language::opencl_c ? Api::opencl : Api::cuda;
   if (!filter.api) filter.api = devices::ApiChoice::all;
   if (!filter.uses(api))
-    refuse({"file", kernel.path.string()},
-           fmt::format("it is for {0}; choose a device of {0}, or none", title_of(api)));
+    throw_usage_error({"file", kernel.path.string()},
+                      fmt::format("it is for {0}; choose a device of {0}, or none", title_of(api)));
   return filter.part_for(api);
 }
 

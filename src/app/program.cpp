@@ -8,7 +8,7 @@
 namespace gpucheck::app {
 namespace {
 
-constexpr Seconds kUsualInterval(0.1);
+constexpr Seconds kDefaultInterval(0.1);
 
 bool has_worked(const doctor::ProgramRun& run) {
   return run.use.exit_code == 0 && doctor::has_computed_on_gpu(run);
@@ -34,17 +34,17 @@ void examine_machine(const Context& context, doctor::ProgramEvidence& evidence,
 }
 
 void prove(const Context& context, const std::vector<std::string>& command, Finding& finding) {
-  if (finding.cure.empty()) {
+  if (finding.environment_fix.empty()) {
     finding.evidence.emplace_back(
         "--prove ran nothing again: it can only change the environment that the command inherits");
     return;
   }
   WatchPayload unused;
-  const auto again = follow(context, command, kUsualInterval, finding.cure, unused);
-  const bool is_cured = again && has_worked(*again);
-  finding.certainty = is_cured ? Certainty::proven : Certainty::suspected;
+  const auto again = follow(context, command, kDefaultInterval, finding.environment_fix, unused);
+  const bool is_fixed = again && has_worked(*again);
+  finding.certainty = is_fixed ? Certainty::proven : Certainty::suspected;
   finding.evidence.push_back(
-      is_cured ? fmt::format("run again with the fix, it succeeded, with {} on the GPU",
+      is_fixed ? fmt::format("run again with the fix, it succeeded, with {} on the GPU",
                              again->use.kernel_launches
                                  ? counted(*again->use.kernel_launches, "launch", "launches")
                                  : "work")
@@ -58,7 +58,7 @@ Report watch_program(const Invocation& invocation, const WatchOptions& options,
   return execute(invocation, "watch", [&](const Context& context) {
     auto& payload = std::get<WatchPayload>(context.report.payload);
     const auto run =
-        follow(context, command, options.interval.value_or(kUsualInterval), {}, payload);
+        follow(context, command, options.interval.value_or(kDefaultInterval), {}, payload);
     if (!run) return;
     // A gate that cannot tell does not pass.
     if (run->use.exit_code == 0 && options.require_gpu && run->use.used_gpu != true)
@@ -73,7 +73,7 @@ Report doctor_program(const Invocation& invocation, const std::vector<std::strin
     Report& report = context.report;
     report.omits_devices = true;
     auto& payload = report.payload.emplace<ProgramPayload>();
-    const auto run = follow(context, command, kUsualInterval, {}, payload);
+    const auto run = follow(context, command, kDefaultInterval, {}, payload);
     if (!run) return;
     payload.command_use = run->use;
     if (!has_worked(*run)) escalate(report, Status::below_expectation);

@@ -93,7 +93,7 @@ class ReportRun {
       mode({settings, targets, context_.supervisor, report_, &sensors});
     };
     supervise(workloads::primary().bench, all);
-    analysis::note_slow_twins(report_);
+    analysis::note_slow_identical_gpus(report_);
 
     Targets few = representatives(all);
     const auto is_worthwhile = [&](std::string_view part) {

@@ -25,14 +25,14 @@ Report stress(const Invocation& invocation, const workloads::Workload& workload,
     const runner::RunContext run{options.settings, targets,  context.supervisor,
                                  context.report,   &sensors, display};
     health.around([&] {
-      if (options.gates.least_share) {
+      if (options.gates.min_share) {
         for (const workloads::Workload* measure : analysis::workloads_for_share())
           measure->bench(run);
       }
       workload.stress(run);
     });
     note_lost_gpus(sensors.monitor.sample(), options.filter, context.report);
-    analysis::note_slow_twins(context.report);
+    analysis::note_slow_identical_gpus(context.report);
     analysis::apply_gates(options.gates, context.report);
   });
 }

@@ -41,7 +41,7 @@ std::size_t Capabilities::full_group_size() const {
   return std::min<std::size_t>(128, max_group_size);
 }
 
-std::size_t Capabilities::usual_group_size() const {
+std::size_t Capabilities::default_group_size() const {
   return type == DeviceType::cpu ? 1 : full_group_size();
 }
 

@@ -9,13 +9,13 @@
 namespace gpucheck::backend {
 
 Seconds DeviceClock::observe(std::optional<EventTimes> by_device, Seconds by_host) {
-  constexpr double kLeastShare = 0.8;  // of the host's time
-  constexpr double kMostShare = 1.05;
-  constexpr Seconds kMostOverhead(1e-3);
+  constexpr double kMinShare = 0.8;  // of the host's time
+  constexpr double kMaxShare = 1.05;
+  constexpr Seconds kMaxOverhead(1e-3);
   constexpr Seconds kResolution(50e-6);
   // A host thread that lost its core wakes late, but not by so much so often in a row.
   constexpr Seconds kLongLaunch(0.01);
-  constexpr unsigned kMostStrikes = 6;
+  constexpr unsigned kMaxStrikes = 6;
 
   if (!by_device && state_ == State::unverified) state_ = State::unusable;
   if (!by_device || state_ == State::unusable) return by_host;
@@ -23,22 +23,22 @@ Seconds DeviceClock::observe(std::optional<EventTimes> by_device, Seconds by_hos
   last_by_device_ = duration;
   last_by_host_ = by_host;
 
-  const bool is_too_long = duration > kMostShare * by_host + kResolution;
+  const bool is_too_long = duration > kMaxShare * by_host + kResolution;
   const bool is_too_short = delay && by_host >= kLongLaunch && *delay + duration < by_host / 2;
   strikes_ = is_too_long || is_too_short ? strikes_ + 1 : 0;
-  if (strikes_ == kMostStrikes) distrust();
+  if (strikes_ == kMaxStrikes) distrust();
   if (is_too_long) vouches_ = 0;
 
-  if (duration <= Seconds(0) || duration > kMostShare * by_host) return by_host;
+  if (duration <= Seconds(0) || duration > kMaxShare * by_host) return by_host;
   // In a short launch, or by chance in one, a clock that is too fast can just make up for the
   // overhead.
-  if (state_ == State::unverified && by_host >= kMostOverhead &&
-      duration >= kLeastShare * by_host && ++vouches_ == 2)
+  if (state_ == State::unverified && by_host >= kMaxOverhead && duration >= kMinShare * by_host &&
+      ++vouches_ == 2)
     state_ = State::trusted;
-  return is_trusted() && duration >= kLeastShare * by_host - kMostOverhead ? duration : by_host;
+  return is_trusted() && duration >= kMinShare * by_host - kMaxOverhead ? duration : by_host;
 }
 
-void DeviceClock::verify(std::size_t most_units, const std::function<void(std::size_t)>& launch) {
+void DeviceClock::verify(std::size_t max_units, const std::function<void(std::size_t)>& launch) {
   constexpr Seconds kLongEnough(0.05);
   constexpr Seconds kTooShortToTell(1e-3);
   constexpr unsigned kTries = 6;
@@ -51,8 +51,8 @@ void DeviceClock::verify(std::size_t most_units, const std::function<void(std::s
     }
     if (state_ != State::unverified) return;
     launch(units);
-    if (last_by_host_ < kLongEnough && units < most_units) {
-      units = std::min(2 * units, most_units);
+    if (last_by_host_ < kLongEnough && units < max_units) {
+      units = std::min(2 * units, max_units);
       tries = 0;
     } else {
       shortest = std::min(shortest, last_by_host_);

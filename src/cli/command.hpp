@@ -39,7 +39,7 @@ void add_shared_options(CLI::App& parser, SharedOptions& options);
 void prescan_format(const std::vector<std::string>& arguments, SharedOptions& options);
 
 /// After parsing: what goes to stdout and to which file. Throws UsageError.
-void resolve_formats(SharedOptions& options, std::string_view usual_output);
+void resolve_formats(SharedOptions& options, std::string_view default_output);
 
 /// Where a command's report goes.
 struct Output {
@@ -53,7 +53,7 @@ struct Output {
   Stdout stdout_holds = Stdout::report;
   std::optional<app::Destination> file;  ///< of --output
   bool has_samples = false;
-  bool spares_file = false;  ///< nothing is written to it
+  bool skips_write = false;  ///< nothing is written to it
 };
 
 /// Hands the parsed flags to a command's function in app/.
@@ -68,7 +68,7 @@ struct Command {
   std::string (*text)(const Report&, const render::Style&);
   bool runs_a_program = false;  ///< the words after "--" are its command line
   /// If set, the file is what the command is for.
-  std::string_view usual_output;
+  std::string_view default_output;
 };
 
 Command check_command();

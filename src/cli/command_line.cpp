@@ -148,10 +148,10 @@ CommandLine::CommandLine(std::vector<std::string> arguments)
   parser_.set_help_flag();
   action_ = command_.configure(parser_);
   add_shared_options(parser_, options_);
-  if (!command_.usual_output.empty())
+  if (!command_.default_output.empty())
     parser_.get_option("--output")
         ->description(fmt::format("Where to write; the name picks the form\n(default: {})",
-                                  command_.usual_output));
+                                  command_.default_output));
 }
 
 std::optional<std::string> CommandLine::parse() {
@@ -161,7 +161,7 @@ std::optional<std::string> CommandLine::parse() {
         parser_.get_option_no_throw(*(word - 1)) != nullptr) {
       std::vector<std::string_view> names;
       for (const Command& command : commands()) names.push_back(command.name);
-      refuse({"command", *word}, fmt::format("give one of {}", fmt::join(names, ", ")));
+      throw_usage_error({"command", *word}, fmt::format("give one of {}", fmt::join(names, ", ")));
     }
   }
   const std::string hint = fmt::format("`{} --help` lists the flags", parser_.get_name());
@@ -169,7 +169,8 @@ std::optional<std::string> CommandLine::parse() {
     for (const std::string& extra : parser_.remaining()) {
       if (extra == "--") continue;
       const bool may_be_program = command_.runs_a_program && !extra.starts_with('-');
-      refuse({"unknown argument", extra}, may_be_program ? "a command to run goes after --"
+      throw_usage_error({"unknown argument", extra}, may_be_program
+                                                         ? "a command to run goes after --"
                                                          : likely_flag(parser_, extra) + hint);
     }
   };
@@ -186,7 +187,7 @@ std::optional<std::string> CommandLine::parse() {
     throw;
   }
   refuse_extras();
-  resolve_formats(options_, command_.usual_output);
+  resolve_formats(options_, command_.default_output);
   return std::nullopt;
 }
 

@@ -18,7 +18,7 @@ Report compare(const app::Invocation& invocation, Output& output, std::vector<st
   // An earlier comparison may lie among the inputs and be replaced, but only reading it tells.
   const auto is_the_output = [&](const std::string& file) { return is_output(output, file); };
   // If one directory is refused, what the others hold is never known.
-  output.spares_file = std::ranges::any_of(paths, is_the_output) ||
+  output.skips_write = std::ranges::any_of(paths, is_the_output) ||
                        app::is_named_like_a_run(output.options.output.value_or(""));
   for (const std::string& path : paths) app::add_input_files(path, options.inputs);
   bool may_hold_runs = false;
@@ -29,7 +29,7 @@ Report compare(const app::Invocation& invocation, Output& output, std::vector<st
   }
   options.spare_replaced = [&] { may_hold_runs = true; };
   Report report = app::compare(invocation, options);
-  output.spares_file = may_hold_runs && part<Comparison>(report).runs.empty();
+  output.skips_write = may_hold_runs && part<Comparison>(report).runs.empty();
   return report;
 }
 

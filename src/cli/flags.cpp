@@ -30,42 +30,43 @@ void add_flag(CLI::App& parser, const Flag& flag) {
 
 void add_device_options(CLI::App& parser, devices::DeviceFilter& filter,
                         const DeviceChoice& choice) {
-  constexpr unsigned kMostIndex = 9999;
+  constexpr unsigned kMaxIndex = 9999;
   const std::string kinds = choice.offers_host ? "gpu, cpu, all, host" : "gpu, cpu, all";
   filter.selectors = {devices::parse_selector(choice.usual).value()};
   parser.option_defaults()->group("Devices");
-  add_value(parser, "--device", "WHICH",
-            kinds + " or an id: 1:0, cuda:0;\nmay be repeated (default: " +
-                (choice.usual_in_words.empty() ? choice.usual : choice.usual_in_words) + ')',
-            [&filter, choice, kinds](Argument argument) {
-              const auto selector = devices::parse_selector(lower_case(trimmed(argument.value)));
-              if (selector == devices::Selector(kHostId) && !choice.offers_host)
-                refuse(argument,
-                       "this command is about devices with a driver; give " + kinds + " or an id");
-              if (!selector) {
-                refuse(argument,
-                       "give " + kinds + " or an id from `gpucheck list`, such as 1:0 or cuda:0");
-              }
-              if (std::exchange(filter.is_default, false)) filter.selectors.clear();
-              if (!filter.has(*selector)) filter.selectors.push_back(*selector);
-            })
+  add_value(
+      parser, "--device", "WHICH",
+      kinds + " or an id: 1:0, cuda:0;\nmay be repeated (default: " +
+          (choice.usual_in_words.empty() ? choice.usual : choice.usual_in_words) + ')',
+      [&filter, choice, kinds](Argument argument) {
+        const auto selector = devices::parse_selector(lower_case(trimmed(argument.value)));
+        if (selector == devices::Selector(kHostId) && !choice.offers_host)
+          throw_usage_error(
+              argument, "this command is about devices with a driver; give " + kinds + " or an id");
+        if (!selector) {
+          throw_usage_error(
+              argument, "give " + kinds + " or an id from `gpucheck list`, such as 1:0 or cuda:0");
+        }
+        if (std::exchange(filter.is_default, false)) filter.selectors.clear();
+        if (!filter.has(*selector)) filter.selectors.push_back(*selector);
+      })
       ->option_text(kinds);
   add_value(parser, "--api", "API", "opencl, cuda or all (default: opencl)",
             [&](Argument argument) {
               const std::string name = lower_case(trimmed(argument.value));
               using enum devices::ApiChoice;
               if (name != "opencl" && name != "cuda" && name != "all")
-                refuse(argument, "give opencl, cuda or all");
+                throw_usage_error(argument, "give opencl, cuda or all");
               filter.api = name == "opencl" ? opencl : name == "cuda" ? cuda : all;
             })
       ->option_text("opencl, cuda, all");
   add_value(parser, "-p,--platformId", "N", "Only devices of this OpenCL platform",
             [&](Argument argument) {
-              filter.platform = static_cast<unsigned>(parse_count(argument, 0, kMostIndex));
+              filter.platform = static_cast<unsigned>(parse_count(argument, 0, kMaxIndex));
             });
   add_value(parser, "-d,--deviceId", "N", "Only devices with this index in theirs",
             [&](Argument argument) {
-              filter.device = static_cast<unsigned>(parse_count(argument, 0, kMostIndex));
+              filter.device = static_cast<unsigned>(parse_count(argument, 0, kMaxIndex));
             });
 }
 
@@ -74,7 +75,7 @@ void add_tolerance_option(CLI::App& parser, std::optional<double>& tolerance) {
             [&](Argument argument) {
               const double percent = parse_percent(argument, 0, 99);
               if (percent > 0 && percent < 1 && !argument.value.ends_with('%'))
-                refuse(argument, "add % if so little is meant; a tenth is 10%");
+                throw_usage_error(argument, "add % if so little is meant; a tenth is 10%");
               tolerance = percent / 100;
             });
 }

@@ -77,7 +77,7 @@ Command report_command() {
               "  gpucheck report --from run.json            a saved run as a page\n",
           .configure = configure_report,
           .text = render::full_text,
-          .usual_output = "gpucheck-report.html"};
+          .default_output = "gpucheck-report.html"};
 }
 
 }  // namespace gpucheck::cli

@@ -32,7 +32,7 @@ Action configure_occupancy(CLI::App& parser) {
                              const std::function<void(Argument)>& take) {
     add_value(parser, names[0], "N", help, take);
     add_value(parser, names[1], "N", "The same", [options, take](Argument argument) {
-      options->speaks_cuda = true;
+      options->uses_cuda_terms = true;
       take(argument);
     });
   };
@@ -54,7 +54,7 @@ Action configure_occupancy(CLI::App& parser) {
         options->architecture = occupancy::find_limits(
             hardware::architecture_of_card(argument.value).value_or(std::string(argument.value)));
         if (options->architecture) return;
-        refuse(
+        throw_usage_error(
             argument,
             fmt::format(
                 "unknown architecture; give a card, such as h100, rtx4090 or mi300x, or one of {}",

@@ -117,8 +117,8 @@ bool is_output(const Output& output, std::string_view path) {
 void keep_from_output(Output& output, std::string_view flag,
                       const std::optional<std::string>& file) {
   if (!file || !is_output(output, *file)) return;
-  output.spares_file = true;
-  refuse({flag, *file}, app::kOutputWouldReplace);
+  output.skips_write = true;
+  throw_usage_error({flag, *file}, app::kOutputWouldReplace);
 }
 
 std::string json_text(const Report& report, bool on_one_line) {
@@ -137,7 +137,7 @@ render::Style screen_style(const SharedOptions& options, os::StandardStream stre
 }
 
 bool deliver(Report& report, const Command& command, const Output& output) {
-  const auto& [options, stdout_holds, file, has_samples, spares_file] = output;
+  const auto& [options, stdout_holds, file, has_samples, skips_write] = output;
   if (!report.is_replay) report.summary = render::summary(report);
   if (has_samples && (report.status == Status::pass || report.status == Status::interrupted))
     return true;
@@ -148,7 +148,7 @@ bool deliver(Report& report, const Command& command, const Output& output) {
   const bool is_monitored = options.file_format == render::Format::prometheus ||
                             options.file_format == render::Format::junit ||
                             options.file_format == render::Format::line;
-  const bool is_saved = file && !spares_file && (has_text || is_monitored) && !has_samples &&
+  const bool is_saved = file && !skips_write && (has_text || is_monitored) && !has_samples &&
                         save(report, command, options, *file);
   if (!report.is_replay || (file && !is_saved)) print_usage_errors(report, !has_text);
 
@@ -164,7 +164,7 @@ bool deliver(Report& report, const Command& command, const Output& output) {
   std::string text;
   if (options.is_json()) {
     text = for_shared_pipe(json_text(report, !is_usual && !is_beside));
-  } else if (is_saved && has_text && !command.usual_output.empty() && !options.quiet) {
+  } else if (is_saved && has_text && !command.default_output.empty() && !options.quiet) {
     text = render::brief_text(report, style) + "\nThe report is in " + printable(*options.output) +
            '\n';
   } else if (format == render::Format::text ? has_text && !options.quiet

@@ -49,20 +49,20 @@ void prescan_format(const std::vector<std::string>& arguments, SharedOptions& op
   }
 }
 
-void resolve_formats(SharedOptions& options, std::string_view usual_output) {
+void resolve_formats(SharedOptions& options, std::string_view default_output) {
   if (options.has_json_flag) {
     if (std::exchange(options.format, Format::json).value_or(Format::json) != Format::json)
       throw UsageError("give either --json or another --format, not both");
   }
   const auto by_name = format_by_extension(options.output.value_or(""));
-  if (usual_output.empty()) {
+  if (default_output.empty()) {
     options.file_format = options.format.value_or(by_name.value_or(Format::text));
     return;
   }
   // JSON goes to stdout in any case, so one run can give both it and a page.
   options.file_format = options.is_json() ? by_name.value_or(Format::json)
                                           : options.format.value_or(by_name.value_or(Format::html));
-  if (!options.output && !options.format) options.output = usual_output;
+  if (!options.output && !options.format) options.output = default_output;
   if (options.output && app::means_stdout(*options.output)) options.format = options.file_format;
 }
 
@@ -71,14 +71,15 @@ void add_shared_options(CLI::App& parser, SharedOptions& options) {
   parser.set_help_flag("-h,--help", "Show this help");
   parser.set_version_flag("-v,--version", "gpucheck " + std::string(version()), "Show the version");
   parser.add_flag("--json", options.has_json_flag, "Print one JSON document instead of text");
-  add_value(
-      parser, "--format", "FORMAT", "text, json, line, csv, junit, prometheus,\nmarkdown or html",
-      [&](Argument argument) {
-        const auto format = format_named(argument.value);
-        if (!format)
-          refuse(argument, fmt::format("give one of {}", fmt::join(render::kFormatNames, ", ")));
-        options.format = format;
-      })
+  add_value(parser, "--format", "FORMAT",
+            "text, json, line, csv, junit, prometheus,\nmarkdown or html",
+            [&](Argument argument) {
+              const auto format = format_named(argument.value);
+              if (!format)
+                throw_usage_error(
+                    argument, fmt::format("give one of {}", fmt::join(render::kFormatNames, ", ")));
+              options.format = format;
+            })
       ->option_text(joined(render::kFormatNames, ", "));
   add_value(parser, "--output", "FILE",
             "Also write the result to FILE, in the format\nthat its name suggests",
@@ -88,7 +89,7 @@ void add_shared_options(CLI::App& parser, SharedOptions& options) {
   add_value(parser, "--color", "WHEN", "auto, always or never", [&](Argument argument) {
     const std::string when = lower_case(argument.value);
     if (when != "auto" && when != "always" && when != "never") {
-      refuse(argument, "give auto, always or never");
+      throw_usage_error(argument, "give auto, always or never");
     }
     options.color = when == "auto" ? std::nullopt : std::optional(when == "always");
   })->option_text("auto, always, never");
@@ -98,15 +99,15 @@ void add_shared_options(CLI::App& parser, SharedOptions& options) {
               options.timeout =
                   parse_duration(argument, Seconds(0.001), std::chrono::hours(10'000));
             });
-  add_value(parser, "--sysroot", "DIR", "Read /sys, /proc and /dev under DIR",
-            [&](Argument argument) {
-              if (!os::conventions().has_sysfs)
-                refuse(argument, "only Linux describes its hardware in files; leave it out");
-              options.sysroot = argument.value;
-              std::error_code unreadable;
-              if (!is_directory(options.sysroot, unreadable))
-                refuse(argument, "give a directory that exists");
-            });
+  add_value(
+      parser, "--sysroot", "DIR", "Read /sys, /proc and /dev under DIR", [&](Argument argument) {
+        if (!os::conventions().has_sysfs)
+          throw_usage_error(argument, "only Linux describes its hardware in files; leave it out");
+        options.sysroot = argument.value;
+        std::error_code unreadable;
+        if (!is_directory(options.sysroot, unreadable))
+          throw_usage_error(argument, "give a directory that exists");
+      });
 }
 
 }  // namespace gpucheck::cli

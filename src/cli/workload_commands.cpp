@@ -45,9 +45,10 @@ void add_card_gates(CLI::App& parser, analysis::Gates& gates) {
             [&](Argument argument) {
               const double percent = parse_percent(argument, 0, 100);
               if (percent > 0 && percent <= 1 && !contains(argument.value, "%"))
-                refuse(argument, fmt::format("give a percentage: {:g}, or {:g}% if that is meant",
-                                             100 * percent, percent));
-              gates.least_share = percent / 100;
+                throw_usage_error(argument,
+                                  fmt::format("give a percentage: {:g}, or {:g}% if that is meant",
+                                              100 * percent, percent));
+              gates.min_share = percent / 100;
             });
 }
 
@@ -55,7 +56,7 @@ void add_gate_options(CLI::App& parser, app::BenchOptions& options) {
   add_card_gates(parser, options.gates);
   add_value(parser, "--min-speedup", "X", "Each GPU must be X times as fast as the CPU",
             [&](Argument argument) {
-              options.gates.least_speedup = parse_real(argument, 1e-6, 1e9, {"x", "×"});
+              options.gates.min_speedup = parse_real(argument, 1e-6, 1e9, {"x", "×"});
             });
   add_value(parser, "--baseline", "FILE", "Nothing may be slower than in this saved run",
             [&](Argument argument) { options.baseline = argument.value; });

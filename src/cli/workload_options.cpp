@@ -33,7 +33,7 @@ const Workload* parse_workload(const std::string& name, Mode mode, bool allows_a
     known.push_back(workload->name);
   }
   if (allows_all) known.emplace_back("all");
-  refuse(
+  throw_usage_error(
       {"workload", name},
       fmt::format("give {} or {}", fmt::join(known.begin(), known.end() - 1, ", "), known.back()));
 }
@@ -48,9 +48,10 @@ Workloads named_workloads(const std::vector<std::string>& names, const app::Benc
     const bool is_all = lower_case(name) == "all";
     const Workload* const one = is_all ? nullptr : parse_workload(name, &Workload::bench, true);
     if (one != nullptr && one->*mode == nullptr)
-      refuse({"workload", name}, "devices cannot share it; leave out --together");
+      throw_usage_error({"workload", name}, "devices cannot share it; leave out --together");
     if (one != nullptr && !can_run(one))
-      refuse({"workload", name}, "it measures a device with a driver, and the host is none");
+      throw_usage_error({"workload", name},
+                        "it measures a device with a driver, and the host is none");
     for (const Workload* workload : is_all ? workloads::workloads_for(mode) : Workloads{one}) {
       if (can_run(workload) && std::ranges::count(chosen, workload) == 0)
         chosen.push_back(workload);
@@ -60,19 +61,20 @@ Workloads named_workloads(const std::vector<std::string>& names, const app::Benc
 }
 
 void add_sizes(Argument argument, std::vector<std::uint64_t>& sizes) {
-  constexpr std::size_t kMostSizes = 100;
+  constexpr std::size_t kMaxSizes = 100;
   const auto items = split(argument.value, ", ");
-  if (items.empty()) refuse(argument, "give counts such as 1Ki,64Ki,4Mi");
+  if (items.empty()) throw_usage_error(argument, "give counts such as 1Ki,64Ki,4Mi");
   if (is_grouped_number(argument.value))
-    refuse(argument,
-           "that could be one number or a list; write one size without commas, or repeat the flag "
-           "for each");
+    throw_usage_error(
+        argument,
+        "that could be one number or a list; write one size without commas, or repeat the flag "
+        "for each");
   for (const std::string& item : items) {
     const std::uint64_t size = parse_count({argument.flag, item}, 1, 1 << 30);
     const auto place = std::ranges::lower_bound(sizes, size);
     if (place == sizes.end() || *place != size) sizes.insert(place, size);
-    if (sizes.size() > kMostSizes)
-      refuse(argument, fmt::format("give at most {} sizes", kMostSizes));
+    if (sizes.size() > kMaxSizes)
+      throw_usage_error(argument, fmt::format("give at most {} sizes", kMaxSizes));
   }
 }
 

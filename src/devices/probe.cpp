@@ -10,7 +10,7 @@
 #include "gpucheck/os/conventions.hpp"
 
 namespace gpucheck::os {
-GPUCHECK_JSON_STRUCT(LibraryTrial, error, path, has_symbol, version)
+GPUCHECK_JSON_STRUCT(LoadResult, error, path, has_symbol, version)
 }
 
 namespace gpucheck::backend {
@@ -22,7 +22,7 @@ namespace gpucheck::devices {
 namespace {
 
 void list_cuda_devices(worker::Channel& channel, bool with_properties) {
-  const os::LibraryTrial library = os::try_library(os::conventions().cuda_library, "cuInit");
+  const os::LoadResult library = os::try_library(os::conventions().cuda_library, "cuInit");
   channel.reply(library);
   auto inventory =
       library.has_symbol ? backend::cuda::take_inventory(with_properties) : backend::Inventory();
@@ -40,7 +40,7 @@ Seconds time_for_discovery(const worker::Supervisor& supervisor, Seconds most) {
 
 }  // namespace
 
-std::optional<std::string> nvidia_version_of(const os::LibraryTrial& library) {
+std::optional<std::string> nvidia_version_of(const os::LoadResult& library) {
   if (library.version) {
     // The last five digits: 32.0.15.6094 is 560.94.
     const auto parts = split(*library.version, ".");
@@ -57,13 +57,13 @@ std::optional<std::string> nvidia_version_of(const os::LibraryTrial& library) {
 void serve_probe(worker::Channel& channel) {
   const Json request = channel.receive().body;
   if (request.at("cuda")) return list_cuda_devices(channel, request.at("properties"));
-  const os::LibraryTrial loader =
+  const os::LoadResult loader =
       os::try_library(os::conventions().opencl_loader, "clGetPlatformIDs");
   channel.reply(loader);
   bool can_list = loader.has_symbol;
   if (const auto name = request.at("library").get<std::optional<std::string>>()) {
     // The one function that both loaders require a driver to export.
-    const os::LibraryTrial library = os::try_library(*name, "clGetExtensionFunctionAddress");
+    const os::LoadResult library = os::try_library(*name, "clGetExtensionFunctionAddress");
     channel.reply(library);
     can_list = can_list && library.has_symbol && library.path != loader.path;
   }

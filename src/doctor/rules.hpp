@@ -39,14 +39,14 @@ Fault fixed_by(const Evidence& evidence, const os::EnvironmentChanges& changes,
 
 // opencl/execution.cpp
 std::optional<Fault> execution_fault(const Evidence& evidence, const Device& device,
-                                     const Trial& trial);
+                                     const SmokeTest& trial);
 
 // opencl/warnings.cpp: what works today, but may not for another program
 std::vector<Finding> warnings(const Evidence& evidence);
 
 // cuda/execution.cpp
 std::optional<Fault> cuda_execution_fault(const Evidence& evidence, const Device& device,
-                                          const Trial& trial);
+                                          const SmokeTest& trial);
 std::optional<Finding> note_on_toolkits(const Evidence& evidence, const Device& device);
 
 /// One GPU, device or driver, and where its chain breaks. The pointers lead into the evidence.
@@ -64,7 +64,7 @@ using Wanted = std::function<bool(const Device&)>;
 const Device* revealed_by(const devices::Probe& probe, const Evidence& evidence,
                           const Wanted& wanted);
 /// Completes the walk if a change of environment was seen to bring a wanted device back.
-bool find_cure(const Evidence& evidence, const Wanted& wanted, Walk& walk);
+bool find_environment_fix(const Evidence& evidence, const Wanted& wanted, Walk& walk);
 
 /// Every listed device, every GPU that is not listed, and every other driver that is in trouble.
 std::vector<Walk> walk_all(const Evidence& evidence);

@@ -8,7 +8,7 @@ namespace gpucheck::doctor {
 namespace {
 
 bool passes(worker::Supervisor& supervisor, const devices::Target& target, const char* options) {
-  runner::Settings settings = workloads::trial_settings();
+  runner::Settings settings = workloads::smoke_test_settings();
   settings.compiler_options = options;
   Report scratch{.devices = {target.device}};
   workloads::primary().bench({settings, {&target, 1}, supervisor, scratch});
@@ -21,7 +21,7 @@ void record_trials(Report& report, Evidence& evidence) {
     result.throughput.reset();
     result.speedup.reset();
     if (result.status == Outcome::skipped) continue;
-    Trial& trial = evidence.trials[result.device];
+    SmokeTest& trial = evidence.trials[result.device];
     trial.result = result;
     if (result.status == Outcome::pass) continue;
     for (const Finding& finding : report.findings) {
@@ -37,7 +37,7 @@ void record_trials(Report& report, Evidence& evidence) {
 }
 
 void experiment_on(worker::Supervisor& supervisor, const Evidence& evidence, Device device,
-                   Trial& trial) {
+                   SmokeTest& trial) {
   if (trial.failure->code == Code::driver_hung) return;
   const Api api = device.id.api;
   if (api == Api::opencl) {
@@ -73,7 +73,7 @@ void run_trials(worker::Supervisor& supervisor, const devices::DeviceFilter& fil
   if (targets.empty()) return;
 
   try {
-    workloads::primary().bench({workloads::trial_settings(), targets, supervisor, report});
+    workloads::primary().bench({workloads::smoke_test_settings(), targets, supervisor, report});
   } catch (const worker::Stopped&) {
     record_trials(report, evidence);
     throw;

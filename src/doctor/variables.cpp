@@ -25,7 +25,7 @@ Fault fixed_by(const Evidence& evidence, const os::EnvironmentChanges& changes,
   const auto fault = [&](Link at, Code code, std::string cause) {
     Fault found = fault_at(at, code, true, std::move(cause), seen,
                            change_environment(changes) + '\n' + make_it_last(is_setting));
-    found.finding.cure = changes;
+    found.finding.environment_fix = changes;
     return found;
   };
 
@@ -62,7 +62,7 @@ Fault fixed_by(const Evidence& evidence, const os::EnvironmentChanges& changes,
                              contains(which, "GPU_DEVICE_ORDINAL") ||
                              contains(which, "ZE_AFFINITY_MASK");
   if (slurm_sets_it && environment.contains("SLURM_JOB_ID")) {
-    hidden.finding.cure.clear();  // the other cards are other jobs'
+    hidden.finding.environment_fix.clear();  // the other cards are other jobs'
     hidden.finding.fix =
         "Slurm sets this to the GPUs that your job was given. Ask for what you need, as in `srun "
         "--gres=gpu:1`.";

@@ -27,7 +27,7 @@ const Device* revealed_by(const devices::Probe& probe, const Evidence& evidence,
   return nullptr;
 }
 
-bool find_cure(const Evidence& evidence, const Wanted& wanted, Walk& walk) {
+bool find_environment_fix(const Evidence& evidence, const Wanted& wanted, Walk& walk) {
   for (const devices::Probe& experiment : evidence.experiments) {
     if (const Device* shown = revealed_by(experiment, evidence, wanted)) {
       walk.hidden = shown;

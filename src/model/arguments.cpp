@@ -54,7 +54,8 @@ std::optional<double> read_number(std::string_view typed, const Suffixes& suffix
 std::optional<std::uint64_t> read_count(Argument argument, std::string_view typed) {
   const std::string text = plain_number(typed);
   if (may_group_thousands(text))
-    refuse(argument, "the point could mark thousands or decimals; write the number without it");
+    throw_usage_error(argument,
+                      "the point could mark thousands or decimals; write the number without it");
   std::uint64_t count = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
   if (error == std::errc() && end == text.data() + text.size()) return count;
@@ -96,7 +97,7 @@ std::optional<double> read_seconds(std::string_view text) {
 
 [[noreturn]] void refuse_number(Argument argument, const std::string& allowed) {
   const bool has_comma = contains(argument.value, ",");
-  refuse(
+  throw_usage_error(
       argument,
       fmt::format("{}give {}",
                   has_comma ? "a comma is not read (the decimal mark is a point); " : "", allowed));
@@ -104,7 +105,7 @@ std::optional<double> read_seconds(std::string_view text) {
 
 }  // namespace
 
-void refuse(Argument argument, std::string_view reason) {
+void throw_usage_error(Argument argument, std::string_view reason) {
   throw UsageError(
       fmt::format("{} '{}': {}", argument.flag, shortened(printable(argument.value), 200), reason));
 }
@@ -144,7 +145,7 @@ std::uint64_t parse_shape(Argument argument, std::uint64_t most) {
   for (const std::string& side : sides)
     product *= std::min(read_count(argument, side).value_or(0), most + 1);
   if (sides.size() <= 3 && product >= 1 && product <= most) return product;
-  refuse(
+  throw_usage_error(
       argument,
       fmt::format("give up to three whole numbers whose product is 1 to {}, such as 16x16", most));
 }

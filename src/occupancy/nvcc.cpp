@@ -63,7 +63,7 @@ NvccOutput compile_with_nvcc(const worker::Supervisor& supervisor, const UserKer
                            {"-o", cubin.string(), "--keep", "--keep-dir", scratch.path.string(),
                             absolute(kernel.path).string()});
 
-  constexpr std::size_t kMostBytes = 64 << 20;
+  constexpr std::size_t kMaxBytes = 64 << 20;
   const os::Child compiler(command);
   NvccOutput output;
   for (std::optional<os::ExitStatus> status; !status;) {
@@ -72,13 +72,13 @@ NvccOutput compile_with_nvcc(const worker::Supervisor& supervisor, const UserKer
     status = compiler.wait(std::chrono::milliseconds(20));
     std::array<char, 4096> buffer{};
     while (const std::size_t count = compiler.read_output(buffer)) {
-      if (output.log.size() < kMostBytes) output.log.append(buffer.data(), count);
+      if (output.log.size() < kMaxBytes) output.log.append(buffer.data(), count);
     }
     if (status && status->code == 0 && exists(cubin))
-      output.cubin = os::read_file(cubin, kMostBytes);
+      output.cubin = os::read_file(cubin, kMaxBytes);
   }
   for (const std::filesystem::path& kept : os::entries_of(scratch.path)) {
-    if (kept.extension() == ".ptx") output.ptx = os::read_file(kept, kMostBytes);
+    if (kept.extension() == ".ptx") output.ptx = os::read_file(kept, kMaxBytes);
   }
   return output;
 }

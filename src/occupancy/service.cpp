@@ -50,7 +50,7 @@ Built build_kernels(backend::Context& context, const BuildRequest& request) {
 std::optional<double> time_chains(backend::Context& context, const backend::Program& program,
                                   ChainRequest request) {
   constexpr unsigned kOperationsPerRound = 256;
-  constexpr std::uint32_t kMostRounds =
+  constexpr std::uint32_t kMaxRounds =
       16384;  // the total stays an exact integer in single precision
   const std::size_t group = context.capabilities().full_group_size();
   const std::size_t groups = request.items_per_unit / group * context.capabilities().compute_units;
@@ -73,7 +73,7 @@ std::optional<double> time_chains(backend::Context& context, const backend::Prog
       if (totals[item] != static_cast<float>(starts + rounds * kOperationsPerRound))
         return std::nullopt;
     }
-    if (elapsed < Seconds(0.005) && rounds < kMostRounds) {
+    if (elapsed < Seconds(0.005) && rounds < kMaxRounds) {
       rounds *= 4;
     } else {
       rates.push_back(2.0 * kOperationsPerRound * rounds * static_cast<double>(totals.size()) /

@@ -21,7 +21,7 @@ namespace {
 
 // Building and starting take most of the study's time, so workers do that side by side, unless the
 // card might refuse one of them.
-std::size_t most_workers(const Device& device, const runner::Sensors& sensors) {
+std::size_t max_workers(const Device& device, const runner::Sensors& sensors) {
   constexpr double kBytesForEach = 1 << 30;  // a context takes up to half of that
   const GpuReadings* const card = telemetry::readings_of(device, sensors.idle);
   if (card == nullptr || card->is_shareable != true || card->mig_instances ||
@@ -38,8 +38,8 @@ class Predictor {
   Predictor(worker::Supervisor& supervisor, const Device& device, std::size_t workers)
       : supervisor_(supervisor), api_(device.id.api) {
     // Workers open a card in turn, so more of them would cost more than they save.
-    constexpr std::size_t kMostCompilers = 2;
-    while (inspectors_.size() < std::min(workers, kMostCompilers))
+    constexpr std::size_t kMaxCompilers = 2;
+    while (inspectors_.size() < std::min(workers, kMaxCompilers))
       inspectors_.emplace_back(supervisor, device);
     for (Inspector& inspector : inspectors_) inspector.send("architecture", nullptr);
     for (std::size_t i = 0; i < kSizes.size(); ++i)
@@ -121,7 +121,7 @@ void study(worker::Supervisor& supervisor, const std::filesystem::path& sysroot,
            const Device& device, Report& report) {
   runner::Sensors sensors(supervisor, sysroot, true);
   sensors.read_idle();
-  const std::size_t workers = most_workers(device, sensors);
+  const std::size_t workers = max_workers(device, sensors);
   try {
     supervisor.begin("Building the kernel");
     Predictor predictor(supervisor, device, workers);

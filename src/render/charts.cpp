@@ -74,7 +74,7 @@ std::string peaks_chart(const Report& report, const Device& device) {
 
 Axis decades_over(const std::vector<Curve>& curves, double Curve::Point::*part, bool is_whole,
                   AxisText text) {
-  constexpr double kMostTicks = 7;
+  constexpr double kMaxTicks = 7;
   Axis axis{INFINITY, 0, true, {}, std::move(text)};
   for (const Curve& curve : curves) {
     for (const Curve::Point& point : curve.points) {
@@ -87,7 +87,7 @@ Axis decades_over(const std::vector<Curve>& curves, double Curve::Point::*part, 
   }
   const auto first = static_cast<int>(std::ceil(std::log10(axis.low) - 1e-9));
   const auto last = static_cast<int>(std::floor(std::log10(axis.high) + 1e-9));
-  for (int power = first; power <= last; power += 1 + static_cast<int>((last - first) / kMostTicks))
+  for (int power = first; power <= last; power += 1 + static_cast<int>((last - first) / kMaxTicks))
     axis.ticks.push_back(std::pow(10, power));
   return axis;
 }

@@ -87,9 +87,9 @@ std::string kernel_text(const KernelOccupancy& kernel, const Style& style) {
           labelled(&step == steps->data() ? label : "",
                    improvement_text(step, &step == &steps->back(), fit.max_warps, words), style);
   }
-  constexpr unsigned kUsualLeastGroup = 128;
-  if (kernel.group_size < kUsualLeastGroup &&
-      kernel.max_group_size.value_or(UINT_MAX) >= kUsualLeastGroup &&
+  constexpr unsigned kDefaultMinGroup = 128;
+  if (kernel.group_size < kDefaultMinGroup &&
+      kernel.max_group_size.value_or(UINT_MAX) >= kDefaultMinGroup &&
       kernel.architecture.value_or("").starts_with("sm_"))
     text += labelled("Also try",
                      fmt::format("{0}s of 128 or 256: starting many small {0}s can hold a short "

@@ -64,7 +64,7 @@ std::string bottom_axis(const LogAxis& across, const AxisText& x_text) {
 
 std::string log_log_plot(const std::vector<Curve>& curves, const AxisText& x_text,
                          const AxisText& y_text, const Style& style) {
-  constexpr std::size_t kMostRows = 18;
+  constexpr std::size_t kMaxRows = 18;
   LogAxis across{.last = std::max<std::size_t>(style.columns, 40) - kMargin - 5};
   LogAxis up;
   for (const Curve& curve : curves) {
@@ -77,7 +77,7 @@ std::string log_log_plot(const std::vector<Curve>& curves, const AxisText& x_tex
   up.low = std::floor(up.low);
   up.high = std::floor(up.high) + 1;
   const auto decades = static_cast<std::size_t>(up.high - up.low);
-  const std::size_t rows_a_decade = std::clamp<std::size_t>(kMostRows / decades, 1, 6);
+  const std::size_t rows_a_decade = std::clamp<std::size_t>(kMaxRows / decades, 1, 6);
   up.last = decades * rows_a_decade;
 
   Canvas canvas(up.last + 1, std::vector<const Curve*>(across.last + 1));

@@ -107,13 +107,13 @@ Row outcome_row(const Report& report, const Result& result) {
 
 std::string speedup_text(const Report& report, const Result& result) {
   // A CPU's time differs more from one command to the next than within one.
-  constexpr double kLeastUncertainty = 0.05;
+  constexpr double kMinUncertainty = 0.05;
   double noise = relative_spread(result.seconds);
   for (const Result& rival : report.results) {
     if (rival.workload == result.workload && rival.device == result.speedup->against)
       noise = std::hypot(noise, relative_spread(rival.seconds));
   }
-  return rounded_ratio_text(result.speedup->value, std::max(kLeastUncertainty, 2 * noise));
+  return rounded_ratio_text(result.speedup->value, std::max(kMinUncertainty, 2 * noise));
 }
 
 std::string times_table(const Report& report, const Results& results, const Style& style,

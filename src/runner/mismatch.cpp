@@ -12,7 +12,7 @@ std::string describe(const Mismatches& wrong) {
   std::ranges::sort(ids);
   const std::string where =
       ids.empty() ? ""
-      : ids.size() == Mismatches::kMostListed
+      : ids.size() == Mismatches::kMaxListed
           ? fmt::format(", on {} or more multiprocessors", ids.size())
           : fmt::format(", on multiprocessor{} {}", ids.size() > 1 ? "s" : "", joined(ids, ", "));
   const Mismatch& first = wrong.first.at(0);

@@ -15,7 +15,7 @@ namespace gpucheck::runner {
 namespace {
 
 // A cool card runs above its boost clock.
-constexpr double kMostShareOfBoost = 1.3;
+constexpr double kMaxShareOfBoost = 1.3;
 
 std::string architecture_name(const Hardware& hardware) {
   return hardware.architecture.value_or(hardware.device.architecture.value_or(""));
@@ -123,8 +123,8 @@ void set_peak(Metric& metric, Bound bound, const Hardware& hardware) {
   }
   // What is passed by more was not the peak: the card issues in pairs, say, or has a link besides
   // PCIe.
-  const double most_share = bound == Bound::memory || is_link(bound) ? 1.05 : kMostShareOfBoost;
-  if (!peak || metric.value > most_share * *peak) return;
+  const double max_share = bound == Bound::memory || is_link(bound) ? 1.05 : kMaxShareOfBoost;
+  if (!peak || metric.value > max_share * *peak) return;
   metric.peak = peak;
   if (metric.value && !metric.caveat) metric.share_of_peak = *metric.value / *peak;
 }
@@ -133,7 +133,7 @@ void set_peak(Throughput& throughput, double special_functions, const Device& de
   if (!device.special_function_units || !device.clock_hz) return;
   const double peak =
       static_cast<double>(*device.special_function_units * *device.clock_hz) / special_functions;
-  if (throughput.value > kMostShareOfBoost * peak) return;
+  if (throughput.value > kMaxShareOfBoost * peak) return;
   throughput.peak = peak;
   throughput.share_of_peak = throughput.value / peak;
 }
@@ -167,16 +167,16 @@ const Metric* lowest_share(const Result& result, std::span<const MetricSpec> spe
 
 std::optional<Finding> low_clock(const Device& device, const GpuReadings& loaded) {
   constexpr double kBusyPercent = 90;
-  constexpr double kUsualShare = 0.65;
+  constexpr double kDefaultShare = 0.65;
   std::optional<double> boost_hz = loaded.max_core_clock_hz.value;
   if (boost_hz && device.clock_hz)
     boost_hz = std::min(*boost_hz, static_cast<double>(*device.clock_hz));
-  const auto clock = slow_clock("core", loaded.core_clock_hz.value, boost_hz, kUsualShare);
+  const auto clock = slow_clock("core", loaded.core_clock_hz.value, boost_hz, kDefaultShare);
   if (!clock || !(loaded.load_percent.value >= kBusyPercent)) return std::nullopt;
   const bool is_throttled = loaded.throttle_reasons && !loaded.throttle_reasons->empty();
   return Finding{
       .code = Code::clock_low,
-      .severity = loaded.is_only_at_usual_power_limit() ? Severity::note : Severity::warning,
+      .severity = loaded.is_only_at_default_power_limit() ? Severity::note : Severity::warning,
       .cause = fmt::format("{} runs far below its peak: under load, {}.", device.name, *clock),
       .fix = is_throttled ? "See gpu_throttled." : advice_on_slow_clock(loaded)};
 }

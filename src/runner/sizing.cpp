@@ -17,29 +17,29 @@ void LaunchSizer::observe(std::size_t items, Seconds elapsed) {
   // Half the limit of 100 ms, for a device that slows down between launches.
   constexpr Seconds kAim(0.05);
   // One implausibly quick launch must not lead to a huge one.
-  constexpr double kMostGrowth = 8;
+  constexpr double kMaxGrowth = 8;
 
-  const double growth = elapsed * kMostGrowth > kAim ? kAim / elapsed : kMostGrowth;
+  const double growth = elapsed * kMaxGrowth > kAim ? kAim / elapsed : kMaxGrowth;
   const auto fitting = static_cast<std::size_t>(static_cast<double>(items) * growth);
   const std::size_t size = std::max(granule_, fitting / granule_ * granule_);
   size_ = elapsed > kAim ? size : std::max(size_, size);
 }
 
 void RoundSizer::observe(Seconds elapsed) {
-  constexpr double kLeastOverheads = 10;
-  constexpr Seconds kMostForOverhead(0.04);
+  constexpr double kMinOverheads = 10;
+  constexpr Seconds kMaxForOverhead(0.04);
 
   shortest_ = std::min(shortest_, elapsed);
   // Some drivers finish compiling in the first launch, so its time says nothing.
   if (std::exchange(is_first_, false) || is_settled_) return;
-  const Seconds aim = std::max(aim_, std::min(kLeastOverheads * shortest_, kMostForOverhead));
+  const Seconds aim = std::max(aim_, std::min(kMinOverheads * shortest_, kMaxForOverhead));
   const double factor = aim / elapsed;
-  const bool is_long = factor < 1.5 || rounds_ == most_rounds_;
+  const bool is_long = factor < 1.5 || rounds_ == max_rounds_;
   // Twice in a row, since one launch may only have waited for another program's.
   is_settled_ = std::exchange(was_long_, is_long) && is_long;
   if (is_long) return;
   rounds_ =
-      std::min(static_cast<unsigned>(std::ceil(rounds_ * std::min(factor, 8.0))), most_rounds_);
+      std::min(static_cast<unsigned>(std::ceil(rounds_ * std::min(factor, 8.0))), max_rounds_);
 }
 
 std::optional<Chunk> ChunkScheduler::take(double rate, double total_rate) {
@@ -52,9 +52,8 @@ std::optional<Chunk> ChunkScheduler::take(double rate, double total_rate) {
   const double fitting = std::ceil(rate * std::min({slice, until_end, limits_.longest}).count());
 
   Chunk& rest = pending_.back();
-  const Chunk chunk{rest.first,
-                    std::clamp<std::uint64_t>(static_cast<std::uint64_t>(fitting), 1,
-                                              std::min(rest.count, limits_.most_items))};
+  const Chunk chunk{rest.first, std::clamp<std::uint64_t>(static_cast<std::uint64_t>(fitting), 1,
+                                                          std::min(rest.count, limits_.max_items))};
   rest = {rest.first + chunk.count, rest.count - chunk.count};
   if (rest.count == 0) pending_.pop_back();
   return chunk;

@@ -16,7 +16,7 @@ std::optional<Finding> throttling(const GpuReadings& gpu) {
       gpu.max_core_clock_hz.value && gpu.core_clock_hz.value >= gpu.max_core_clock_hz.value;
   Finding finding{
       Code::gpu_throttled,
-      gpu.is_only_at_usual_power_limit() ? Severity::note : Severity::warning,
+      gpu.is_only_at_default_power_limit() ? Severity::note : Severity::warning,
       Certainty::proven,
       gpu.name + (is_at_full_clock ? " touched a limit under load, but kept its full clock."
                                    : " lowered its clock under load."),
@@ -72,10 +72,10 @@ std::optional<Finding> degraded_link(const GpuReadings& gpu) {
 // A container sees no process of its neighbours. Load alone is no sign of one, since that sensor
 // lags behind a program that has just ended, and a driver reserves some memory for itself.
 std::optional<Finding> unseen_user(const GpuReadings& gpu) {
-  constexpr double kLeastPercent = 50;
-  constexpr double kLeastBytes = 2.0 * (1 << 30);
-  if ((gpu.processes && !gpu.processes->empty()) || gpu.load_percent.value < kLeastPercent ||
-      gpu.memory_used_bytes.value < kLeastBytes)
+  constexpr double kMinPercent = 50;
+  constexpr double kMinBytes = 2.0 * (1 << 30);
+  if ((gpu.processes && !gpu.processes->empty()) || gpu.load_percent.value < kMinPercent ||
+      gpu.memory_used_bytes.value < kMinBytes)
     return std::nullopt;
   return Finding{
       Code::gpu_shared,

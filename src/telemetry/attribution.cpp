@@ -11,10 +11,10 @@ void Attribution::Integral::add(std::optional<double> value, Seconds span) {
 }
 
 void Attribution::Window::add(double percent, Seconds span) {
-  if (percent < least_percent && length == Seconds(0)) return;
+  if (percent < min_percent && length == Seconds(0)) return;
   pause += span;
   pause_sum += percent * span.count();
-  if (percent < least_percent) return;
+  if (percent < min_percent) return;
   length += std::exchange(pause, {});
   load_sum += std::exchange(pause_sum, 0);
 }
@@ -97,7 +97,7 @@ void Attribution::add_processes(Account& account, const GpuReadings& gpu, Second
   account.encoder.add(best(gpu.encoder_percent, own.encoder_percent), span);
   account.decoder.add(best(gpu.decoder_percent, own.decoder_percent), span);
   account.memory.add(own.memory_bytes, span);
-  if (takes_card && gpu.memory_load_percent && gpu.load_percent.value >= kLeastWorkPercent) {
+  if (takes_card && gpu.memory_load_percent && gpu.load_percent.value >= kMinWorkPercent) {
     account.memory_load.add(gpu.memory_load_percent, span);
     account.load_beside_it.add(gpu.load_percent.value, span);
   }
@@ -112,7 +112,7 @@ bool Attribution::has_held_context() const {
   return std::ranges::any_of(accounts_, [](const auto& entry) { return entry.second.has_context; });
 }
 
-void Attribution::conclude(CommandUse& use, double least_percent) const {
+void Attribution::conclude(CommandUse& use, double min_percent) const {
   std::optional<std::string> doubt = doubt_;
   for (const auto& [address, account] : accounts_) {
     const bool has_run_kernels = use.kernel_launches
@@ -120,7 +120,7 @@ void Attribution::conclude(CommandUse& use, double least_percent) const {
                                      : account.has_computed;
     if (!has_run_kernels && !account.has_other_work) continue;
     if (std::max({account.load.peak, account.encoder.peak, account.decoder.peak}).value_or(0) <
-        least_percent) {
+        min_percent) {
       doubt = "it put no more load on the GPU than opening it, or drawing a window, does";
       continue;
     }

@@ -141,7 +141,7 @@ const char* name_of(Signal signal) {
 }
 
 Meaning meaning_of(Signal signal, const Observation& seen) {
-  constexpr double kMostRetiredPages = 60;
+  constexpr double kMaxRetiredPages = 60;
   const bool is_set = seen.value != 0;
   switch (signal) {
     case Signal::ecc_uncorrected:
@@ -162,7 +162,7 @@ Meaning meaning_of(Signal signal, const Observation& seen) {
     case Signal::bad_pages:
       return retired(seen, "bad page");
     case Signal::retired_pages:
-      if (seen.value < kMostRetiredPages) return retired(seen, "retired page");
+      if (seen.value < kMaxRetiredPages) return retired(seen, "retired page");
       return {has(seen, "retired page"), Code::gpu_needs_replacing, kReplaceAdvice};
     case Signal::remap_pending:
       return pending(seen, "row");

@@ -107,13 +107,13 @@ class HealthReader {
   void read_links() {
     set(Signal::pcie_replays, number("nvmlDeviceGetPcieReplayCounter"));
 
-    constexpr unsigned kMostLinks = 18;
+    constexpr unsigned kMaxLinks = 18;
     constexpr unsigned kReplays = 161, kRecoveries = 162, kCrcErrors = 163,
                        kRecoveriesOfBlackwell = 215;
     Answer active{kNotSupported};
     Answer errors;
     Answer crc_errors;
-    for (unsigned link = 0; link < kMostLinks; ++link) {
+    for (unsigned link = 0; link < kMaxLinks; ++link) {
       const Answer state = number("nvmlDeviceGetNvLinkState", link);
       if (state.code == kNotSupported || state.code == kInvalidArgument) continue;  // it has fewer
       active = {state.code, active.value + (state.value == 1 ? 1 : 0)};

@@ -20,7 +20,7 @@ constexpr std::uint32_t kLargestPayload = 64 << 20;
 // Reads a body and keeps nothing. The parser recurses, so it must be stopped before the stack ends.
 class NestingLimit final : public Json::json_sax_t {
  public:
-  bool start_object(std::size_t /*size*/) override { return ++depth_ <= kMostDepth; }
+  bool start_object(std::size_t /*size*/) override { return ++depth_ <= kMaxDepth; }
   bool start_array(std::size_t size) override { return start_object(size); }
   bool end_object() override { return --depth_ >= 0; }
   bool end_array() override { return end_object(); }
@@ -38,7 +38,7 @@ class NestingLimit final : public Json::json_sax_t {
   }
 
  private:
-  static constexpr int kMostDepth = 32;
+  static constexpr int kMaxDepth = 32;
   int depth_ = 0;
 };
 

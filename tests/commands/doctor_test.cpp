@@ -46,7 +46,7 @@ class Patient {
   }
 
   // The cause must be proven, and its commands must bring the card back.
-  void check_cure(const std::string& code) const {
+  void check_environment_fix(const std::string& code) const {
     const Json found = finding(code);
     CHECK(found["certainty"] == "proven");
     std::string script = "set -e; sudo() { \"$@\"; }\n";
@@ -120,7 +120,7 @@ TEST_CASE("an installed driver that is not registered is found and fixed", "[dia
     CHECK(finished.code == 3);
     CHECK_THAT(finished.out, has_text("The NVIDIA driver is installed but not registered."));
   }
-  patient.check_cure("driver_not_registered");
+  patient.check_environment_fix("driver_not_registered");
 }
 
 TEST_CASE("stray bytes in an .icd file are found and fixed", "[diagnosis]") {
@@ -134,7 +134,7 @@ TEST_CASE("stray bytes in an .icd file are found and fixed", "[diagnosis]") {
     CAPTURE(printable(bytes));
     const Patient patient;
     patient.machine.files().write("vendors/it's mine.icd", bytes);
-    patient.check_cure("icd_stray_bytes");
+    patient.check_environment_fix("icd_stray_bytes");
   }
 }
 
@@ -144,23 +144,23 @@ TEST_CASE("an .icd file that the loader cannot use is found and fixed", "[diagno
   const std::string icd = files.path("vendors/nvidia.icd");
   SECTION("wrongly named") {
     files.write("vendors/nvidia.ICD", patient.library);
-    patient.check_cure("icd_misnamed");
+    patient.check_environment_fix("icd_misnamed");
   }
   SECTION("empty") {
     files.write("vendors/nvidia.icd", "");
-    patient.check_cure("icd_empty");
+    patient.check_environment_fix("icd_empty");
   }
   SECTION("dangling") {
     std::filesystem::create_symlink("gone", icd);
-    patient.check_cure("icd_dangling");
+    patient.check_environment_fix("icd_dangling");
   }
   SECTION("a FIFO") {
     REQUIRE(::mkfifo(icd.c_str(), 0644) == 0);
-    patient.check_cure("icd_not_a_file");
+    patient.check_environment_fix("icd_not_a_file");
   }
   SECTION("stale") {
     files.write("vendors/nvidia.icd", "/opt/old/libnvidia-opencl.so.1");
-    patient.check_cure("library_misplaced");
+    patient.check_environment_fix("library_misplaced");
   }
 }
 
@@ -187,7 +187,7 @@ TEST_CASE("a variable that hides the card is proven by unsetting it", "[diagnosi
   Patient patient(test::FakeDriver().hidden_by("CUDA_VISIBLE_DEVICES"));
   patient.machine.files().write("vendors/nvidia.icd", patient.library);
   patient.machine.set("CUDA_VISIBLE_DEVICES", "").set("ZE_AFFINITY_MASK", "0");
-  patient.check_cure("variable_hides_device");
+  patient.check_environment_fix("variable_hides_device");
 }
 
 TEST_CASE("a variable that this loader ignores is named", "[diagnosis]") {
@@ -196,7 +196,7 @@ TEST_CASE("a variable that this loader ignores is named", "[diagnosis]") {
   const Json report = test::run(patient.launch("doctor --json")).json();
   const std::string loader = entry_with(report["chains"][0]["links"], "link", "loader")["detail"];
   if (contains(loader, "ocl-icd")) {
-    patient.check_cure("loader_ignores_variable");
+    patient.check_environment_fix("loader_ignores_variable");
   } else {
     CHECK(entry_with(report["findings"], "code", "depends_on_variable")["certainty"] == "proven");
   }

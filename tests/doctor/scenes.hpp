@@ -28,7 +28,7 @@ inline doctor::Evidence scene_with(doctor::DriverVendor card_vendor) {
   }
   driver.origin = "/etc/OpenCL/vendors/card.icd";
   driver.alone = {.request = {driver.library},
-                  .library = os::LibraryTrial{{}, "/usr/lib/" + driver.library, true}};
+                  .library = os::LoadResult{{}, "/usr/lib/" + driver.library, true}};
   scene.loader = {.path = "/usr/lib/libOpenCL.so.1", .is_ocl_icd = true};
   scene.registry = {.directory = "/etc/OpenCL/vendors", .files = {{driver.origin}}};
   scene.drivers = {driver};

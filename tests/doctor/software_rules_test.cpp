@@ -156,7 +156,7 @@ TEST_CASE("a listed device that fails is read by its driver's code and words", "
       {Stage::running, "CL_OUT_OF_RESOURCES (-5)", Link::launch, "driver_error"},
   }));
   auto scene = test::healthy_scene();
-  doctor::Trial& trial = scene.trials["0:0"_id];
+  doctor::SmokeTest& trial = scene.trials["0:0"_id];
   trial = {{.status = Outcome::driver_failure, .failed_while = stage},
            Finding{.code = Code::driver_error}};
   if (!words.empty()) trial.failure->evidence = {words};

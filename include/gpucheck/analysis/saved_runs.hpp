@@ -13,7 +13,7 @@
 
 namespace gpucheck::analysis {
 
-inline constexpr std::size_t kMostDocumentBytes = 64 << 20;
+inline constexpr std::size_t kMaxDocumentBytes = 64 << 20;
 
 /// Ends each line of `json` with blanks that spell `task`. It stays the same JSON, and a
 /// DocumentSplitter can sort its lines from those of other tasks that share the pipe.

@@ -159,7 +159,7 @@ struct Capabilities {
   /// Enough work-items to fill any GPU's scheduler.
   [[nodiscard]] std::size_t full_group_size() const;
   /// The same, but one for a CPU, where the kernel uses vectors instead.
-  [[nodiscard]] std::size_t usual_group_size() const;
+  [[nodiscard]] std::size_t default_group_size() const;
   /// The device's memory, or what the host has left if that is the same and less.
   [[nodiscard]] std::uint64_t usable_memory_bytes() const;
 };

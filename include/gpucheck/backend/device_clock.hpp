@@ -28,8 +28,8 @@ class DeviceClock {
   Seconds observe(std::optional<EventTimes> by_device, Seconds by_host);
 
   /// Has ever longer launches observed until there is a verdict; at once if there is one already.
-  /// `launch` runs so many units of work, at most `most_units`, through Stream::run().
-  void verify(std::size_t most_units, const std::function<void(std::size_t units)>& launch);
+  /// `launch` runs so many units of work, at most `max_units`, through Stream::run().
+  void verify(std::size_t max_units, const std::function<void(std::size_t units)>& launch);
 
  private:
   enum class State { unverified, trusted, unusable };

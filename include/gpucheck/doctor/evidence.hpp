@@ -82,7 +82,7 @@ struct Driver {
 };
 
 /// The checked kernel on one device.
-struct Trial {
+struct SmokeTest {
   Result result;
   std::optional<Finding> failure;
   std::optional<os::EnvironmentChanges> passes_with;  ///< a change that made it pass
@@ -106,7 +106,7 @@ struct Evidence {
   std::vector<Device> devices;              ///< those that gpucheck can reach
   std::vector<Finding> discovery_faults;    ///< from loading the drivers together
   std::vector<devices::Probe> experiments;  ///< each with one change to the environment
-  std::map<DeviceId, Trial> trials;         ///< empty if no kernel was run
+  std::map<DeviceId, SmokeTest> trials;     ///< empty if no kernel was run
   std::optional<devices::Probe> cuda;       ///< what any CUDA program sees
 };
 

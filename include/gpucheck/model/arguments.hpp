@@ -27,7 +27,7 @@ struct Flag {
   bool* toggle = nullptr;              ///< instead, for a flag that takes no value
 };
 
-[[noreturn]] void refuse(Argument argument, std::string_view reason);
+[[noreturn]] void throw_usage_error(Argument argument, std::string_view reason);
 
 /// It may end in one of `units`, which are in lower case.
 double parse_real(Argument argument, double least, double most,

@@ -28,7 +28,7 @@ struct Finding {
   std::optional<DeviceId> device;
   /// The fix, where that is only a change of environment; not saved. A variable without a value is
   /// unset.
-  std::map<std::string, std::optional<std::string>> cure;
+  std::map<std::string, std::optional<std::string>> environment_fix;
 };
 
 /// For a device, named by `label`, whose result failed a check.

@@ -62,7 +62,7 @@ struct GpuReadings {
   }
 
   /// Cards for laptops and dense servers are built to run so.
-  [[nodiscard]] bool is_only_at_usual_power_limit() const {
+  [[nodiscard]] bool is_only_at_default_power_limit() const {
     return throttle_reasons == std::vector<std::string>{"power_cap"} && !has_lowered_power_limit();
   }
 };

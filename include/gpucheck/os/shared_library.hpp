@@ -31,7 +31,7 @@ class SharedLibrary {
 };
 
 /// What came of loading a library.
-struct LibraryTrial {
+struct LoadResult {
   std::optional<std::string> error;  ///< the dynamic linker's words, even if it loaded lazily
   std::string path;                  ///< with links resolved; empty if it did not load
   bool has_symbol = false;
@@ -39,7 +39,7 @@ struct LibraryTrial {
 };
 
 /// Loads a library for good, which runs its code, and looks for one symbol in it.
-LibraryTrial try_library(const std::string& name, const char* symbol);
+LoadResult try_library(const std::string& name, const char* symbol);
 
 /// Whether the file is a library for another processor than this program's. The dynamic linker
 /// reports such a file as missing.

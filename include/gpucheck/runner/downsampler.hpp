@@ -9,20 +9,20 @@ namespace gpucheck::runner {
 /// Keeps an even spread of however many items, by dropping every other one when there are `most`.
 class Downsampler {
  public:
-  explicit Downsampler(std::size_t most) : most_(most) {}
+  explicit Downsampler(std::size_t most) : max_(most) {}
 
   template <class Item>
   void offer(Item item, std::vector<Item>& kept) {
     if (offered_++ % stride_ != 0) return;
     kept.push_back(std::move(item));
-    if (kept.size() < most_) return;
-    for (std::size_t i = 1; i < most_ / 2; ++i) kept[i] = std::move(kept[2 * i]);
-    kept.resize(most_ / 2);
+    if (kept.size() < max_) return;
+    for (std::size_t i = 1; i < max_ / 2; ++i) kept[i] = std::move(kept[2 * i]);
+    kept.resize(max_ / 2);
     stride_ *= 2;
   }
 
  private:
-  std::size_t most_;
+  std::size_t max_;
   std::size_t offered_ = 0;
   std::size_t stride_ = 1;
 };

@@ -21,14 +21,14 @@ inline std::optional<std::uint32_t> known_multiprocessor(std::uint64_t id) {
 }
 
 struct Mismatches {
-  static constexpr std::size_t kMostListed = 16;
+  static constexpr std::size_t kMaxListed = 16;
 
   std::uint64_t count = 0;
   std::vector<Mismatch> first;  ///< a few of them, and of each multiprocessor only one
 
   void add(const Mismatch& one) {
     ++count;
-    if (first.size() < kMostListed &&
+    if (first.size() < kMaxListed &&
         (!one.multiprocessor ||
          std::ranges::count(first, one.multiprocessor, &Mismatch::multiprocessor) == 0))
       first.push_back(one);

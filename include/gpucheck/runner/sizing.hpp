@@ -31,7 +31,7 @@ class LaunchSizer {
 /// would be mostly overhead, such as the wait for a turn on a shared card.
 class RoundSizer {
  public:
-  RoundSizer(Seconds aim, unsigned most_rounds) : aim_(aim), most_rounds_(most_rounds) {}
+  RoundSizer(Seconds aim, unsigned max_rounds) : aim_(aim), max_rounds_(max_rounds) {}
 
   [[nodiscard]] unsigned rounds() const { return rounds_; }
   /// The rounds will not change again.
@@ -41,7 +41,7 @@ class RoundSizer {
 
  private:
   Seconds aim_;
-  unsigned most_rounds_;
+  unsigned max_rounds_;
   unsigned rounds_ = 1;
   Seconds shortest_ = Seconds::max();  // bounds the overhead of a launch
   bool is_first_ = true;
@@ -58,7 +58,7 @@ struct Chunk {
 struct ChunkLimits {
   Seconds shortest;  ///< below this, handing a chunk over costs more than it balances
   Seconds longest;
-  std::uint64_t most_items;
+  std::uint64_t max_items;
 };
 
 /// Cuts a job into chunks that suit their takers. They shrink toward the end, so that a slow device

@@ -12,7 +12,7 @@
 namespace gpucheck::telemetry {
 
 /// Opening a device, or drawing a window, is a few percent of load too.
-inline constexpr double kLeastWorkPercent = 10;
+inline constexpr double kMinWorkPercent = 10;
 
 /// Adds up what one process tree does with the GPUs, in constant memory.
 class Attribution {
@@ -28,8 +28,8 @@ class Attribution {
   [[nodiscard]] bool has_held_context() const;
 
   /// Fills in used_gpu, reason and gpus, and heeds kernel_launches. A peak below
-  /// `least_percent` leaves the answer unknown.
-  void conclude(CommandUse& use, double least_percent = 0) const;
+  /// `min_percent` leaves the answer unknown.
+  void conclude(CommandUse& use, double min_percent = 0) const;
 
  private:
   // The time integral of a figure that may be unknown.
@@ -42,7 +42,7 @@ class Attribution {
 
   // From the first sample with at least some load to the last.
   struct Window {
-    double least_percent;
+    double min_percent;
     Seconds length{}, pause{};
     double load_sum = 0, pause_sum = 0;
     void add(double percent, Seconds span);
@@ -59,7 +59,7 @@ class Attribution {
     Integral load, memory, encoder, decoder, power;
     Integral memory_load, load_beside_it;  // of the same samples
     // Opening a context is a little load too, so the second counts only where there was no more.
-    std::array<Window, 2> windows = {{{kLeastWorkPercent}, {0.5}}};
+    std::array<Window, 2> windows = {{{kMinWorkPercent}, {0.5}}};
     std::optional<std::string> engine;  // that bore the highest load
     std::optional<double> engine_percent;
   };

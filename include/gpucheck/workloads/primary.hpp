@@ -9,7 +9,7 @@
 namespace gpucheck::workloads {
 
 /// A job so small that every check covers all of it.
-Settings trial_settings();
+Settings smoke_test_settings();
 
 /// For RunContext::early_worker. It loads the drivers while the devices are still being listed.
 std::unique_ptr<worker::Worker> start_early_worker(worker::Supervisor& supervisor);

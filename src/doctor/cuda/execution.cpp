@@ -28,8 +28,8 @@ Fault busy_card(const HostEnvironment& host, const Device& device) {
                       card + " -q -d COMPUTE,PIDS");
 }
 
-std::optional<Fault> known_cause(const Evidence& evidence, const Device& device, const Trial& trial,
-                                 Link link) {
+std::optional<Fault> known_cause(const Evidence& evidence, const Device& device,
+                                 const SmokeTest& trial, Link link) {
   const HostEnvironment& host = evidence.host;
   if (trial.passes_with) return fixed_by(evidence, *trial.passes_with, device, link);
   switch (trial.result.error_kind) {
@@ -49,7 +49,7 @@ std::optional<Fault> known_cause(const Evidence& evidence, const Device& device,
 }  // namespace
 
 std::optional<Fault> cuda_execution_fault(const Evidence& evidence, const Device& device,
-                                          const Trial& trial) {
+                                          const SmokeTest& trial) {
   if (!trial.failure) return std::nullopt;
   Fault fault{broken_link_of(trial.result), *trial.failure};
   if (auto better = known_cause(evidence, device, trial, fault.link)) {

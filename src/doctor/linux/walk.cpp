@@ -38,7 +38,7 @@ bool find_proven_fault(const Evidence& evidence, std::span<const Driver* const> 
             registration_fault(evidence, with_blank_file_of(evidence, *driver), shown)};
     return true;
   }
-  return find_cure(evidence, wanted, walk);
+  return find_environment_fix(evidence, wanted, walk);
 }
 
 Fault first_fault_of(const Evidence& evidence, const Driver& driver, const os::PciGpu* gpu) {

@@ -30,7 +30,7 @@ std::optional<Symptom> read_symptoms(const HostEnvironment& host, DriverVendor v
 }  // namespace
 
 std::optional<Fault> execution_fault(const Evidence& evidence, const Device& device,
-                                     const Trial& trial) {
+                                     const SmokeTest& trial) {
   if (!trial.failure) return std::nullopt;
   Fault fault{broken_link_of(trial.result), *trial.failure};
   const auto explained_by = [&](Fault better) {

@@ -52,7 +52,7 @@ std::optional<Fault> start_fault(const Evidence& evidence) {
 Fault cuda_device_absent(const Evidence& evidence, const os::PciGpu* gpu) {
   Walk walk{.fault = gpu != nullptr ? adapter_fault(evidence, *gpu) : std::nullopt};
   if (!walk.fault)
-    find_cure(
+    find_environment_fix(
         evidence, [&](const Device& device) { return gpu == nullptr || is_card(device, *gpu); },
         walk);
   if (!walk.fault) walk.fault = nvcuda_fault(*evidence.cuda);

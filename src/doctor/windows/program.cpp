@@ -55,7 +55,8 @@ std::optional<Finding> missing_dll(const ProgramEvidence& evidence) {
     if (copy == evidence.library_copies.end()) return finding;
     const std::string folder = std::filesystem::path(*copy).parent_path().string();
     finding.evidence.push_back("a fitting copy is " + *copy);
-    finding.cure = {{"PATH", folder + ';' + os::value_of(evidence.host.environment, "PATH")}};
+    finding.environment_fix = {
+        {"PATH", folder + ';' + os::value_of(evidence.host.environment, "PATH")}};
     finding.fix = fmt::format("In PowerShell:\n$ Set-Item Env:PATH ({} + $env:PATH)",
                               powershell_word(folder + ';'));
     return finding;
@@ -112,7 +113,7 @@ std::optional<std::string> blind_spot_of(const ProgramRun& run, bool /*has_held_
 
 bool has_computed_on_gpu(const ProgramRun& run) {
   return has_compute_api(run) && std::ranges::any_of(run.use.gpus, [](const GpuUse& gpu) {
-           return gpu.peak_load_percent >= telemetry::kLeastWorkPercent;
+           return gpu.peak_load_percent >= telemetry::kMinWorkPercent;
          });
 }
 

@@ -31,7 +31,7 @@ Walk walk_gpu(const Evidence& evidence, const os::PciGpu& gpu) {
         driver.vendor == vendor_of(gpu))
       walk.driver = &driver;
   }
-  if (find_cure(evidence, wanted, walk)) return walk;
+  if (find_environment_fix(evidence, wanted, walk)) return walk;
   if (!evidence.loader) {
     walk.fault = loader_fault(evidence);
   } else if (walk.driver == nullptr) {

@@ -12,12 +12,12 @@
 namespace gpucheck::os {
 
 std::vector<LogRecord> kernel_log(const std::filesystem::path& sysroot) {
-  constexpr std::size_t kMostBytes = 64 << 20;  // a flood could outrun the reader
+  constexpr std::size_t kMaxBytes = 64 << 20;  // a flood could outrun the reader
   const Descriptor log(::open((sysroot / "dev/kmsg").c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   if (!log.is_open()) throw_last_error("/dev/kmsg");
   std::string text;
   std::array<char, 8192> record{};  // each read gives one, and fails if that does not fit
-  while (text.size() < kMostBytes) {
+  while (text.size() < kMaxBytes) {
     const auto count = ::read(log.number(), record.data(), record.size());
     if (count > 0) {
       text.append(record.data(), count);

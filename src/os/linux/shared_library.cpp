@@ -20,8 +20,8 @@ SharedLibrary::SharedLibrary(const std::string& name)
   }
 }
 
-LibraryTrial try_library(const std::string& name, const char* symbol) {
-  LibraryTrial trial;
+LoadResult try_library(const std::string& name, const char* symbol) {
+  LoadResult trial;
   void* handle = ::dlopen(name.c_str(), RTLD_NOW);
   if (handle == nullptr) {
     trial.error = printable(::dlerror());  // NOLINT(concurrency-mt-unsafe): per thread in glibc

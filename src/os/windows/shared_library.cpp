@@ -61,7 +61,7 @@ void* SharedLibrary::symbol(const char* name) const {
   return reinterpret_cast<void*>(::GetProcAddress(static_cast<HMODULE>(handle_), name));
 }
 
-LibraryTrial try_library(const std::string& name, const char* symbol) {
+LoadResult try_library(const std::string& name, const char* symbol) {
   try {
     const HMODULE module = load(name);
     const std::filesystem::path path = place_of(name);

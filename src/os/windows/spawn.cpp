@@ -13,11 +13,11 @@ namespace {
 class AttributeList {
  public:
   AttributeList() {
-    constexpr DWORD kMostAttributes = 2;
+    constexpr DWORD kMaxAttributes = 2;
     SIZE_T bytes = 0;
-    ::InitializeProcThreadAttributeList(nullptr, kMostAttributes, 0, &bytes);
+    ::InitializeProcThreadAttributeList(nullptr, kMaxAttributes, 0, &bytes);
     memory_.resize(bytes);
-    if (::InitializeProcThreadAttributeList(get(), kMostAttributes, 0, &bytes) == 0)
+    if (::InitializeProcThreadAttributeList(get(), kMaxAttributes, 0, &bytes) == 0)
       throw_last_error("InitializeProcThreadAttributeList");
   }
   AttributeList(const AttributeList&) = delete;

@@ -17,7 +17,7 @@ namespace gpucheck::workloads::arrays {
 class Engine : public Interface {
  public:
   /// The longest arrays that it could hold, with so much of the host's memory.
-  [[nodiscard]] virtual std::uint64_t most_elements(std::uint64_t host_bytes) const = 0;
+  [[nodiscard]] virtual std::uint64_t max_elements(std::uint64_t host_bytes) const = 0;
 
   /// Host memory for the arrays, valid until the next call.
   virtual Arrays reserve(std::size_t size) = 0;

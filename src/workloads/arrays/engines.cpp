@@ -16,7 +16,7 @@ class DeviceArrays final : public Engine {
         group_size_(std::min<std::size_t>(64, context.capabilities().max_group_size)),
         kernel_(context.build({"arrays.cl", {{"WIDTH", width_}}})->kernel("combine")) {}
 
-  [[nodiscard]] std::uint64_t most_elements(std::uint64_t host_bytes) const override {
+  [[nodiscard]] std::uint64_t max_elements(std::uint64_t host_bytes) const override {
     const backend::Capabilities& device = context_.capabilities();
     const std::uint64_t most = std::min(
         {device.max_allocation_bytes / sizeof(float), device.memory_bytes / 10 * 9 / kElementBytes,
@@ -82,7 +82,7 @@ class HostArrays final : public Engine {
  public:
   explicit HostArrays(os::ThreadPool& pool) : pool_(pool) {}
 
-  [[nodiscard]] std::uint64_t most_elements(std::uint64_t host_bytes) const override {
+  [[nodiscard]] std::uint64_t max_elements(std::uint64_t host_bytes) const override {
     return host_bytes / kElementBytes;
   }
 
@@ -96,9 +96,9 @@ class HostArrays final : public Engine {
 
   [[nodiscard]] std::vector<std::optional<unsigned>> ways(std::size_t size) const override {
     // Beyond this, one thread takes a hundred times as long as waking the others.
-    constexpr std::size_t kMostForOne = 4 << 20;
+    constexpr std::size_t kMaxForOne = 4 << 20;
     const auto all = static_cast<unsigned>(pool_.size());
-    if (all == 1 || size > kMostForOne) return {all};
+    if (all == 1 || size > kMaxForOne) return {all};
     return {1, all};
   }
 

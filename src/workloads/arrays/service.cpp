@@ -26,7 +26,7 @@ class Sweeper {
 
   Reply run() {
     const std::uint64_t room = os::available_memory_bytes("/").value_or(UINT64_MAX) / 4 * 3;
-    std::erase_if(request_.sizes, [&](auto size) { return size > engine_.most_elements(room); });
+    std::erase_if(request_.sizes, [&](auto size) { return size > engine_.max_elements(room); });
     if (request_.sizes.empty()) return {};
     arrays_ = engine_.reserve(request_.sizes.back());
     each_part(pool_, arrays_, kPartLength,
@@ -59,7 +59,7 @@ class Sweeper {
 
   bool sample(std::uint64_t size, std::optional<unsigned> threads, runner::PhaseTimes& times) {
     const Seconds visit(request_.visit_seconds);
-    constexpr unsigned kMostRuns = 200;
+    constexpr unsigned kMaxRuns = 200;
     const auto start = Clock::now();
     // A long run needs warming up only once, for its pages.
     if (runner::PhaseTimes warm_up;
@@ -68,7 +68,7 @@ class Sweeper {
     }
     for (unsigned runs = 1; run_checked(size, threads, times); ++runs) {
       if (request_.iterations ? runs == *request_.iterations
-                              : runs == kMostRuns || Clock::now() - start > visit)
+                              : runs == kMaxRuns || Clock::now() - start > visit)
         return true;
     }
     return false;

@@ -23,7 +23,7 @@ Workload asian::descriptor() {
 }
 
 // Small enough for the reference to replay every block, large enough for the exact check.
-Settings trial_settings() {
+Settings smoke_test_settings() {
   Settings settings{.iterations = 2};
   settings.edit<asian::Job>() = {.sigmas = {0.2, 0.4}, .paths = 150'000};
   return settings;

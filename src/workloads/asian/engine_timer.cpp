@@ -12,7 +12,7 @@ constexpr Seconds kWarmUp(0.02);
 
 // An interrupt loses at most one part of a record, and a part fits in a message.
 constexpr Seconds kPartTime(0.2);
-constexpr std::size_t kMostPartRuns = 10'000;
+constexpr std::size_t kMaxPartRuns = 10'000;
 
 using BlockBytes = std::array<unsigned char, sizeof(BlockSums)>;
 
@@ -31,7 +31,7 @@ EngineTimer::EngineTimer(Engine& engine, std::function<void(double)> on_progress
     : engine_(engine), on_progress_(std::move(on_progress)), sizer_(engine.compute_units()) {}
 
 double EngineTimer::calibrate(Job job) {
-  if (job.paths == 0) job.paths = kMostPaths;
+  if (job.paths == 0) job.paths = kMaxPaths;
   const std::size_t most = std::min<std::uint64_t>(block_count(job), kSegmentBlocks);
   for (std::size_t count = std::min(engine_.compute_units(), most);;
        count = std::min(2 * count, most)) {
@@ -77,7 +77,7 @@ RunRecord EngineTimer::measure(const RunRequest& request,
       return record;
 
     if (!on_part ||
-        (Clock::now() - part_start < kPartTime && record.times.total.size() < kMostPartRuns))
+        (Clock::now() - part_start < kPartTime && record.times.total.size() < kMaxPartRuns))
       continue;
     record.is_last = false;
     on_part(record);
@@ -92,7 +92,7 @@ ChunkRecord EngineTimer::run_chunk(const ChunkRequest& request) {
 }
 
 void EngineTimer::keep_busy(Job job) {
-  job.paths = kMostPaths;
+  job.paths = kMaxPaths;
   engine_.upload(job);
   // The job that was timed may have had only short blocks.
   runner::LaunchSizer sizer(engine_.compute_units());

@@ -43,7 +43,7 @@ DeviceEngine::DeviceEngine(backend::Context& context, const backend::Program& pr
     : context_(context),
       kernel_(program.kernel("asian")),
       shape_(shape),
-      models_(context.allocate(kMostSigmas * sizeof(Model))),
+      models_(context.allocate(kMaxSigmas * sizeof(Model))),
       // The last work-group may reach past the blocks asked for.
       sums_(context.allocate((kSegmentBlocks + shape.blocks) * sizeof(BlockSums))),
       staging_(context.allocate_pinned((kSegmentBlocks + shape.blocks) * sizeof(BlockSums))) {}
@@ -68,7 +68,7 @@ void DeviceEngine::poison(std::size_t count) {
 
 void DeviceEngine::verify_clock(const Job& job) {
   Job endless = job;
-  endless.paths = kMostPaths;
+  endless.paths = kMaxPaths;
   upload(endless);
   context_.clock().verify(kSegmentBlocks, [&](std::size_t blocks) { launch({0, blocks}, 0); });
 }

@@ -24,9 +24,9 @@ bool is_nearly_normal(const Job& job, double sigma, const Exact& exact) {
 
 // The average's rounding error, in standard deviations of the average.
 double relative_rounding(const Job& job, double sigma) {
-  const double least_deviation =
+  const double min_deviation =
       sigma * std::sqrt(job.maturity_years / 3) * job.fixings / averaged_points(job);
-  return Tolerance(job, sigma).average_error() / least_deviation;
+  return Tolerance(job, sigma).average_error() / min_deviation;
 }
 
 // Among many volatilities one will stray past five standard errors by luck. This many leaves the
@@ -95,9 +95,9 @@ Check check_against_exact(const Job& job, std::span<const Value> values,
   double worst_sigma = 0;
   double worst = 0;
   for (std::size_t k = 0; k < values.size(); ++k) {
-    constexpr double kMostRelativeRounding = 0.05;
+    constexpr double kMaxRelativeRounding = 0.05;
     const bool normal = is_nearly_normal(job, values[k].sigma, exact[k]) &&
-                        relative_rounding(job, values[k].sigma) <= kMostRelativeRounding;
+                        relative_rounding(job, values[k].sigma) <= kMaxRelativeRounding;
     bool decided = true;
     for (const Comparison& one : comparisons(job, values[k], exact[k])) {
       const double distance = std::abs(one.value - one.exact);

@@ -15,11 +15,11 @@ struct Exact {
 };
 
 /// Longer paths than this are extrapolated, since the direct cost grows as fixings^1.5.
-inline constexpr unsigned kMostDirectFixings = 400;
+inline constexpr unsigned kMaxDirectFixings = 400;
 
 /// The price and vega by numerical integration, with no random numbers. Good to about 1e-9 of the
 /// spot.
-Exact exact_value(const Job& job, double sigma, unsigned most_direct_fixings = kMostDirectFixings);
+Exact exact_value(const Job& job, double sigma, unsigned max_direct_fixings = kMaxDirectFixings);
 
 /// The discounted price and vega, from the sums over all of a volatility's paths.
 Value estimate(const Job& job, double sigma, const Moments& totals, const Exact& exact);

@@ -125,14 +125,14 @@ Exact extrapolated_call(const Job& job, double sigma, double moneyness) {
 
 }  // namespace
 
-Exact exact_value(const Job& job, double sigma, unsigned most_direct_fixings) {
+Exact exact_value(const Job& job, double sigma, unsigned max_direct_fixings) {
   const double points = averaged_points(job);
   const double mean = expected_sum(job, job.fixings);
   const double moneyness = (job.strike / job.spot * points - (job.include_spot ? 1 : 0)) / mean;
   const double scale = std::exp(-job.rate * job.maturity_years) * job.spot * mean / points;
   if (moneyness <= 0) return {scale * (1 - moneyness), 0, 1};  // the spot alone covers the strike
 
-  const Exact call = job.fixings <= most_direct_fixings
+  const Exact call = job.fixings <= max_direct_fixings
                          ? normalised_call(job, sigma, job.fixings, moneyness)
                          : extrapolated_call(job, sigma, moneyness);
   return {scale * call.price, scale * call.vega, call.exercise_probability};

@@ -9,8 +9,8 @@ namespace gpucheck::workloads::asian {
 namespace {
 
 // Within these and the flags' own ranges, no sum leaves single precision (docs/method.md).
-constexpr double kMostGrowth = 5;     // |rate| * maturity
-constexpr double kMostDeviation = 5;  // sigma * sqrt(maturity)
+constexpr double kMaxGrowth = 5;     // |rate| * maturity
+constexpr double kMaxDeviation = 5;  // sigma * sqrt(maturity)
 
 Flag real_flag(const char* names, const char* help, double& value, double least, double most) {
   return {names, "X", fmt::format("{} (default: {})", help, value),
@@ -41,18 +41,18 @@ std::vector<Flag> flags(Settings& settings, bool for_sweep) {
   const auto has_list = std::make_shared<bool>(false);  // flags are taken in the order below
   const auto add_sigma = [&job, has_list](Argument argument) {
     if (!std::exchange(*has_list, true)) job.sigmas.clear();
-    if (job.sigmas.size() == kMostSigmas)
-      refuse(argument, fmt::format("give at most {} volatilities", kMostSigmas));
+    if (job.sigmas.size() == kMaxSigmas)
+      throw_usage_error(argument, fmt::format("give at most {} volatilities", kMaxSigmas));
     job.sigmas.push_back(parse_real(argument, 1e-4, 5));
   };
   const auto space_sigmas = [&job, has_list](Argument argument) {
-    if (*has_list) refuse(argument, "give either this or --sigma, not both");
-    job.sigmas = evenly_spaced_sigmas(static_cast<unsigned>(parse_count(argument, 1, kMostSigmas)));
+    if (*has_list) throw_usage_error(argument, "give either this or --sigma, not both");
+    job.sigmas = evenly_spaced_sigmas(static_cast<unsigned>(parse_count(argument, 1, kMaxSigmas)));
   };
   std::vector<Flag> all = {
       {"--paths", "COUNT",
        "Paths for each volatility: 1e6, 1M, 1Mi\n(default: sized to the slowest device)",
-       [&](Argument argument) { job.paths = parse_count(argument, 1, kMostPaths); }},
+       [&](Argument argument) { job.paths = parse_count(argument, 1, kMaxPaths); }},
       {"--sigma", "X", "A volatility; may be repeated", add_sigma},
       {"-c,--steps", "N", "Or N volatilities, 0.01 + 0.8 k/N (default: 8)", space_sigmas},
       count_flag("--fixings", "Dates in the average (default: 11)", job.fixings, 1, 10'000),
@@ -71,18 +71,18 @@ std::vector<Flag> flags(Settings& settings, bool for_sweep) {
 
 void validate(const Settings& settings) {
   const Job job = job_of(settings);
-  if (std::abs(job.rate) * job.maturity_years > kMostGrowth) {
+  if (std::abs(job.rate) * job.maturity_years > kMaxGrowth) {
     throw UsageError(fmt::format(
         "--interest {} with --maturity {} could overflow single precision: their product must be "
         "from -{} to {}",
-        job.rate, job.maturity_years, kMostGrowth, kMostGrowth));
+        job.rate, job.maturity_years, kMaxGrowth, kMaxGrowth));
   }
   const double sigma = *std::ranges::max_element(job.sigmas);
-  if (sigma * std::sqrt(job.maturity_years) > kMostDeviation) {
+  if (sigma * std::sqrt(job.maturity_years) > kMaxDeviation) {
     throw UsageError(fmt::format(
         "--maturity {1} with a sigma of {0} could overflow single precision: sigma times "
         "the square root of the maturity must be at most {2}",
-        sigma, job.maturity_years, kMostDeviation));
+        sigma, job.maturity_years, kMaxDeviation));
   }
 }
 

@@ -6,8 +6,8 @@
 
 namespace gpucheck::workloads::asian {
 
-inline constexpr unsigned kMostSigmas = 1'000;
-inline constexpr std::uint64_t kMostPaths = 100'000'000'000'000;
+inline constexpr unsigned kMaxSigmas = 1'000;
+inline constexpr std::uint64_t kMaxPaths = 100'000'000'000'000;
 
 /// sigma = 0.01 + 0.8 k / count for k from 0, as in AMD's MonteCarloAsianMultiGPU sample.
 std::vector<double> evenly_spaced_sigmas(unsigned count);

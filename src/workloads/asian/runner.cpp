@@ -18,7 +18,7 @@ namespace gpucheck::workloads::asian {
 namespace {
 
 // Four multiply-adds: for the walk, the exponent, the average and the vega.
-constexpr double kLeastOperationsPerStep = 8;
+constexpr double kMinOperationsPerStep = 8;
 
 // An exponential, and half of a logarithm and of a root.
 constexpr double kSpecialFunctionsPerStep = 2;
@@ -26,10 +26,10 @@ constexpr double kSpecialFunctionsPerStep = 2;
 // A job that leaves the card part empty, or spends its time between paths, says nothing of its
 // peak.
 bool shows_peak(const Job& job, const Device& device) {
-  constexpr double kLeastStepsPerUnit = 5e6;
+  constexpr double kMinStepsPerUnit = 5e6;
   return job.fixings >= Job().fixings &&
          total_steps(job) >=
-             kLeastStepsPerUnit * static_cast<double>(device.compute_units.value_or(1));
+             kMinStepsPerUnit * static_cast<double>(device.compute_units.value_or(1));
 }
 
 // Every device's timing is sure to be over within a second or so.
@@ -78,7 +78,7 @@ std::vector<std::uint64_t> usual_path_counts(Job job) {
 
 void measure_point(Runner& runner, WorkerGroup& workers, const Job& job) {
   constexpr Seconds kBudget(0.1);
-  constexpr double kMostSecondsForOneThread = 2e-3;
+  constexpr double kMaxSecondsForOneThread = 2e-3;
   Runner::Plan plan{job, kBudget};
   plan.on_pass = [&](DeviceRun& run, const Accumulator& accumulator) {
     std::optional<unsigned> threads;
@@ -94,7 +94,7 @@ void measure_point(Runner& runner, WorkerGroup& workers, const Job& job) {
   runner.measure(plan, verifier);
   const DeviceRun* host = workers.healthy_host();
   if (host == nullptr || host->result.points.empty() ||
-      host->result.points.back().total_seconds > kMostSecondsForOneThread)
+      host->result.points.back().total_seconds > kMaxSecondsForOneThread)
     return;
   plan.on_one_thread = true;
   runner.measure(plan, verifier);
@@ -104,7 +104,7 @@ void measure_point(Runner& runner, WorkerGroup& workers, const Job& job) {
 
 std::uint64_t paths_for(const Job& job, double steps) {
   const double paths = steps / job.fixings / static_cast<double>(job.sigmas.size());
-  return to_two_digits(std::clamp(paths, 200.0, static_cast<double>(kMostPaths)));
+  return to_two_digits(std::clamp(paths, 200.0, static_cast<double>(kMaxPaths)));
 }
 
 void read_sums(const worker::Message& reply, BlockRange blocks, std::vector<BlockSums>& sums) {
@@ -237,7 +237,7 @@ void Runner::run_segment(const Plan& plan, DeviceRun& run, BlockRange blocks,
 
 bool Runner::can_load_gpus_beside_cpus() {
   // A card that may draw more than any laptop's shares neither its power nor its cooler.
-  constexpr double kLeastWatts = 200;
+  constexpr double kMinWatts = 200;
   bool has_gpu = false;
   bool are_apart = true;
   workers_.each([&](DeviceRun& run) {
@@ -245,7 +245,7 @@ bool Runner::can_load_gpus_beside_cpus() {
     const GpuReadings* const idle = runner::idle_readings(context_, run);
     has_gpu = true;
     are_apart = are_apart && discrete_.contains(&run) && idle != nullptr &&
-                idle->power_limit_watts.value >= kLeastWatts;
+                idle->power_limit_watts.value >= kMinWatts;
   });
   return has_gpu && are_apart && workers_.healthy_host() != nullptr;
 }
@@ -314,7 +314,7 @@ void bench(const RunContext& context) {
           const runner::Hardware hardware{.device = run.target.device,
                                           .sensors = runner::idle_readings(context, run)};
           if (const auto excess = runner::beyond_peak(
-                  kLeastOperationsPerStep * run.result.throughput->value, Bound::fp32, hardware))
+                  kMinOperationsPerStep * run.result.throughput->value, Bound::fp32, hardware))
             return workers.fail_check(run, runner::kPeakCheck, "its rate would take " + *excess);
           if (shows_peak(job, hardware.device))
             runner::set_peak(*run.result.throughput, kSpecialFunctionsPerStep, hardware.device);

@@ -40,11 +40,11 @@ std::size_t groups_for(const backend::Capabilities& device) {
   return std::size_t{device.compute_units} * (device.type == DeviceType::cpu ? 64 : 32);
 }
 
-unsigned most_rounds_for(const Problem& problem, const backend::Capabilities& device) {
+unsigned max_rounds_for(const Problem& problem, const backend::Capabilities& device) {
   // Mesa's llvmpipe silently ends a work-item's loops after 65,535 turns in all.
-  constexpr unsigned kMostTurns = 60'000;
+  constexpr unsigned kMaxTurns = 60'000;
   // Elsewhere the limit is beyond any hardware, and only keeps the host's reference finite.
-  return device.type == DeviceType::simulator ? kMostTurns / kUnrolled : (1 << 20) / problem.width;
+  return device.type == DeviceType::simulator ? kMaxTurns / kUnrolled : (1 << 20) / problem.width;
 }
 
 }  // namespace
@@ -67,8 +67,8 @@ std::optional<std::string> unsupported_reason(Type type, const backend::Capabili
 Arithmetic::Arithmetic(backend::Context& context, Type type, std::uint64_t seed, Seconds aim)
     : context_(context),
       problem_{type, width_for(type, context.capabilities()), seed},
-      sizer_(aim, most_rounds_for(problem_, context.capabilities())),
-      group_size_(context.capabilities().usual_group_size()),
+      sizer_(aim, max_rounds_for(problem_, context.capabilities())),
+      group_size_(context.capabilities().default_group_size()),
       items_(groups_for(context.capabilities()) * group_size_),
       kernel_(context.build(program_for(problem_, context.capabilities()))->kernel("iterate")),
       digests_(context.allocate(items_ * sizeof(std::uint64_t))),

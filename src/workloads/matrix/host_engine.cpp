@@ -12,9 +12,9 @@ namespace gpucheck::workloads::matrix {
 namespace {
 
 unsigned threads_for(Shape shape) {
-  constexpr std::size_t kMostBytes = 512 << 20;
+  constexpr std::size_t kMaxBytes = 512 << 20;
   return static_cast<unsigned>(std::min<std::size_t>(
-      {os::usable_cpus(), kMostBytes / (2 * shape.band_bytes()), shape.bands()}));
+      {os::usable_cpus(), kMaxBytes / (2 * shape.band_bytes()), shape.bands()}));
 }
 
 class ThreadedEngine final : public Engine {

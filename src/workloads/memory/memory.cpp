@@ -17,7 +17,7 @@ namespace {
 
 Layout layout_for(backend::Context& context) {
   if (context.capabilities().type == DeviceType::cpu) return {16, 1024, 1};
-  return {4, 128, context.capabilities().usual_group_size()};
+  return {4, 128, context.capabilities().default_group_size()};
 }
 
 // Far beyond the caches, and short of what would make a launch take 100 ms.

@@ -43,13 +43,13 @@ void ErrorLog::add(const std::string& test, std::string place, const runner::Mis
 }
 
 void ErrorLog::list(StressError error, std::uint64_t flipped) {
-  constexpr std::size_t kMostPlaces = 64;
+  constexpr std::size_t kMaxPlaces = 64;
   std::vector<StressError>& errors = progress_.errors;
   const auto known = std::ranges::find_if(errors, [&](const StressError& other) {
     return other.place == error.place && other.test == error.test;
   });
   const std::size_t index = known - errors.begin();
-  if (index == kMostPlaces) return;
+  if (index == kMaxPlaces) return;
   if (known == errors.end()) {
     errors.push_back(std::move(error));
     flipped_.push_back(0);

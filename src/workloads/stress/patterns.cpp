@@ -20,7 +20,7 @@ struct Log {
 };
 
 // Between two reads of the log, whose counts have 32 bits.
-constexpr std::uint64_t kMostBatchBytes = std::uint64_t{16} << 30;
+constexpr std::uint64_t kMaxBatchBytes = std::uint64_t{16} << 30;
 
 }  // namespace
 
@@ -67,7 +67,7 @@ bool TestedMemory::grow(std::uint64_t wanted) {
 
 std::uint64_t TestedMemory::launch(backend::Kernel& kernel, runner::LaunchSizer& sizer,
                                    const Pattern& pattern, std::uint64_t begin, std::uint64_t end) {
-  const std::size_t granules = sizer.next(std::min(end - begin, kMostBatchBytes) / kGranuleBytes);
+  const std::size_t granules = sizer.next(std::min(end - begin, kMaxBatchBytes) / kGranuleBytes);
   end = begin + granules * kGranuleBytes;
   const auto start = Clock::now();
   std::vector<std::unique_ptr<backend::Event>> launches;
@@ -78,7 +78,7 @@ std::uint64_t TestedMemory::launch(backend::Kernel& kernel, runner::LaunchSizer&
     kernel.set_arguments(*region.buffer, std::uint64_t{from - region.address}, std::uint64_t{from},
                          pattern.kind, pattern.key);
     launches.push_back(stream_->launch(kernel, (to - from) / kGroupBytes,
-                                       context_.capabilities().usual_group_size()));
+                                       context_.capabilities().default_group_size()));
   }
   for (const auto& pending : launches) pending->wait();
   sizer.observe(granules, Clock::now() - start);

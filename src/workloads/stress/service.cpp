@@ -41,8 +41,8 @@ class StressLoop {
   [[nodiscard]] Seconds time_left() { return duration_ - elapsed(); }
 
   void run_pass(const Pattern& pattern) {
-    constexpr Seconds kLeastCompute(0.3);
-    constexpr Seconds kMostOvertime(2);
+    constexpr Seconds kMinCompute(0.3);
+    constexpr Seconds kMaxOvertime(2);
     const Seconds began = elapsed();
     std::uint64_t filled = 0;
     // Comparing takes about as long as filling, and it and some computing have to fit in too. The
@@ -57,7 +57,7 @@ class StressLoop {
       update(false);
     }
     const Seconds filling = elapsed() - began;
-    const Seconds until = elapsed() + std::max(kLeastCompute, 2 * filling);
+    const Seconds until = elapsed() + std::max(kMinCompute, 2 * filling);
     do {
       compute_once();
     } while (elapsed() < until && time_left() > filling);
@@ -66,7 +66,7 @@ class StressLoop {
 
     std::uint64_t tested = 0;
     // Where comparing is far slower than filling, the rest goes untested rather than run on and on.
-    const Seconds latest = std::max(duration_, elapsed()) + kMostOvertime;
+    const Seconds latest = std::max(duration_, elapsed()) + kMaxOvertime;
     for (std::uint64_t address = 0; address < filled && (address == 0 || elapsed() < latest);) {
       const auto comparison = memory_.compare(pattern, address, filled);
       if (comparison.is_whole) tested += comparison.end - address;
@@ -99,11 +99,11 @@ class StressLoop {
   // Tensor work alone puts all the power into the chip, which gets hotter than under any real
   // program and leaves the memory cool. So the pattern is compared meanwhile, round and round.
   bool scan_some() {
-    constexpr std::uint64_t kMostBytes = std::uint64_t{2} << 30;  // a small part of a launch
+    constexpr std::uint64_t kMaxBytes = std::uint64_t{2} << 30;  // a small part of a launch
     if (scan_.bytes == 0) return false;
     const std::uint64_t begin = scan_.address;
     const auto comparison =
-        memory_.compare(scan_.pattern, begin, std::min(scan_.bytes, begin + kMostBytes));
+        memory_.compare(scan_.pattern, begin, std::min(scan_.bytes, begin + kMaxBytes));
     note(scan_.pattern.name, begin, comparison);
     // Written anew, a word is counted again only if it goes wrong again.
     for (std::uint64_t address = begin; comparison.wrong.count > 0 && address < comparison.end;)
@@ -138,8 +138,8 @@ class StressLoop {
                           tensor_phase_.count(), is_last});
     speeds_.clear();
     // The parent may be slow for a second or so, as when it reads many cards' sensors.
-    constexpr unsigned kMostUnacknowledged = 6;
-    if (++updates_ > kMostUnacknowledged && !is_last) clock_.leave_out([&] { channel_.receive(); });
+    constexpr unsigned kMaxUnacknowledged = 6;
+    if (++updates_ > kMaxUnacknowledged && !is_last) clock_.leave_out([&] { channel_.receive(); });
   }
 
   struct Scan {

@@ -13,7 +13,7 @@ std::size_t groups_per_multiprocessor(const Instruction& instruction) {
   return instruction.is_wide() ? 2 : 4;
 }
 
-constexpr unsigned kMostRounds = 1 << 20;  // seconds or more, on any card
+constexpr unsigned kMaxRounds = 1 << 20;  // seconds or more, on any card
 
 struct Written {
   ThreadResult result;
@@ -36,7 +36,7 @@ Products::Products(backend::Context& context, Instruction instruction,
       operands_(instruction, options.magnitude, options.seed),
       rest_(options.rest),
       meanwhile_(instruction.is_wgmma() ? options.meanwhile : nullptr),
-      sizer_(options.aim, kMostRounds),
+      sizer_(options.aim, kMaxRounds),
       groups_(groups_per_multiprocessor(instruction) * context.capabilities().compute_units),
       kernel_(std::move(kernel)),
       a_(uploaded(context, operands_.a())),

@@ -10,8 +10,8 @@
 namespace gpucheck::doctor {
 namespace {
 
-os::LibraryTrial libcuda_of(const devices::Probe& probe) {
-  return probe.loader.value_or(os::LibraryTrial());
+os::LoadResult libcuda_of(const devices::Probe& probe) {
+  return probe.loader.value_or(os::LoadResult());
 }
 
 // Stubs before CUDA 11 have no error code of their own.
@@ -23,7 +23,7 @@ bool is_stub(const devices::Probe& probe) {
 bool is_compat(const devices::Probe& probe) { return contains(libcuda_of(probe).path, "/compat"); }
 
 std::vector<std::string> seen_of(const devices::Probe& probe) {
-  const os::LibraryTrial library = libcuda_of(probe);
+  const os::LoadResult library = libcuda_of(probe);
   std::vector<std::string> seen;
   if (library.error) seen.push_back(*library.error);
   if (!library.path.empty()) seen.push_back("libcuda.so.1 is " + printable(library.path));
@@ -45,7 +45,7 @@ Fault wrong_library(const devices::Probe& probe) {
   return fault(Code::variable_breaks_driver, "Another libcuda hides the driver's.");
 }
 
-std::optional<Fault> cured_by_experiment(const Evidence& evidence, const os::PciGpu* gpu) {
+std::optional<Fault> fixed_by_experiment(const Evidence& evidence, const os::PciGpu* gpu) {
   for (const devices::Probe& experiment : evidence.experiments) {
     const auto& shown = experiment.inventory.devices;
     const auto device = std::ranges::find_if(
@@ -59,7 +59,7 @@ std::optional<Fault> cured_by_experiment(const Evidence& evidence, const os::Pci
     Fault fault = wrong_library(*evidence.cuda);
     fault.finding.evidence.push_back(fmt::format("with the change below, it is {}, and {} appears",
                                                  printable(loaded), device->name));
-    fault.finding.cure = changes;
+    fault.finding.environment_fix = changes;
     fault.finding.fix = change_environment(changes) +
                         "\nTo make that last, do the same in your shell's profile, the image or "
                         "the service's unit.";
@@ -190,7 +190,7 @@ std::optional<Fault> mig_fault(const Evidence& evidence, const os::PciGpu* gpu) 
 
 Fault cuda_device_absent(const Evidence& evidence, const os::PciGpu* gpu) {
   std::optional<Fault> fault = gpu != nullptr ? loss_of(evidence, *gpu) : std::nullopt;
-  if (!fault) fault = cured_by_experiment(evidence, gpu);
+  if (!fault) fault = fixed_by_experiment(evidence, gpu);
   if (!fault && gpu != nullptr && gpu->driver != "nvidia")
     fault = kernel_driver_fault(evidence, *gpu);
   if (!fault && evidence.devices.empty()) {

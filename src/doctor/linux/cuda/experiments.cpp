@@ -16,7 +16,7 @@ std::vector<os::EnvironmentChanges> cuda_library_experiments(const Evidence& evi
                                                              const std::filesystem::path& sysroot) {
   const os::Environment& environment = evidence.host.environment;
   std::vector<os::EnvironmentChanges> changes;
-  const std::string loaded = evidence.cuda->loader.value_or(os::LibraryTrial()).path;
+  const std::string loaded = evidence.cuda->loader.value_or(os::LoadResult()).path;
   const auto holds_loaded = [&](const std::filesystem::path& folder) {
     std::error_code error;
     return equivalent(folder / os::conventions().cuda_library, loaded, error);

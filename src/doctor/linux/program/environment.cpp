@@ -71,8 +71,8 @@ std::optional<Finding> hidden_gpus(const ProgramEvidence& evidence, const os::Ob
     if (evidence.host.environment.contains("SLURM_JOB_ID")) {
       finding.fix = "Ask Slurm for a GPU, as in `srun --gres=gpu:1`.";
     } else {
-      finding.cure = {{name, std::nullopt}};
-      finding.fix = change_environment(finding.cure);
+      finding.environment_fix = {{name, std::nullopt}};
+      finding.fix = change_environment(finding.environment_fix);
     }
     return finding;
   }

@@ -23,9 +23,9 @@ bool is_essential(const std::string& file) {
 }
 
 void set_library_path(Finding& finding, const std::vector<std::string>& folders) {
-  finding.cure = {
+  finding.environment_fix = {
       {"LD_LIBRARY_PATH", folders.empty() ? std::nullopt : std::optional(joined(folders, ":"))}};
-  finding.fix = change_environment(finding.cure);
+  finding.fix = change_environment(finding.environment_fix);
 }
 
 std::optional<Finding> missing_library(const ProgramEvidence& evidence) {

@@ -9,19 +9,19 @@ namespace gpucheck::doctor {
 
 std::optional<Finding> starvation(const ProgramRun& run) {
   // A shorter or more broken run is mostly start-up and compiling, and says nothing of its loop.
-  constexpr double kLeastSeconds = 4;
-  constexpr double kLeastSteadiness = 0.7;
+  constexpr double kMinSeconds = 4;
+  constexpr double kMinSteadiness = 0.7;
   constexpr double kStarvedPercent = 50;
   constexpr double kManyLaunchesPerSecond = 20'000;
   const CommandUse& use = run.use;
   const double seconds = run.time_launching.count();
   if (use.gpus.size() != 1 || use.gpus[0].was_shared || !use.gpus[0].mean_load_percent ||
-      !use.kernel_launches || seconds < kLeastSeconds)
+      !use.kernel_launches || seconds < kMinSeconds)
     return std::nullopt;
   const GpuUse& gpu = use.gpus[0];
   // All the load that there was, as if it had fallen in the time of launching.
   const double percent = *gpu.mean_load_percent * use.wall_seconds / seconds;
-  if (percent >= kStarvedPercent || seconds < kLeastSteadiness * gpu.active_seconds.value_or(0))
+  if (percent >= kStarvedPercent || seconds < kMinSteadiness * gpu.active_seconds.value_or(0))
     return std::nullopt;
 
   const double rate = static_cast<double>(*use.kernel_launches) / seconds;

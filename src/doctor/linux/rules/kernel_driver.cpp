@@ -12,8 +12,8 @@ namespace gpucheck::doctor {
 namespace {
 
 // Those of NVIDIA's libraries that were loaded. A stub is no part of a driver, and has no version.
-std::vector<os::LibraryTrial> nvidia_libraries(const Evidence& evidence) {
-  std::vector<os::LibraryTrial> libraries;
+std::vector<os::LoadResult> nvidia_libraries(const Evidence& evidence) {
+  std::vector<os::LoadResult> libraries;
   for (const Driver& driver : evidence.drivers) {
     if (driver.vendor == DriverVendor::nvidia && driver.alone && driver.alone->library)
       libraries.push_back(*driver.alone->library);
@@ -26,7 +26,7 @@ std::vector<os::LibraryTrial> nvidia_libraries(const Evidence& evidence) {
 // The installed version of NVIDIA's driver, if it is one that does not know this card.
 std::optional<std::string> unfit_nvidia_version(const Evidence& evidence, const os::PciGpu& gpu) {
   auto version = evidence.host.nvidia_module_version;
-  for (const os::LibraryTrial& library : nvidia_libraries(evidence)) {
+  for (const os::LoadResult& library : nvidia_libraries(evidence)) {
     if (!version) version = devices::nvidia_version_of(library);
   }
   if (!version || gpu.vendor_id != hardware::kNvidiaId) return std::nullopt;
@@ -37,7 +37,7 @@ std::optional<std::string> unfit_nvidia_version(const Evidence& evidence, const 
 
 bool has_nvidia_libraries(const Evidence& evidence) {
   return std::ranges::any_of(nvidia_libraries(evidence),
-                             [](const os::LibraryTrial& library) { return library.has_symbol; });
+                             [](const os::LoadResult& library) { return library.has_symbol; });
 }
 
 const char* module_for(const os::PciGpu& gpu) {
@@ -83,7 +83,7 @@ Fault unbound(const Evidence& evidence, const os::PciGpu& gpu, DriverVendor card
 
 std::optional<Fault> nvidia_version_fault(const Evidence& evidence) {
   const auto& module = evidence.host.nvidia_module_version;
-  for (const os::LibraryTrial& library : nvidia_libraries(evidence)) {
+  for (const os::LoadResult& library : nvidia_libraries(evidence)) {
     const auto version = devices::nvidia_version_of(library);
     if (!module || !version || version == module) continue;
 

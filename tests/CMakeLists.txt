@@ -61,7 +61,7 @@ endfunction()
 
 add_test_code(test_support support)
 add_test_code(unit_test_code analysis app backend devices doctor hardware model occupancy os parsers render
-              runner telemetry worker workloads)
+              runner saved telemetry worker workloads)
 add_test_code(command_test_code commands)
 # Catch2 2 compiles its runner into the file that asks for it.
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -90,7 +90,7 @@ endif()
 # The slowest first, so that the cores end together.
 set(groups seeds cases proof tensor cuda-faults cuda health drivers stress cards clocks bench signals report
            diagnosis together programs watch microbenchmarks kernels lifecycle faults occupancy matrix sweep
-           formats browser gates compare extension input list captures parsers analysis asian app arrays
+           formats browser gates compare extension input list captures parsers saved asian app arrays
            devices doctor model opencl os render telemetry worker)
 foreach(group IN LISTS groups)
   add_test(NAME ${group} COMMAND gpucheck_tests --warn NoAssertions [${group}])

@@ -53,7 +53,7 @@ finds() {
   grep -F "gpucheck_$1.dir/" "$build/compile_commands.json" | grep -F "/modules/$2/include" >/dev/null
 }
 finds runner backend || complain "runner does not find the backend's headers"
-for pair in model:os backend:worker runner:workloads workloads:app app:render render:runner render:os analysis:runner; do
+for pair in model:os backend:worker runner:workloads workloads:app app:render render:runner render:os analysis:runner saved:runner; do
   if finds "${pair%:*}" "${pair#*:}"; then complain "${pair%:*} can include ${pair#*:}"; fi
 done
 exit $status

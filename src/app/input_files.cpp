@@ -4,9 +4,9 @@
 
 #include <system_error>
 
-#include "gpucheck/analysis/saved_runs.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/os/files.hpp"
+#include "gpucheck/saved/saved_runs.hpp"
 #include "gpucheck/workloads/primary.hpp"
 
 namespace gpucheck::app {
@@ -52,23 +52,23 @@ runner::SavedKernels read_saved_kernels(Argument file, const worker::Supervisor&
   }
 }
 
-analysis::SkippedLines read_runs(Argument file, const worker::Supervisor& supervisor,
-                                 const std::function<void(Report)>& take) {
+saved::SkippedLines read_runs(Argument file, const worker::Supervisor& supervisor,
+                              const std::function<void(Report)>& take) {
   // Blank space could go on for ever, as from `yes ''`.
   std::size_t since_document = 0;
   bool has_any = false;
   std::string why_none;
-  analysis::SkippedLines skipped;
-  analysis::DocumentSplitter splitter([&](std::string_view document) {
+  saved::SkippedLines skipped;
+  saved::DocumentSplitter splitter([&](std::string_view document) {
     since_document = 0;
     has_any = true;
-    take(analysis::run_in(document));
+    take(saved::run_in(document));
   });
   try {
     os::read_stream(file.value, [&](std::string_view bytes) {
       supervisor.checkpoint();
       splitter.feed(bytes);
-      if ((since_document += bytes.size()) > 4 * analysis::kMaxDocumentBytes)
+      if ((since_document += bytes.size()) > 4 * saved::kMaxDocumentBytes)
         throw UsageError("it goes on and on without a whole document");
     });
     skipped = splitter.finish();

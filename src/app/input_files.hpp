@@ -2,11 +2,11 @@
 
 // The files that a command's options name. Each function throws UsageError.
 
-#include "gpucheck/analysis/saved_runs.hpp"
 #include "gpucheck/model/arguments.hpp"
 #include "gpucheck/model/errors.hpp"
 #include "gpucheck/model/report.hpp"
 #include "gpucheck/runner/saved_kernels.hpp"
+#include "gpucheck/saved/saved_runs.hpp"
 #include "gpucheck/worker/supervisor.hpp"
 
 namespace gpucheck::app {
@@ -27,8 +27,8 @@ struct HoldsNoRun : UsageError {
 };
 
 /// Every run of one file, or of stdin for "-".
-analysis::SkippedLines read_runs(Argument file, const worker::Supervisor& supervisor,
-                                 const std::function<void(Report)>& take);
+saved::SkippedLines read_runs(Argument file, const worker::Supervisor& supervisor,
+                              const std::function<void(Report)>& take);
 
 /// The file must hold exactly one.
 Report read_run(Argument file, const worker::Supervisor& supervisor);

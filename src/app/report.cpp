@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "context.hpp"
-#include "gpucheck/analysis/saved_runs.hpp"
 #include "gpucheck/occupancy/study.hpp"
 #include "gpucheck/os/system.hpp"
 #include "gpucheck/runner/context.hpp"
 #include "gpucheck/runner/sensors.hpp"
+#include "gpucheck/saved/saved_runs.hpp"
 #include "gpucheck/telemetry/monitor.hpp"
 #include "health_check.hpp"
 #include "input_files.hpp"
@@ -188,7 +188,7 @@ Report report(const Invocation& invocation, const ReportOptions& options) {
     context.report = read_run({"--from", *options.from}, context.supervisor);
     context.report.is_replay = is_replay = true;
   });
-  if (options.anonymous) analysis::anonymise(made, own_names());
+  if (options.anonymous) saved::anonymise(made, own_names());
   made.is_replay = is_replay;
   return made;
 }

@@ -5,13 +5,13 @@
 #include <string>
 #include <system_error>
 
-#include "gpucheck/analysis/saved_runs.hpp"
 #include "gpucheck/model/errors.hpp"
 #include "gpucheck/model/json.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/os/conventions.hpp"
 #include "gpucheck/os/process.hpp"
 #include "gpucheck/render/text.hpp"
+#include "gpucheck/saved/saved_runs.hpp"
 
 namespace gpucheck::cli {
 namespace {
@@ -85,7 +85,7 @@ std::string for_shared_pipe(const std::string& json) {
     return std::strtoul(os::environment_variable(name).value_or("").c_str(), nullptr, 10);
   };
   return number("SLURM_STEP_NUM_TASKS") > 1
-             ? analysis::tagged_lines(json, static_cast<unsigned>(number("SLURM_PROCID")))
+             ? saved::tagged_lines(json, static_cast<unsigned>(number("SLURM_PROCID")))
              : json;
 }
 

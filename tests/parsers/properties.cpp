@@ -7,7 +7,6 @@
 #include <fstream>
 
 #include "gpucheck/analysis/expected_nodes.hpp"
-#include "gpucheck/analysis/saved_runs.hpp"
 #include "gpucheck/devices/icd_registry.hpp"
 #include "gpucheck/model/arguments.hpp"
 #include "gpucheck/model/errors.hpp"
@@ -16,6 +15,7 @@
 #include "gpucheck/os/memory.hpp"
 #include "gpucheck/os/pci.hpp"
 #include "gpucheck/render/formats.hpp"
+#include "gpucheck/saved/saved_runs.hpp"
 #include "gpucheck/worker/message.hpp"
 #include "support/saved.hpp"
 #include "telemetry/linux/fdinfo.hpp"
@@ -194,8 +194,8 @@ bool check_messages(std::string_view bytes) {
 bool check_saved_runs(std::string_view bytes) {
   return check_however_cut(bytes, [](const std::vector<std::string_view>& pieces) {
     std::vector<std::string> pages;
-    analysis::DocumentSplitter splitter([&](std::string_view document) {
-      const Report run = analysis::run_in(document);
+    saved::DocumentSplitter splitter([&](std::string_view document) {
+      const Report run = saved::run_in(document);
       pages.push_back(render::html(run) + render::csv(run) + render::junit(run) +
                       render::prometheus(run));
       holds(!contains(pages.back(), "\x1b"), "no escape sequence gets through");
@@ -240,7 +240,7 @@ std::vector<Parser> parsers() {
   std::vector<std::string> runs;
   for (const char* name : {"no-gpu", "occupancy", "stress", "together", "watch"})
     runs.push_back(contents_of(saved_path(name)));
-  runs.push_back("1: " + runs[0] + analysis::tagged_lines(runs[1], 2));
+  runs.push_back("1: " + runs[0] + saved::tagged_lines(runs[1], 2));
   return {
       {"quantities",
        {"0.06", "-1e-3", "1.5Mi", "18446744073709551615", "500ms", "2 h", "90%", "4GiB"},

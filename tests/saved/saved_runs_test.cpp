@@ -1,4 +1,4 @@
-#include "gpucheck/analysis/saved_runs.hpp"
+#include "gpucheck/saved/saved_runs.hpp"
 
 #include <fmt/format.h>
 
@@ -18,8 +18,8 @@ namespace {
 // In pieces of random length, as a pipe would give them.
 std::vector<Json> read_back(std::string_view bytes) {
   std::vector<Json> runs;
-  analysis::DocumentSplitter splitter(
-      [&](std::string_view document) { runs.emplace_back(analysis::run_in(document)); });
+  saved::DocumentSplitter splitter(
+      [&](std::string_view document) { runs.emplace_back(saved::run_in(document)); });
   for (std::mt19937 random(1); !bytes.empty();) {
     const std::string_view piece = bytes.substr(0, 1 + random() % (random() % 2 == 0 ? 3 : 5000));
     splitter.feed(piece);
@@ -53,14 +53,14 @@ std::string as_utf16(const std::string& text, bool is_big_endian) {
 
 }  // namespace
 
-TEST_CASE("every saved run of schema 1 opens whole, and still meets the schema", "[analysis]") {
+TEST_CASE("every saved run of schema 1 opens whole, and still meets the schema", "[saved]") {
   const std::string name = GENERATE("bench", "doctor", "no-gpu", "occupancy", "report", "stress",
                                     "together", "watch", "h100-check", "h100-stress", "h100-watch",
                                     "h200-both-apis", "h200-cuda-doctor", "h200-program");
   CAPTURE(name);
   const Json saved = test::saved_run(name);
   CHECK(test::schema_violations(saved).empty());
-  const Report report = analysis::run_in(saved.dump());
+  const Report report = saved::run_in(saved.dump());
   for (const Json& change : Json::diff(saved, Json::parse(Json(report).dump()))) {
     CAPTURE(change.dump());
     CHECK(change["op"] == "add");
@@ -69,7 +69,7 @@ TEST_CASE("every saved run of schema 1 opens whole, and still meets the schema",
   CHECK_THAT(render::html(report), has_text("<h1>"));
 }
 
-TEST_CASE("a run reads the same however it was saved", "[analysis]") {
+TEST_CASE("a run reads the same however it was saved", "[saved]") {
   Json run = test::node_run("r\U0001F680 {[\"\\");
   const std::string clean = run.dump(2) + '\n';
   const auto expected = read_back(clean);
@@ -85,20 +85,19 @@ TEST_CASE("a run reads the same however it was saved", "[analysis]") {
         as_utf16(each_line(clean, "", "\r\n"), false), as_utf16(clean, true),
         as_utf16(clean, false).substr(2), each_line(clean, "12: ", "\n"), chopped, run.dump(),
         run.dump(1, '\t'), "srun: job 5 queued\n" + clean + "\n\n", '[' + clean + ']',
-        analysis::tagged_lines(clean, 5)}) {
+        saved::tagged_lines(clean, 5)}) {
     CAPTURE(printable(variant.substr(0, 40)));
     CHECK(read_back(variant) == expected);
   }
 }
 
-TEST_CASE("the lines of several tasks are told apart, by their labels or their tags",
-          "[analysis]") {
+TEST_CASE("the lines of several tasks are told apart, by their labels or their tags", "[saved]") {
   const bool is_labelled = GENERATE(true, false);
   std::vector<std::vector<std::string>> tasks;
   for (unsigned task = 0; task < 5; ++task) {
     const std::string text = test::node_run(std::to_string(task)).dump(2) + '\n';
     const std::string marked = is_labelled ? each_line(text, fmt::format("{}: ", task), "\n")
-                                           : analysis::tagged_lines(text, task);
+                                           : saved::tagged_lines(text, task);
     if (!is_labelled) CHECK(Json::parse(marked) == Json::parse(text));
     tasks.push_back(split(marked, "\n"));
   }
@@ -111,12 +110,11 @@ TEST_CASE("the lines of several tasks are told apart, by their labels or their t
   CHECK(runs[3] == read_back(test::node_run("3").dump())[0]);
 }
 
-TEST_CASE("text from a saved run cannot drive a terminal", "[analysis]") {
-  CHECK(analysis::run_in(test::node_run("a\x1b[2J\nb").dump()).system.hostname ==
-        "a\\x1b[2J\\x0ab");
+TEST_CASE("text from a saved run cannot drive a terminal", "[saved]") {
+  CHECK(saved::run_in(test::node_run("a\x1b[2J\nb").dump()).system.hostname == "a\\x1b[2J\\x0ab");
 }
 
-TEST_CASE("a run with any one value changed is refused or shown, and never crashes", "[analysis]") {
+TEST_CASE("a run with any one value changed is refused or shown, and never crashes", "[saved]") {
   const Json flat = test::saved_run(GENERATE("report", "stress")).flatten();
   const std::vector<Json> odd = {nullptr, -1, 0, 1e300, "", "x", Json::array(), UINT64_MAX};
   std::mt19937 random(7);
@@ -127,7 +125,7 @@ TEST_CASE("a run with any one value changed is refused or shown, and never crash
     run[Json::json_pointer(place.key())] = odd[random() % odd.size()];
     CAPTURE(place.key());
     try {
-      const Report report = analysis::run_in(run.dump());
+      const Report report = saved::run_in(run.dump());
       REQUIRE_NOTHROW(render::html(report) + render::csv(report) + render::junit(report) +
                       render::prometheus(report));
       ++shown;
@@ -138,8 +136,8 @@ TEST_CASE("a run with any one value changed is refused or shown, and never crash
   CHECK((shown > 20 && shown < 150));
 }
 
-TEST_CASE("an anonymous report has no names, homes or UUIDs, and all else", "[analysis]") {
-  Report report = analysis::run_in(test::node_run("gpu.lab.example").dump());
+TEST_CASE("an anonymous report has no names, homes or UUIDs, and all else", "[saved]") {
+  Report report = saved::run_in(test::node_run("gpu.lab.example").dump());
   report.findings = {
       {.code = FindingCode::from_saved_run("not_in_group"),
        .cause = "On gpu, /home/saved/lib and /srv/me/lib are unreadable.",
@@ -148,7 +146,7 @@ TEST_CASE("an anonymous report has no names, homes or UUIDs, and all else", "[an
                     R"(C:\Users\Renée\lib is on PATH)"},
        .fix = "$ sudo usermod -aG render advised\nThen log in again, saved."}};
   const Report before = report;
-  analysis::anonymise(report, {"me", "/srv/me"});
+  saved::anonymise(report, {"me", "/srv/me"});
   const std::string text = Json(report).dump();
   for (const char* secret : {"lab.example", "On gpu", "saved", "advised", "/srv", "14838d08",
                              "4a3b2c", "deep", "Renée", "00000000-1111"})
@@ -158,7 +156,7 @@ TEST_CASE("an anonymous report has no names, homes or UUIDs, and all else", "[an
   CHECK(report.results[1].throughput->value == before.results[1].throughput->value);
 }
 
-TEST_CASE("the interleaved lines of any launcher's log give each writer's run", "[analysis]") {
+TEST_CASE("the interleaved lines of any launcher's log give each writer's run", "[saved]") {
   // {0} is the writer, and {1} rises with each line.
   const std::string prefix = GENERATE(
       "{0}: ", "{0:>4}: ", "node{0}: ", "gpu-{0}.lab.example: ", "10.0.0.{0}: ",
@@ -182,9 +180,9 @@ TEST_CASE("the interleaved lines of any launcher's log give each writer's run", 
   CHECK(read_back(log) == expected);
 }
 
-TEST_CASE("a seed that jq has rounded is not shown as another", "[analysis]") {
+TEST_CASE("a seed that jq has rounded is not shown as another", "[saved]") {
   Json run = test::node_run("a");
   for (Json& result : run["results"]) result["job"]["seed"] = 18446744073709552000.0;
-  CHECK_THAT(render::full_text(analysis::run_in(run.dump()), {.columns = 200}),
+  CHECK_THAT(render::full_text(saved::run_in(run.dump()), {.columns = 200}),
              has_text("about 1.84467e+19 (rounded"));
 }

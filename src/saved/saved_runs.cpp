@@ -1,4 +1,4 @@
-#include "gpucheck/analysis/saved_runs.hpp"
+#include "gpucheck/saved/saved_runs.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include "gpucheck/model/json.hpp"
 #include "gpucheck/workloads/catalogue.hpp"
 
-namespace gpucheck::analysis {
+namespace gpucheck::saved {
 namespace {
 
 // Without the library's code, and without a place, which would count no line ends.
@@ -93,4 +93,4 @@ Report run_in(std::string_view document) {
   }
 }
 
-}  // namespace gpucheck::analysis
+}  // namespace gpucheck::saved

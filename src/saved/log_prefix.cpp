@@ -4,7 +4,7 @@
 
 #include "gpucheck/model/text.hpp"
 
-namespace gpucheck::analysis {
+namespace gpucheck::saved {
 namespace {
 
 constexpr std::string_view kDigits = "0123456789";
@@ -112,4 +112,4 @@ Outline outline_of(std::string_view text) {
   return outline;
 }
 
-}  // namespace gpucheck::analysis
+}  // namespace gpucheck::saved

@@ -5,7 +5,7 @@
 #include "gpucheck/model/text.hpp"
 #include "log_prefix.hpp"
 
-namespace gpucheck::analysis {
+namespace gpucheck::saved {
 
 /// Finds the writers of a log that printed something, and no run: nodes on which gpucheck died.
 class RollCall {
@@ -50,4 +50,4 @@ class RollCall {
   bool is_off_ = false;
 };
 
-}  // namespace gpucheck::analysis
+}  // namespace gpucheck::saved

@@ -8,7 +8,7 @@
 // What launchers and log collectors put before each line: "3: ", "[pod/a/b] ", a time stamp.
 // No launcher is known by name. A prefix is whatever stands before a document's opening bracket,
 // and the document's other lines have one of the same shape, in which only numbers may differ.
-namespace gpucheck::analysis {
+namespace gpucheck::saved {
 
 /// Where a JSON document starts in this line, if one does.
 std::optional<std::size_t> document_start(std::string_view line);
@@ -33,4 +33,4 @@ struct Outline {
 };
 Outline outline_of(std::string_view text);
 
-}  // namespace gpucheck::analysis
+}  // namespace gpucheck::saved

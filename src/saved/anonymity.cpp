@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cctype>
 
-#include "gpucheck/analysis/saved_runs.hpp"
 #include "gpucheck/model/json.hpp"
 #include "gpucheck/model/text.hpp"
+#include "gpucheck/saved/saved_runs.hpp"
 
-namespace gpucheck::analysis {
+namespace gpucheck::saved {
 namespace {
 
 constexpr std::string_view kRemoved = "(removed)";
@@ -119,4 +119,4 @@ void anonymise(Report& report, std::vector<std::string> names) {
   report = json;
 }
 
-}  // namespace gpucheck::analysis
+}  // namespace gpucheck::saved

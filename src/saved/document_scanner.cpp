@@ -4,11 +4,11 @@
 
 #include <utility>
 
-#include "gpucheck/analysis/saved_runs.hpp"
 #include "gpucheck/model/errors.hpp"
 #include "gpucheck/model/text.hpp"
+#include "gpucheck/saved/saved_runs.hpp"
 
-namespace gpucheck::analysis {
+namespace gpucheck::saved {
 
 std::string no_document_at(std::string_view text) {
   return fmt::format("it has '{}' where a JSON document should start; save runs with --json",
@@ -73,4 +73,4 @@ void DocumentScanner::count(char byte) {
     throw UsageError("it holds a document with far more values than any run has");
 }
 
-}  // namespace gpucheck::analysis
+}  // namespace gpucheck::saved

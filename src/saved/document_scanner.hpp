@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace gpucheck::analysis {
+namespace gpucheck::saved {
 
 /// Cuts one writer's JSON into documents without parsing it. The elements of an outermost array
 /// are documents too, so that one of any length is never held whole. Throws UsageError.
@@ -33,4 +33,4 @@ class DocumentScanner {
 /// The refusal of text that is no JSON.
 std::string no_document_at(std::string_view text);
 
-}  // namespace gpucheck::analysis
+}  // namespace gpucheck::saved

@@ -1,4 +1,4 @@
-#include "gpucheck/analysis/saved_runs.hpp"
+#include "gpucheck/saved/saved_runs.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include "log_prefix.hpp"
 #include "roll_call.hpp"
 
-namespace gpucheck::analysis {
+namespace gpucheck::saved {
 namespace {
 
 constexpr std::string_view kTagStart = "\t\t \t";
@@ -199,4 +199,4 @@ void DocumentSplitter::feed_text(std::string_view text) {
   line_.clear();
 }
 
-}  // namespace gpucheck::analysis
+}  // namespace gpucheck::saved

@@ -11,7 +11,7 @@
 #include "gpucheck/model/report.hpp"
 #include "gpucheck/model/text.hpp"
 
-namespace gpucheck::analysis {
+namespace gpucheck::saved {
 
 inline constexpr std::size_t kMaxDocumentBytes = 64 << 20;
 
@@ -66,4 +66,4 @@ Report run_in(std::string_view document);
 /// the report itself reveals.
 void anonymise(Report& report, std::vector<std::string> names);
 
-}  // namespace gpucheck::analysis
+}  // namespace gpucheck::saved

@@ -118,7 +118,7 @@ void Comparer::conclude(double tolerance, Report& report) {
   if (is_pair) pair_up(runs_[0], runs_[1], tolerance, report);
   // Two runs of one machine are a before and an after, of which either may be the slower.
   if (!is_pair || runs_[0].machine != runs_[1].machine) find_outliers(runs_, tolerance, report);
-  if (has_trouble(part<Comparison>(report))) escalate(report, Status::below_expectation);
+  if (has_problems(part<Comparison>(report))) escalate(report, Status::below_expectation);
 }
 
 }  // namespace gpucheck::analysis

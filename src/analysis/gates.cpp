@@ -145,7 +145,7 @@ bool can_be_baseline(const Report& report) { return !entries_of(report).empty();
 void apply_gates(const Gates& gates, Report& report) {
   if (gates.gpus) gate_gpus(*gates.gpus, report);
   if (gates.min_speedup) gate_speedup(*gates.min_speedup, report);
-  if (gates.min_share) gate_share(*gates.min_share, report);
+  if (gates.min_fraction_of_peak) gate_share(*gates.min_fraction_of_peak, report);
   if (gates.baseline) gate_on_baseline(*gates.baseline, gates.tolerance, report);
 }
 

@@ -68,7 +68,7 @@ std::optional<Finding> judge_part(double least, const GatedPart& part, const Met
 
 }  // namespace
 
-workloads::Workloads workloads_for_share() {
+workloads::Workloads workloads_for_peak_gate() {
   workloads::Workloads all = workloads::workloads_for(&workloads::Workload::bench);
   std::erase_if(all, [](const workloads::Workload* workload) {
     return std::ranges::none_of(workload->metrics, [](const MetricSpec& spec) {

@@ -27,9 +27,10 @@ analysis::Gates gates_of(const Context& context, const BenchOptions& options) {
     throw UsageError("--min-speedup needs " + workloads::host_workload_names(&Workload::bench) +
                      " on a device, without --no-comparison or --together");
   if (options.tolerance && !options.baseline) throw UsageError("--tolerance needs --baseline");
-  if (gates.min_share && (options.together || !options.filter.may_be_gpu()))
+  if (gates.min_fraction_of_peak && (options.together || !options.filter.may_be_gpu()))
     throw UsageError("--min-share measures each GPU by itself; ask for GPUs, without --together");
-  if (options.dump && (gates.gpus || gates.min_speedup || gates.min_share || options.baseline))
+  if (options.dump &&
+      (gates.gpus || gates.min_speedup || gates.min_fraction_of_peak || options.baseline))
     throw UsageError("--dump runs nothing, so leave out the gates");
   gates.tolerance = options.tolerance.value_or(gates.tolerance);
   if (options.baseline) {
@@ -114,7 +115,7 @@ void measure(const Context& context, BenchOptions options, devices::Baseline bas
   for (const Workload* workload : options.workloads) workload->validate(options.settings);
   const analysis::Gates gates = gates_of(context, options);
   for (const Workload* workload :
-       gates.min_share ? analysis::workloads_for_share() : workloads::Workloads()) {
+       gates.min_fraction_of_peak ? analysis::workloads_for_peak_gate() : workloads::Workloads()) {
     if (std::ranges::count(options.workloads, workload) == 0) options.workloads.push_back(workload);
   }
   read_kernel_files(context, options);

@@ -32,12 +32,12 @@ class RunReader {
       if (skipped.count > 0)
         warn(fmt::format("{} has {} that no run includes.", name, counted(skipped.count, "line")),
              skipped.first);
-      if (!skipped.absentees.empty())
+      if (!skipped.missing_nodes.empty())
         fail(context_.report, Status::below_expectation,
              {.code = Code::run_missing,
               .cause = fmt::format("In {}, {} printed no run.", name,
-                                   counted(skipped.absentees.size(), "node")),
-              .evidence = skipped.absentees});
+                                   counted(skipped.missing_nodes.size(), "node")),
+              .evidence = skipped.missing_nodes});
     } catch (const HoldsNoRun& error) {
       if (file.must_hold_runs) throw;
       if (!is_replaced) left_out_.emplace_back(error.what());

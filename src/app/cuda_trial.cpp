@@ -25,7 +25,7 @@ bool ends_in_time(const std::function<void()>& work) {
 CudaTrial::CudaTrial(const Context& context, const devices::DeviceFilter& filter)
     : context_(context),
       wants_every_gpu_(filter.wants_every_gpu()),
-      supervisor_(context.supervisor.for_side_work(kShareOfTime)),
+      supervisor_(context.supervisor.with_time_fraction(kShareOfTime)),
       probes_(supervisor_) {
   if (!filter.api && !filter.uses(Api::cuda) && filter.may_be_gpu() &&
       os::has_nvidia_gpu(context.sysroot))
@@ -36,7 +36,7 @@ void CudaTrial::start(const Targets& targets) {
   if (!wants_every_gpu_ && std::ranges::none_of(targets, devices::is_nvidia_gpu)) probe_ = nullptr;
   if (probe_ == nullptr) return;
   context_.supervisor.begin("Looking for CUDA");
-  supervisor_ = context_.supervisor.for_side_work(kShareOfTime);
+  supervisor_ = context_.supervisor.with_time_fraction(kShareOfTime);
   is_in_time_ = ends_in_time([&] { probes_.wait(*probe_); });
   if (!is_in_time_) return;
   own_.devices = probe_->inventory.devices;
@@ -76,7 +76,7 @@ void CudaTrial::wait() const {
 }
 
 doctor::Diagnosis CudaTrial::diagnose() {
-  supervisor_ = context_.supervisor.for_side_work(2 * kShareOfTime);
+  supervisor_ = context_.supervisor.with_time_fraction(2 * kShareOfTime);
   doctor::Evidence evidence = doctor::gather_for_cuda(supervisor_, context_.sysroot, *probe_);
   doctor::explain_trials(supervisor_, own_, evidence);
   return doctor::diagnose_cuda(

@@ -98,7 +98,7 @@ std::optional<doctor::ProgramRun> follow(const Context& context,
     status = is_overdue ? program->end() : program->wait(std::chrono::milliseconds(20));
     const auto now = Clock::now();
     use.wall_seconds = Seconds(now - start).count();
-    if (observer) observer->look();
+    if (observer) observer->poll();
     if (observer) launching.look(observer->launches().on_gpus, now);
     if (!status && now - last < interval) continue;
     // An ended command is on no GPU, so its last stretch counts as the one before.
@@ -119,7 +119,7 @@ std::optional<doctor::ProgramRun> follow(const Context& context,
   if (observer) run.events = observer->events();
   if (observer && !observer->is_complete())
     run.blind_spot = "it did more than the observer has room for";
-  if (os::UserProcess::has_survivors()) run.blind_spot = "it left processes running";
+  if (os::UserProcess::has_live_descendants()) run.blind_spot = "it left processes running";
   run.other_launches = launches.on_others;
   run.time_launching = launching.total();
   doctor::summarise(run, launches.on_gpus, attribution.has_held_context());

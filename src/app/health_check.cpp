@@ -27,7 +27,7 @@ std::map<std::size_t, DeviceId> match_devices(const Targets& targets, HealthSamp
     };
     if (!candidates.empty() || std::ranges::any_of(targets, is_its_twin)) continue;
     devices[sample.cards.size()] = device.id;
-    sample.cards.push_back(telemetry::unread_health(
+    sample.cards.push_back(telemetry::unavailable_health(
         {device.pci_address.value_or(""), device.uuid, device.name}, why_unknown));
   }
   return devices;
@@ -61,7 +61,7 @@ HealthCheck::HealthCheck(const Context& context, const devices::DeviceFilter& fi
   if (!filter.may_be_gpu()) return;
   monitor_.emplace(context.supervisor, context.sysroot,
                    telemetry::SourceOptions{.wakes_gpus = true});
-  monitor_->ask_for_health();
+  monitor_->request_health();
 }
 
 HealthSample HealthCheck::await_sample(Seconds longest) {
@@ -79,7 +79,7 @@ void HealthCheck::around(const std::function<void()>& load) {
   HealthSample after;
   try {
     load();
-    monitor_->ask_for_health();
+    monitor_->request_health();
     after = await_sample(Seconds(15));  // for eight cards that NVML is still waking
   } catch (const worker::Stopped&) {
     conclude(before, nullptr);
@@ -107,7 +107,7 @@ void HealthCheck::conclude(HealthSample before, const HealthSample* after) {
     if (!devices.contains(i) && !counts_every_card(filter_, report)) continue;
     HealthReadings& card = before.cards[i];
     if (devices.contains(i)) add_throttling_under_load(report, devices.at(i), card.gpu);
-    auto [health, findings] = telemetry::judge_health(card, before, after);
+    auto [health, findings] = telemetry::evaluate_health(card, before, after);
     if (devices.contains(i)) health.device = devices.at(i);
     for (Finding& finding : findings) {
       finding.device = health.device;

@@ -62,7 +62,7 @@ saved::SkippedLines read_runs(Argument file, const worker::Supervisor& superviso
   saved::DocumentSplitter splitter([&](std::string_view document) {
     since_document = 0;
     has_any = true;
-    take(saved::run_in(document));
+    take(saved::parse_run(document));
   });
   try {
     os::read_stream(file.value, [&](std::string_view bytes) {

@@ -51,7 +51,7 @@ occupancy::UserKernel read_kernel(const Context& context, const OccupancyOptions
   kernel.source =
       (kernel.language == cubin ? read_bytes : read_text)(file, limit, context.supervisor);
   if (trimmed(kernel.source).empty()) throw_usage_error(file, "it is empty");
-  if (kernel.language == cubin && !occupancy::is_whole_elf(kernel.source))
+  if (kernel.language == cubin && !occupancy::is_complete_elf(kernel.source))
     throw_usage_error(file, "it is no cubin, or is cut short");
   if (kernel.language == opencl_c && contains(kernel.source, "__global__") &&
       !contains(kernel.source, "kernel void"))

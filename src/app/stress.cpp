@@ -25,8 +25,8 @@ Report stress(const Invocation& invocation, const workloads::Workload& workload,
     const runner::RunContext run{options.settings, targets,  context.supervisor,
                                  context.report,   &sensors, display};
     health.around([&] {
-      if (options.gates.min_share) {
-        for (const workloads::Workload* measure : analysis::workloads_for_share())
+      if (options.gates.min_fraction_of_peak) {
+        for (const workloads::Workload* measure : analysis::workloads_for_peak_gate())
           measure->bench(run);
       }
       workload.stress(run);

@@ -13,12 +13,12 @@ namespace gpucheck::backend {
 
 std::optional<Seconds> Event::finish() {
   wait();
-  const auto times = claimed_times();
+  const auto times = reported_times();
   return times ? believed(times->duration) : std::nullopt;
 }
 
 std::optional<Seconds> Event::delay() const {
-  const auto times = claimed_times();
+  const auto times = reported_times();
   return times && times->delay ? believed(*times->delay) : std::nullopt;
 }
 
@@ -34,7 +34,7 @@ Seconds Stream::run(const Kernel& kernel, std::size_t groups, std::size_t group_
   const auto event = launch(kernel, groups, group_size);
   event->wait();
   const Seconds by_host = Clock::now() - start;
-  return clock_.observe(event->claimed_times(), by_host);
+  return clock_.observe(event->reported_times(), by_host);
 }
 
 std::size_t Capabilities::full_group_size() const {

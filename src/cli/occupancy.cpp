@@ -39,7 +39,7 @@ Action configure_occupancy(CLI::App& parser) {
   add_twins({"--group-size", "--block-size"}, "Work-items in a group: 128, 16x16 (default: 256)",
             [options](Argument argument) {
               options->group_size =
-                  static_cast<unsigned>(parse_shape(argument, occupancy::kLargestGroup));
+                  static_cast<unsigned>(parse_shape(argument, occupancy::kMaxGroupSize));
             });
   add_twins(
       {"--local-memory", "--shared-memory"},

@@ -48,7 +48,7 @@ void add_card_gates(CLI::App& parser, analysis::Gates& gates) {
                 throw_usage_error(argument,
                                   fmt::format("give a percentage: {:g}, or {:g}% if that is meant",
                                               100 * percent, percent));
-              gates.min_share = percent / 100;
+              gates.min_fraction_of_peak = percent / 100;
             });
 }
 

@@ -198,7 +198,7 @@ GPUCHECK_JSON_BOTH_WAYS(StressRecord, progress, free_bytes, wanted_bytes,
                         throttle_reasons, new_ecc_corrected_errors, new_ecc_uncorrected_errors,
                         tensor_power_watts, power_limit_watts, trace)
 GPUCHECK_JSON_BOTH_WAYS(WorkloadInfo, name, description)
-GPUCHECK_JSON_BOTH_WAYS(Share, fraction, throughput_alone)
+GPUCHECK_JSON_BOTH_WAYS(Partition, fraction, throughput_alone)
 GPUCHECK_JSON_BOTH_WAYS(SweepPoint, size, upload_seconds, kernel_seconds, download_seconds,
                         total_seconds, threads)
 GPUCHECK_JSON_BOTH_WAYS(BreakEven, with_transfers, on_device, dominated_by)

@@ -144,7 +144,7 @@ Occupancy calculate(const Architecture& architecture, const KernelResources& res
   lower("local_memory", &KernelResources::local_memory_bytes, architecture.local_unit, 0);
 
   std::vector<unsigned> sizes;
-  for (unsigned size = need.warp_size; size <= kLargestGroup; size += need.warp_size)
+  for (unsigned size = need.warp_size; size <= kMaxGroupSize; size += need.warp_size)
     sizes.push_back(size);
   const auto distance = [&](unsigned size) {
     return std::max(size, need.group_size) - std::min(size, need.group_size);

@@ -100,7 +100,7 @@ std::optional<unsigned> launch_bounds_in(std::string_view ptx, const std::string
   return threads;
 }
 
-bool is_whole_elf(std::string_view binary) {
+bool is_complete_elf(std::string_view binary) {
   const auto header = record_at<elf::Header>(binary, 0);
   const auto fits = [&](std::uint64_t offset, std::uint64_t count, std::uint64_t size) {
     return offset <= binary.size() && count * size <= binary.size() - offset;

@@ -21,7 +21,7 @@ KernelOccupancy predict(const Built& built, const BuiltKernel& kernel, unsigned 
   row.occupancy =
       calculate(*architecture, {group_size, *report.registers, row.local_memory_bytes.value_or(0),
                                 report.scalar_registers.value_or(0), report.warp_size.value_or(0)});
-  const unsigned most = kernel.max_group_size.value_or(kLargestGroup);
+  const unsigned most = kernel.max_group_size.value_or(kMaxGroupSize);
   if (row.occupancy->groups > 0 && group_size > most)
     row.occupancy = {0, 0, architecture->max_warps, "launch_bounds"};
   for (auto* steps : {&row.occupancy->improvements, &row.occupancy->furthest}) {

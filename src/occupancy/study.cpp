@@ -61,7 +61,7 @@ class Predictor {
   }
 
  private:
-  static constexpr std::array kSizes = {32U, 64U, 128U, 256U, 512U, kLargestGroup};
+  static constexpr std::array kSizes = {32U, 64U, 128U, 256U, 512U, kMaxGroupSize};
 
   Inspector& inspector_of(std::size_t size) { return inspectors_[size % inspectors_.size()]; }
 

@@ -23,7 +23,7 @@ std::optional<double> low_share_of(const Report& report, DeviceId device) {
     for (const Metric& metric : result.metrics) {
       const MetricSpec spec =
           spec_of(metric.name, workloads::workload_named(result.workload).metrics);
-      if (!is_link(spec.bound) && metric.share_of_peak.value_or(1) < spec.healthy_share)
+      if (!is_link(spec.bound) && metric.share_of_peak.value_or(1) < spec.healthy_fraction)
         lowest = std::min(lowest.value_or(1), *metric.share_of_peak);
     }
   }

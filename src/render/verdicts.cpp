@@ -143,7 +143,7 @@ std::string summary(const Report& report) {
                                    ? "Some input was not read. "
                                    : "";
     const Comparison& comparison = part<Comparison>(report);
-    const bool is_good_news = !has_trouble(comparison) && comparison.health_outliers.empty();
+    const bool is_good_news = !has_problems(comparison) && comparison.health_outliers.empty();
     const bool is_only_strict = *caveat == '\0' && report.status != Status::pass && is_good_news;
     if (is_only_strict) return leading_error(report);
     const std::string verdict = caveat + verdict_of_comparison(comparison);

@@ -57,14 +57,14 @@ void conclude_device(const RunContext& context, WorkerGroup& workers, DeviceRun&
   result.checks = {{kOutputCheck, CheckStatus::pass, "all that was timed gave what it must"}};
   for (const Metric& metric : result.metrics) {
     const MetricSpec spec = spec_of(metric.name, specs);
-    if (const auto excess = beyond_peak(metric.value.value_or(0), spec.bound, hardware))
+    if (const auto excess = exceeds_hardware_limit(metric.value.value_or(0), spec.bound, hardware))
       return workers.fail_check(run, kPeakCheck,
                                 fmt::format("{} came to {}", metric.name, *excess));
     if (!result.throughput && metric.value && metric.unit != kSeconds)
       result.throughput = {*metric.value, metric.unit};
   }
   WorkerGroup::pass(run);
-  if (lowest_share(result, specs) == nullptr) run.worker.reset();  // frees its memory
+  if (lowest_fraction_of_peak(result, specs) == nullptr) run.worker.reset();  // frees its memory
 }
 
 void measure_device(const RunContext& context, WorkerGroup& workers, DeviceRun& run,
@@ -143,9 +143,9 @@ void run_microbenchmark(const RunContext& context, std::string_view workload,
     // Only now, because reading sensors would disturb the timing.
     observe_under_load(workers, context, nullptr);
     workers.each_passed([&](DeviceRun& run) {
-      if (const Metric* low = lowest_share(run.result, specs))
-        context.report.findings.push_back(
-            explain_low_share(run.result, *low, spec_of(low->name, specs), run.target.device));
+      if (const Metric* low = lowest_fraction_of_peak(run.result, specs))
+        context.report.findings.push_back(explain_low_fraction_of_peak(
+            run.result, *low, spec_of(low->name, specs), run.target.device));
     });
   });
 }

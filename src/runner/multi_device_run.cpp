@@ -114,7 +114,7 @@ void MultiDeviceRun::conclude(const std::optional<Json>& values) {
   bool all_took_part = queues_.size() > 1;
   for (const DeviceQueue& queue : queues_) {
     Result& result = queue.run->result;
-    const Share share{
+    const Partition share{
         static_cast<double>(queue.done) / items / static_cast<double>(seconds_.size()),
         queue.rate_alone / items * job_.work.value};
     all_took_part = all_took_part && queue.run->is_active && queue.done > 0;

@@ -138,7 +138,8 @@ void set_peak(Throughput& throughput, double special_functions, const Device& de
   throughput.share_of_peak = throughput.value / peak;
 }
 
-std::optional<std::string> beyond_peak(double rate, Bound bound, const Hardware& hardware) {
+std::optional<std::string> exceeds_hardware_limit(double rate, Bound bound,
+                                                  const Hardware& hardware) {
   if (bound == Bound::none || is_link(bound) || hardware.device.type != DeviceType::gpu)
     return std::nullopt;
   std::optional<double> ceiling;
@@ -155,10 +156,11 @@ std::optional<std::string> beyond_peak(double rate, Bound bound, const Hardware&
                      quantity_text(ceiling, unit, type));
 }
 
-const Metric* lowest_share(const Result& result, std::span<const MetricSpec> specs) {
+const Metric* lowest_fraction_of_peak(const Result& result, std::span<const MetricSpec> specs) {
   const Metric* lowest = nullptr;
   for (const Metric& metric : result.metrics) {
-    if (!metric.share_of_peak || metric.share_of_peak >= spec_of(metric.name, specs).healthy_share)
+    if (!metric.share_of_peak ||
+        metric.share_of_peak >= spec_of(metric.name, specs).healthy_fraction)
       continue;
     if (lowest == nullptr || metric.share_of_peak < lowest->share_of_peak) lowest = &metric;
   }
@@ -181,8 +183,8 @@ std::optional<Finding> low_clock(const Device& device, const GpuReadings& loaded
       .fix = is_throttled ? "See gpu_throttled." : advice_on_slow_clock(loaded)};
 }
 
-Finding explain_low_share(const Result& result, const Metric& metric, const MetricSpec& spec,
-                          const Device& device) {
+Finding explain_low_fraction_of_peak(const Result& result, const Metric& metric,
+                                     const MetricSpec& spec, const Device& device) {
   const bool is_transfer = is_link(spec.bound);
   std::string cause = "its sensors show no cause";
   Finding finding{
@@ -190,7 +192,7 @@ Finding explain_low_share(const Result& result, const Metric& metric, const Metr
       .severity = Severity::warning,
       .certainty = Certainty::suspected,
       .evidence = {fmt::format("{}: most cards reach {:.0f}% or more", metric.name,
-                               100 * spec.healthy_share)},
+                               100 * spec.healthy_fraction)},
       .fix = is_transfer ? "Look at the host: other load on its memory, a virtual machine's IOMMU, "
                            "a process on the far socket, or a switch shared with busy cards."
                          : "Check whether this is only a part of a card (MIG or a virtual GPU), "

@@ -80,7 +80,7 @@ void WorkerGroup::attempt(DeviceRun& run, const std::function<void(DeviceRun&)>&
     step(run);
   } catch (const worker::Failed& failed) {
     const worker::Failure& failure = failed.failure();
-    const bool refused = failure.cause == worker::Failure::Cause::refused_input;
+    const bool refused = failure.cause == worker::Failure::Cause::invalid_input;
     if (!refused) run.result.failed_while = failure.stage;
     run.result.error_kind = failure.kind;
     record(run, refused ? Outcome::skipped : Outcome::driver_failure,

@@ -52,7 +52,7 @@ bool DocumentScanner::starts_document(std::string_view text) {
     is_in_array_ = true;
     has_element_ = false;
   } else if (!has_element_ || (byte != ',' && byte != ']')) {
-    throw UsageError(kNoRun);
+    throw UsageError(kNotASavedRun);
   } else {
     is_in_array_ = byte == ',';
   }

@@ -84,9 +84,9 @@ class DocumentSplitter::Writers {
         skip(name + '{');  // as in a shell's trace, and no document
       }
     }
-    if (!has_document_ && !foreign_.empty()) run_in(foreign_);  // says what is wrong with it
+    if (!has_document_ && !foreign_.empty()) parse_run(foreign_);  // says what is wrong with it
     if (!has_document_ && skipped_.count > 0) throw UsageError(no_document_at(skipped_.first[0]));
-    skipped_.absentees = roll_call_.absentees();
+    skipped_.missing_nodes = roll_call_.missing_nodes();
     return skipped_;
   }
 

@@ -25,7 +25,7 @@ class RollCall {
   }
 
   /// A line of each.
-  [[nodiscard]] std::vector<std::string> absentees() const {
+  [[nodiscard]] std::vector<std::string> missing_nodes() const {
     std::vector<std::string> found;
     std::set<std::string> known = present_;
     for (const std::string& line : lines_) {

@@ -68,7 +68,7 @@ Report report_from(Json& json) {
   const Json::json_pointer tool("/tool/name");
   if (!json.is_object() || !json.contains(tool) || json[tool] != "gpucheck" ||
       !json["schema"].is_number())
-    throw UsageError(kNoRun);
+    throw UsageError(kNotASavedRun);
   if (json["schema"] != kSchema) {
     throw UsageError(
         fmt::format("it has schema {}, and this gpucheck reads schema {}; use a newer one",
@@ -82,7 +82,7 @@ Report report_from(Json& json) {
 
 }  // namespace
 
-Report run_in(std::string_view document) {
+Report parse_run(std::string_view document) {
   try {
     Json json = Json::parse(document);
     return report_from(json);

@@ -91,7 +91,7 @@ void judge_xids(const GpuReadings& gpu, const XidLog& before, const XidLog* afte
 
 }  // namespace
 
-HealthReadings unread_health(GpuReadings gpu, const std::string& why) {
+HealthReadings unavailable_health(GpuReadings gpu, const std::string& why) {
   HealthReadings health{std::move(gpu)};
   for (const Signal signal : {Signal::ecc_uncorrected, Signal::ecc_corrected, Signal::pcie_replays})
     health.signals[signal] = Reading::unknown(why);
@@ -105,8 +105,8 @@ const HealthReadings* find_card(const HealthReadings& card, const HealthSample& 
   return found != sample.cards.end() ? &*found : nullptr;
 }
 
-HealthVerdict judge_health(const HealthReadings& card, const HealthSample& before,
-                           const HealthSample* after) {
+HealthVerdict evaluate_health(const HealthReadings& card, const HealthSample& before,
+                              const HealthSample* after) {
   const GpuReadings& gpu = card.gpu;
   HealthVerdict verdict{{.name = gpu.name}};
   if (!gpu.pci_address.empty()) verdict.health.pci_address = gpu.pci_address;

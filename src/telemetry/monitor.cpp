@@ -145,7 +145,7 @@ std::vector<GpuReadings> Monitor::sample(bool fresh_totals) {
   return gpus;
 }
 
-void Monitor::ask_for_health() {
+void Monitor::request_health() {
   for (const auto& source_worker : sources_) source_worker->ask(kHealthRequest);
 }
 

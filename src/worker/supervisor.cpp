@@ -27,7 +27,7 @@ Supervisor Supervisor::without_progress() const {
   return twin;
 }
 
-Supervisor Supervisor::for_side_work(double share) const {
+Supervisor Supervisor::with_time_fraction(double share) const {
   Supervisor twin = without_progress();
   if (timeout_) *twin.timeout_ -= (1 - share) * *time_left();
   return twin;

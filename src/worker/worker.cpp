@@ -39,7 +39,7 @@ std::string_view activity_of(Stage stage) {
 }
 
 std::string describe(const Failure& failure) {
-  if (failure.cause == Failure::Cause::refused_input) return failure.detail;
+  if (failure.cause == Failure::Cause::invalid_input) return failure.detail;
   if (failure.cause == Failure::Cause::error) {
     return fmt::format("failed while {}: {}", activity_of(failure.stage), failure.detail);
   }
@@ -47,7 +47,7 @@ std::string describe(const Failure& failure) {
 }
 
 Finding finding_for(const Failure& failure, std::string_view subject) {
-  const bool refused = failure.cause == Failure::Cause::refused_input;
+  const bool refused = failure.cause == Failure::Cause::invalid_input;
   return {.code = code_of(failure.cause),
           .cause = refused ? fmt::format("{} on {}", failure.detail, subject)
                            : fmt::format("{} {}.", subject, describe(failure)),
@@ -155,7 +155,7 @@ std::optional<Message> Worker::next_reply(const std::function<void(double)>& on_
         case Kind::driver_error:
           fail(Failure::Cause::error, body.at(0), message->payload, body.at(1));
         case Kind::usage_error:
-          fail(Failure::Cause::refused_input, body.get<std::string>());
+          fail(Failure::Cause::invalid_input, body.get<std::string>());
       }
     }
   } catch (const ProtocolError& error) {

@@ -94,7 +94,7 @@ TEST_CASE("the GPUs are counted, and only they are held to the speedup", "[gates
 
 TEST_CASE("a missed gate is recorded with the result that missed it", "[gates]") {
   Report run = test::saved_run("report");
-  analysis::apply_gates({.min_speedup = 500, .min_share = 0.97}, run);
+  analysis::apply_gates({.min_speedup = 500, .min_fraction_of_peak = 0.97}, run);
   std::vector<std::string> workloads;
   for (const Result& result : run.results) {
     if (!result.missed_gates.empty()) workloads.push_back(result.workload);
@@ -104,7 +104,7 @@ TEST_CASE("a missed gate is recorded with the result that missed it", "[gates]")
 
 TEST_CASE("each gate on speed says what to do about a miss", "[gates]") {
   Report saved = test::saved_run("report");
-  analysis::apply_gates({.min_speedup = 500, .min_share = 0.97}, saved);
+  analysis::apply_gates({.min_speedup = 500, .min_fraction_of_peak = 0.97}, saved);
   Report slow = test::node_run("now", 0.5);
   analysis::apply_gates({.baseline = test::node_run("then").get<Report>()}, slow);
   const auto fix_of = [](const Report& run, Code code) {

@@ -195,7 +195,7 @@ bool check_saved_runs(std::string_view bytes) {
   return check_however_cut(bytes, [](const std::vector<std::string_view>& pieces) {
     std::vector<std::string> pages;
     saved::DocumentSplitter splitter([&](std::string_view document) {
-      const Report run = saved::run_in(document);
+      const Report run = saved::parse_run(document);
       pages.push_back(render::html(run) + render::csv(run) + render::junit(run) +
                       render::prometheus(run));
       holds(!contains(pages.back(), "\x1b"), "no escape sequence gets through");

@@ -79,8 +79,8 @@ TEST_CASE("a low share is blamed on what the sensors show, where that could caus
     result.metrics = {{.name = "pageable_upload", .share_of_peak = 0.1},
                       {.name = metric, .share_of_peak = 0.4}};
     const auto& specs = workloads::workload_named(workload).metrics;
-    const Metric& low = *runner::lowest_share(result, specs);
-    return runner::explain_low_share(result, low, spec_of(low.name, specs), kH200).cause;
+    const Metric& low = *runner::lowest_fraction_of_peak(result, specs);
+    return runner::explain_low_fraction_of_peak(result, low, spec_of(low.name, specs), kH200).cause;
   };
   CHECK(cause("compute", "fp32") ==
         "H200 reaches only 40% of its compute peak; its sensors show no cause.");
@@ -95,7 +95,8 @@ TEST_CASE("a low share is blamed on what the sensors show, where that could caus
   CHECK_THAT(cause("memory", "copy"), has_text("another process"));
 
   result.metrics[1].share_of_peak = 0.8;
-  CHECK(runner::lowest_share(result, workloads::workload_named("memory").metrics) == nullptr);
+  CHECK(runner::lowest_fraction_of_peak(result, workloads::workload_named("memory").metrics) ==
+        nullptr);
 }
 
 TEST_CASE("healthy consumer and AMD cards do not look slow", "[microbenchmarks]") {
@@ -118,14 +119,15 @@ TEST_CASE("healthy consumer and AMD cards do not look slow", "[microbenchmarks]"
 TEST_CASE("a rate far above what the card can do is refused", "[microbenchmarks]") {
   const GpuReadings sensors = h200_sensors();
   const runner::Hardware hardware{kH200, "sm_90", false, &sensors};
-  CHECK_FALSE(runner::beyond_peak(75e12, Bound::fp32, hardware));
-  CHECK(runner::beyond_peak(100e12, Bound::fp32, hardware));
-  CHECK(runner::beyond_peak(200e12, Bound::fp32, {kH200, "sm_90"}));
+  CHECK_FALSE(runner::exceeds_hardware_limit(75e12, Bound::fp32, hardware));
+  CHECK(runner::exceeds_hardware_limit(100e12, Bound::fp32, hardware));
+  CHECK(runner::exceeds_hardware_limit(200e12, Bound::fp32, {kH200, "sm_90"}));
   Device named = kH200;
   named.architecture = "sm_90";
-  CHECK(runner::beyond_peak(100e12, Bound::fp32, {.device = named, .sensors = hardware.sensors}));
-  CHECK_FALSE(runner::beyond_peak(5e12, Bound::memory, hardware));
-  CHECK(runner::beyond_peak(12e12, Bound::memory, hardware));
+  CHECK(runner::exceeds_hardware_limit(100e12, Bound::fp32,
+                                       {.device = named, .sensors = hardware.sensors}));
+  CHECK_FALSE(runner::exceeds_hardware_limit(5e12, Bound::memory, hardware));
+  CHECK(runner::exceeds_hardware_limit(12e12, Bound::memory, hardware));
 }
 
 TEST_CASE("a slow clock is not called unthrottled where the driver gives no reasons",
@@ -133,9 +135,9 @@ TEST_CASE("a slow clock is not called unthrottled where the driver gives no reas
   Result result{.workload = "compute", .idle = h200_sensors(), .loaded = h200_sensors()};
   result.loaded->core_clock_hz = Reading::of(800e6);
   const auto advice = [&] {
-    return runner::explain_low_share(result, {.name = "fp32", .share_of_peak = 0.4},
-                                     spec_of("fp32", workloads::workload_named("compute").metrics),
-                                     kH200)
+    return runner::explain_low_fraction_of_peak(
+               result, {.name = "fp32", .share_of_peak = 0.4},
+               spec_of("fp32", workloads::workload_named("compute").metrics), kH200)
         .fix.value();
   };
   CHECK_THAT(advice(), has_text("does not say why"));

@@ -19,7 +19,7 @@ namespace {
 std::vector<Json> read_back(std::string_view bytes) {
   std::vector<Json> runs;
   saved::DocumentSplitter splitter(
-      [&](std::string_view document) { runs.emplace_back(saved::run_in(document)); });
+      [&](std::string_view document) { runs.emplace_back(saved::parse_run(document)); });
   for (std::mt19937 random(1); !bytes.empty();) {
     const std::string_view piece = bytes.substr(0, 1 + random() % (random() % 2 == 0 ? 3 : 5000));
     splitter.feed(piece);
@@ -60,7 +60,7 @@ TEST_CASE("every saved run of schema 1 opens whole, and still meets the schema",
   CAPTURE(name);
   const Json saved = test::saved_run(name);
   CHECK(test::schema_violations(saved).empty());
-  const Report report = saved::run_in(saved.dump());
+  const Report report = saved::parse_run(saved.dump());
   for (const Json& change : Json::diff(saved, Json::parse(Json(report).dump()))) {
     CAPTURE(change.dump());
     CHECK(change["op"] == "add");
@@ -111,7 +111,8 @@ TEST_CASE("the lines of several tasks are told apart, by their labels or their t
 }
 
 TEST_CASE("text from a saved run cannot drive a terminal", "[saved]") {
-  CHECK(saved::run_in(test::node_run("a\x1b[2J\nb").dump()).system.hostname == "a\\x1b[2J\\x0ab");
+  CHECK(saved::parse_run(test::node_run("a\x1b[2J\nb").dump()).system.hostname ==
+        "a\\x1b[2J\\x0ab");
 }
 
 TEST_CASE("a run with any one value changed is refused or shown, and never crashes", "[saved]") {
@@ -125,7 +126,7 @@ TEST_CASE("a run with any one value changed is refused or shown, and never crash
     run[Json::json_pointer(place.key())] = odd[random() % odd.size()];
     CAPTURE(place.key());
     try {
-      const Report report = saved::run_in(run.dump());
+      const Report report = saved::parse_run(run.dump());
       REQUIRE_NOTHROW(render::html(report) + render::csv(report) + render::junit(report) +
                       render::prometheus(report));
       ++shown;
@@ -137,7 +138,7 @@ TEST_CASE("a run with any one value changed is refused or shown, and never crash
 }
 
 TEST_CASE("an anonymous report has no names, homes or UUIDs, and all else", "[saved]") {
-  Report report = saved::run_in(test::node_run("gpu.lab.example").dump());
+  Report report = saved::parse_run(test::node_run("gpu.lab.example").dump());
   report.findings = {
       {.code = FindingCode::from_saved_run("not_in_group"),
        .cause = "On gpu, /home/saved/lib and /srv/me/lib are unreadable.",
@@ -183,6 +184,6 @@ TEST_CASE("the interleaved lines of any launcher's log give each writer's run", 
 TEST_CASE("a seed that jq has rounded is not shown as another", "[saved]") {
   Json run = test::node_run("a");
   for (Json& result : run["results"]) result["job"]["seed"] = 18446744073709552000.0;
-  CHECK_THAT(render::full_text(saved::run_in(run.dump()), {.columns = 200}),
+  CHECK_THAT(render::full_text(saved::parse_run(run.dump()), {.columns = 200}),
              has_text("about 1.84467e+19 (rounded"));
 }

@@ -12,7 +12,7 @@ inline constexpr double kDefaultTolerance = 0.1;
 struct Gates {
   std::optional<unsigned> gpus;
   std::optional<double> min_speedup;
-  std::optional<double> min_share;  ///< of the peak, as a fraction
+  std::optional<double> min_fraction_of_peak;  ///< of the peak, as a fraction
   std::optional<Report> baseline;
   double tolerance = kDefaultTolerance;
 };
@@ -23,8 +23,8 @@ bool can_be_baseline(const Report& report);
 /// Adds an error, and the status below_expectation, for each gate that the run misses.
 void apply_gates(const Gates& gates, Report& report);
 
-/// The workloads that Gates::min_share judges by.
-workloads::Workloads workloads_for_share();
+/// The workloads that Gates::min_fraction_of_peak judges by.
+workloads::Workloads workloads_for_peak_gate();
 
 /// --strict: makes an error of each warning, unless the run has failed anyway.
 void promote_warnings(Report& report);

@@ -94,7 +94,7 @@ class Event : public Interface {
   /// Also true if it has failed, which wait() then reports.
   [[nodiscard]] virtual bool has_ended() const = 0;
   /// Once it has ended. Nothing if the device keeps no time.
-  [[nodiscard]] virtual std::optional<EventTimes> claimed_times() const = 0;
+  [[nodiscard]] virtual std::optional<EventTimes> reported_times() const = 0;
 
   /// Waits for its end. Gives its time by the device's clock, if that can be believed.
   std::optional<Seconds> finish();

@@ -10,7 +10,7 @@ struct SocGpu {
   std::string_view kernel_driver;
   std::string_view rusticl_name = {};  ///< for RUSTICL_ENABLE; empty if rusticl cannot drive it
   std::string_view first_mesa = {};
-  std::string_view other_route = {};  ///< what else computes on it, as a sentence
+  std::string_view alternative = {};  ///< what else computes on it, as a sentence
 };
 
 /// Nothing for a driver that gpucheck has not heard of.

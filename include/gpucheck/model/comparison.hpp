@@ -65,7 +65,7 @@ struct Comparison {
 };
 
 /// A run failed, lacks a GPU or is slow.
-inline bool has_trouble(const Comparison& comparison) {
+inline bool has_problems(const Comparison& comparison) {
   return !comparison.outliers.empty() ||
          std::ranges::any_of(comparison.runs, [](const ComparedRun& run) {
            return run.has_failed || run.lacks_gpu;

@@ -42,7 +42,8 @@ inline bool is_link(Bound bound) {
 struct MetricSpec {
   std::string_view name, label, unit;
   Bound bound = Bound::none;
-  double healthy_share = 0;  ///< of the peak, that any healthy card reaches; 0 if none can be named
+  double healthy_fraction =
+      0;  ///< of the peak, that any healthy card reaches; 0 if none can be named
 };
 
 /// One measured number.

@@ -58,7 +58,7 @@ struct Speedup {
 };
 
 /// A device's part in a job that several shared.
-struct Share {
+struct Partition {
   double fraction = 0;
   double throughput_alone = 0;  ///< on the job's first chunks, with the others at rest
 };
@@ -82,7 +82,7 @@ struct Result {
   std::optional<std::uint64_t> size;            ///< of a job that has no other terms
   Json values = Json::array();
   std::vector<Metric> metrics;
-  std::optional<Share> share;
+  std::optional<Partition> share;
   std::vector<SweepPoint> points;
   std::optional<BreakEven> break_even;
   std::optional<StressRecord> stress;

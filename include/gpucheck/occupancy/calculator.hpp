@@ -5,7 +5,7 @@
 
 namespace gpucheck::occupancy {
 
-inline constexpr unsigned kLargestGroup = 1024;
+inline constexpr unsigned kMaxGroupSize = 1024;
 
 /// Nothing unless its occupancy limits are known.
 std::optional<hardware::Architecture> find_limits(std::string_view name);

@@ -23,7 +23,7 @@ CompilerReports read_ptxas_log(std::string_view log);
 std::optional<unsigned> launch_bounds_in(std::string_view ptx, const std::string& kernel);
 
 /// Whether the tables that an ELF file's header points to lie within it. Drivers do not look.
-bool is_whole_elf(std::string_view binary);
+bool is_complete_elf(std::string_view binary);
 
 /// From the metadata note of an AMD code object. Empty for any other bytes.
 CompilerReports read_amd_code_object(std::string_view binary);

@@ -37,7 +37,7 @@ class Observer {
   [[nodiscard]] EnvironmentChanges environment() const;
 
   /// To be called often while the command runs.
-  void look();
+  void poll();
 
   /// So far. Cheap.
   [[nodiscard]] LaunchCounts launches() const;

@@ -11,8 +11,9 @@ enum class EventKind : std::uint32_t {
   started,       ///< a program, with the observer in it; text: its file
   executing,     ///< a program is about to be; text: its file
   not_executed,  ///< that failed
-  sought,  ///< name: a GPU library; text: who wants it; value: 1 if the program is linked with it
-  loaded,  ///< text: the path of a GPU library, or of a framework's
+  requested,    ///< name: a GPU library; text: who wants it; value: 1 if the program is linked with
+                ///< it
+  loaded,       ///< text: the path of a GPU library, or of a framework's
   blind_spot,   ///< value: a BlindSpot; name: the function, if any; text: the library that calls it
   initialised,  ///< name: the call; value: its result
   variable,     ///< name and text: one that bears on the GPU, as it was then
@@ -38,7 +39,7 @@ enum class BlindSpot {
 };
 
 /// In bytes; the rest is cut off.
-inline constexpr std::size_t kLongestEventText = 424;
+inline constexpr std::size_t kMaxEventTextBytes = 424;
 
 /// All that it records of the environment: what chooses the visible devices, and OpenCL's drivers.
 inline constexpr std::array kDeviceVariables = {"CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",

@@ -26,7 +26,7 @@ class UserProcess {
   std::optional<ExitStatus> wait(std::chrono::milliseconds limit);
 
   /// Whether a process of its tree is still running.
-  [[nodiscard]] static bool has_survivors();
+  [[nodiscard]] static bool has_live_descendants();
 
   /// User and system time of the command and of its descendants that have ended.
   [[nodiscard]] std::chrono::duration<double> cpu_time() const;

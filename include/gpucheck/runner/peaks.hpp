@@ -27,16 +27,17 @@ void set_peak(Throughput& throughput, double special_functions, const Device& de
 inline constexpr const char* kPeakCheck = "peak";
 
 /// For a rate that this card could not reach at any clock: the rate and that limit, in words.
-std::optional<std::string> beyond_peak(double rate, Bound bound, const Hardware& hardware);
+std::optional<std::string> exceeds_hardware_limit(double rate, Bound bound,
+                                                  const Hardware& hardware);
 
 /// The metric that is furthest below what healthy cards reach; null if none is below.
-const Metric* lowest_share(const Result& result, std::span<const MetricSpec> specs);
+const Metric* lowest_fraction_of_peak(const Result& result, std::span<const MetricSpec> specs);
 
 /// For a busy card whose clock alone keeps it far below its peak.
 std::optional<Finding> low_clock(const Device& device, const GpuReadings& loaded);
 
 /// From the result's readings, where it has any.
-Finding explain_low_share(const Result& result, const Metric& metric, const MetricSpec& spec,
-                          const Device& device);
+Finding explain_low_fraction_of_peak(const Result& result, const Metric& metric,
+                                     const MetricSpec& spec, const Device& device);
 
 }  // namespace gpucheck::runner

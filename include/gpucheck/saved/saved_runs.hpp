@@ -19,14 +19,14 @@ inline constexpr std::size_t kMaxDocumentBytes = 64 << 20;
 /// DocumentSplitter can sort its lines from those of other tasks that share the pipe.
 std::string tagged_lines(std::string_view json, unsigned task);
 
-inline constexpr const char* kNoRun = "it is JSON, but no run of gpucheck";
+inline constexpr const char* kNotASavedRun = "it is JSON, but no run of gpucheck";
 
 /// The lines of a log that belong to no run.
 struct SkippedLines {
   std::size_t count = 0;
   std::vector<std::string> first;  ///< a few, printable
   std::vector<std::string>
-      absentees;  ///< a line of each writer that gave no run, though its like did
+      missing_nodes;  ///< a line of each writer that gave no run, though its like did
 };
 
 /// Reads UTF-8 or UTF-16 with any line ends, in memory that does not grow with the number of
@@ -60,7 +60,7 @@ class DocumentSplitter {
 
 /// The run in a JSON document of any release, with all its text made printable. Throws UsageError,
 /// giving only the cause.
-Report run_in(std::string_view document);
+Report parse_run(std::string_view document);
 
 /// Takes out the host's and the user's names, home folders and UUIDs. `names` adds to those that
 /// the report itself reveals.

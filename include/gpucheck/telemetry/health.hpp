@@ -47,7 +47,7 @@ struct HealthReadings {
 };
 
 /// For a GPU that no source speaks of.
-HealthReadings unread_health(GpuReadings gpu, const std::string& why);
+HealthReadings unavailable_health(GpuReadings gpu, const std::string& why);
 
 /// An error that NVIDIA's driver logged.
 struct Xid {
@@ -76,8 +76,8 @@ struct HealthVerdict {
 };
 
 /// For one of the cards of `before`. `after` is null if the load was cut short.
-HealthVerdict judge_health(const HealthReadings& card, const HealthSample& before,
-                           const HealthSample* after);
+HealthVerdict evaluate_health(const HealthReadings& card, const HealthSample& before,
+                              const HealthSample* after);
 
 /// The same card in another sample, or null.
 const HealthReadings* find_card(const HealthReadings& card, const HealthSample& sample);

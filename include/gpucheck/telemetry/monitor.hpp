@@ -38,7 +38,7 @@ class Monitor {
 
   /// Two steps, so that other work can go on between them. A source that is stuck or has died
   /// gives no card. A monitor serves either these or sample().
-  void ask_for_health();
+  void request_health();
   std::vector<HealthReadings> await_health(Seconds timeout);
 
   /// Whether a source still owes an answer.

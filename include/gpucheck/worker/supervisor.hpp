@@ -42,7 +42,7 @@ class Supervisor {
   [[nodiscard]] Supervisor without_progress() const;
 
   /// The same, with only this share of the time that is left.
-  [[nodiscard]] Supervisor for_side_work(double share) const;
+  [[nodiscard]] Supervisor with_time_fraction(double share) const;
 
   [[nodiscard]] std::optional<Seconds> time_left() const;
 

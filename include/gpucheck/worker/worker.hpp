@@ -21,7 +21,7 @@ std::string_view activity_of(Stage stage);
 
 /// How a worker failed. All of its text is printable.
 struct Failure {
-  enum class Cause { error, crash, exit, hang, refused_input };
+  enum class Cause { error, crash, exit, hang, invalid_input };
 
   Cause cause = Cause::error;
   Stage stage = Stage::loading;

@@ -18,7 +18,7 @@ struct CuEvent final : Event {
     return GPUCHECK_CU(cuEventQuery)(end.get()) != driver::NOT_READY;
   }
 
-  [[nodiscard]] std::optional<EventTimes> claimed_times() const override {
+  [[nodiscard]] std::optional<EventTimes> reported_times() const override {
     float milliseconds = 0;
     if (GPUCHECK_CU(cuEventElapsedTime)(&milliseconds, start.get(), end.get()) != driver::SUCCESS)
       return std::nullopt;

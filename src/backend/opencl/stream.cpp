@@ -26,7 +26,7 @@ struct ClEvent final : Event {
     return state;
   }
 
-  [[nodiscard]] std::optional<EventTimes> claimed_times() const override {
+  [[nodiscard]] std::optional<EventTimes> reported_times() const override {
     const auto start = stamp(CL_PROFILING_COMMAND_START);
     const auto end = stamp(CL_PROFILING_COMMAND_END);
     if (!start || !end) return std::nullopt;

@@ -50,7 +50,7 @@ ProgramEvidence gather_for_program(const ProgramRun& run, const std::filesystem:
     constexpr std::string_view kMark = "-packages/";
     const std::string path = std::filesystem::path(event.text).generic_string();
     const std::size_t mark = path.find(kMark);
-    if ((event.kind != os::EventKind::loaded && event.kind != os::EventKind::sought) ||
+    if ((event.kind != os::EventKind::loaded && event.kind != os::EventKind::requested) ||
         mark == std::string::npos)
       continue;
     const std::string site = path.substr(0, mark + kMark.size());

@@ -74,7 +74,7 @@ EnvironmentChanges Observer::environment() const {
   return {{"LD_AUDIT", joined(auditors, ":")}, {observer::kJournalVariable, state_->journal_path}};
 }
 
-void Observer::look() {}  // the processes report by themselves
+void Observer::poll() {}  // the processes report by themselves
 
 LaunchCounts Observer::launches() const {
   const observer::Journal& journal = *state_->journal;

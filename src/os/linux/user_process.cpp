@@ -172,7 +172,7 @@ std::optional<ExitStatus> UserProcess::wait(std::chrono::milliseconds limit) {
 
 std::chrono::duration<double> UserProcess::cpu_time() const { return state_->cpu_time; }
 
-bool UserProcess::has_survivors() { return !living_tree().empty(); }
+bool UserProcess::has_live_descendants() { return !living_tree().empty(); }
 
 bool UserProcess::includes(const ProcessUse& process) { return is_descendant(process.pid); }
 

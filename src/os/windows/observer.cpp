@@ -77,7 +77,7 @@ Observer::Observer() : state_(std::make_unique<State>()) {}
 
 Observer::~Observer() = default;
 
-void Observer::look() {
+void Observer::poll() {
   const auto start = std::chrono::steady_clock::now();
   if (start < state_->next_look) return;
   for (const int id : user_process_tree()) state_->look_at(id);

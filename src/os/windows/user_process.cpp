@@ -53,7 +53,7 @@ std::vector<int> user_process_tree() {
   return command_job != nullptr ? command_job->living() : std::vector<int>();
 }
 
-bool UserProcess::has_survivors() {
+bool UserProcess::has_live_descendants() {
   // A process stays in its job for a moment after its end, and a console's host for longer.
   const auto is_any_left = [] {
     auto names = process_names();

@@ -86,8 +86,8 @@ class DrmSource final : public Source {
     for (const os::PciGpu& card : cards_) {
       if (!is_ours(card)) continue;
       std::vector<ProcessUse> none;
-      HealthReadings& health =
-          all.emplace_back(unread_health(read_card(card, none), "this driver does not report it"));
+      HealthReadings& health = all.emplace_back(
+          unavailable_health(read_card(card, none), "this driver does not report it"));
       const auto& reasons = health.gpu.throttle_reasons;
       health.signals[Signal::thermal_throttling] =
           reasons ? Reading::of(static_cast<double>(std::ranges::count(*reasons, "thermal")))

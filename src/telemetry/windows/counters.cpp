@@ -153,8 +153,8 @@ class CounterSource final : public Source {
           std::ranges::any_of(all, is_listed))
         continue;
       all.push_back(
-          unread_health(Card(adapter, name_from_ids(*card)).readings("it was not asked for"),
-                        "Windows does not report it"));
+          unavailable_health(Card(adapter, name_from_ids(*card)).readings("it was not asked for"),
+                             "Windows does not report it"));
     }
     return all;
   }

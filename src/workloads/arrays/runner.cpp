@@ -37,7 +37,7 @@ void sweep_one(const RunContext& context, WorkerGroup& workers, DeviceRun& run) 
   if (reply.fault) return workers.fail_check(run, "reference", *reply.fault);
   if (reply.points.empty()) {
     throw worker::Failed(
-        {.cause = worker::Failure::Cause::refused_input,
+        {.cause = worker::Failure::Cause::invalid_input,
          .detail = fmt::format("--sizes: there is not enough memory for {} elements", sizes[0])});
   }
   if (reply.points.size() < sizes.size()) {

@@ -313,7 +313,7 @@ void bench(const RunContext& context) {
             waiting_shares[run.result.device] = accumulator.waiting_share();
           const runner::Hardware hardware{.device = run.target.device,
                                           .sensors = runner::idle_readings(context, run)};
-          if (const auto excess = runner::beyond_peak(
+          if (const auto excess = runner::exceeds_hardware_limit(
                   kMinOperationsPerStep * run.result.throughput->value, Bound::fp32, hardware))
             return workers.fail_check(run, runner::kPeakCheck, "its rate would take " + *excess);
           if (shows_peak(job, hardware.device))

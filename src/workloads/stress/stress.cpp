@@ -62,7 +62,7 @@ StressRecord memory_budget(const Options& options, const MemoryInfo& memory,
   const double wanted = options.memory_bytes ? static_cast<double>(*options.memory_bytes)
                                              : free * options.memory_share.value_or(usual_share);
   if (wanted > free || (free == 0 && options.memory_share != 0.0)) {
-    throw worker::Failed({.cause = worker::Failure::Cause::refused_input,
+    throw worker::Failed({.cause = worker::Failure::Cause::invalid_input,
                           .detail = fmt::format("--memory: only {:.0f} MiB are free",
                                                 std::floor(free / kGranuleBytes))});
   }

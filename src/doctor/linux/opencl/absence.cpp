@@ -65,7 +65,7 @@ Fault platform_gpu_unused(const Evidence& evidence, const os::PlatformGpu& gpu) 
                     fmt::format("No OpenCL driver for the {} GPU is installed.", gpu.driver), seen,
                     use_rusticl(evidence.host, known.rusticl_name, known.first_mesa));
   }
-  std::string fix(known.other_route);
+  std::string fix(known.alternative);
   if (!known.rusticl_name.empty())
     fix = fmt::format("Mesa's rusticl supports it from version {} on, if it was built for it.",
                       known.first_mesa);

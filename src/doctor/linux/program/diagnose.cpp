@@ -56,7 +56,7 @@ ProgramEvidence since_last_launch(ProgramEvidence evidence) {
   using enum os::EventKind;
   ProgramRun& run = evidence.run;
   std::erase_if(run.events, [&](const os::ObservedEvent& event) {
-    const bool may_be_cause = event.kind == sought || event.kind == failed ||
+    const bool may_be_cause = event.kind == requested || event.kind == failed ||
                               event.kind == used_after_fork || event.kind == log ||
                               (event.kind == initialised && event.value != 0);
     return may_be_cause && event.launches < run.use.kernel_launches;

@@ -29,7 +29,7 @@ std::optional<std::string> value_seen(const ProgramRun& run, const os::ObservedE
 std::optional<std::string> inherited_value(const ProgramEvidence& evidence, const char* name) {
   const os::Environment& own = evidence.host.environment;
   if (!own.contains(name)) return std::nullopt;
-  return printable(own.at(name).substr(0, os::kLongestEventText));
+  return printable(own.at(name).substr(0, os::kMaxEventTextBytes));
 }
 
 // The last, since a wrapper may have looked before it changed anything.

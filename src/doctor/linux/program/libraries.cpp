@@ -31,7 +31,7 @@ void set_library_path(Finding& finding, const std::vector<std::string>& folders)
 std::optional<Finding> missing_library(const ProgramEvidence& evidence) {
   const ProgramRun& run = evidence.run;
   for (const os::ObservedEvent& wish : run.events) {
-    if (wish.kind != os::EventKind::sought || !is_essential(wish.name) ||
+    if (wish.kind != os::EventKind::requested || !is_essential(wish.name) ||
         wish.name == family_of(wish.name))
       continue;
     // A program that tries several versions is content with one; what it is linked with, it needs.

@@ -93,8 +93,8 @@ std::optional<Api> likely_api(const ProgramRun& run, bool has_nvidia_gpu) {
   if (run.first(EventKind::initialised, "cl") != nullptr &&
       run.first(EventKind::device, "cuda") == nullptr)
     return Api::opencl;
-  return has_nvidia_gpu || run.first(EventKind::sought, "libcuda.so") != nullptr ? Api::cuda
-                                                                                 : Api::opencl;
+  return has_nvidia_gpu || run.first(EventKind::requested, "libcuda.so") != nullptr ? Api::cuda
+                                                                                    : Api::opencl;
 }
 
 }  // namespace gpucheck::doctor

@@ -144,7 +144,7 @@ void la_activity(uintptr_t* /*cookie*/, unsigned state) {
 
 char* la_objsearch(const char* name, uintptr_t* cookie, unsigned step) {
   if (shared != nullptr && step == LA_SER_ORIG && is_gpu_library(file_name(name)))
-    note(EventKind::sought, file_name(name), reinterpret_cast<link_map*>(*cookie)->l_name,
+    note(EventKind::requested, file_name(name), reinterpret_cast<link_map*>(*cookie)->l_name,
          has_started ? 0 : 1);
   return const_cast<char*>(name);
 }

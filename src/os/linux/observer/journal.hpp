@@ -23,7 +23,7 @@ struct Record {
   std::int64_t value;
   std::uint64_t launches;  ///< on GPUs, before it
   std::array<char, 64> name;
-  std::array<char, kLongestEventText> text;
+  std::array<char, kMaxEventTextBytes> text;
 };
 
 struct Journal {

@@ -23,11 +23,11 @@ std::string read_bytes(Argument file, std::size_t limit, const worker::Superviso
 
 std::string read_text(Argument file, std::size_t limit, const worker::Supervisor& supervisor) {
   const std::string bytes = read_bytes(file, limit, supervisor);
-  std::string text = to_utf8(bytes, encoding_of(bytes)).value_or(bytes);
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  if (text.find('\0') != std::string::npos)
-    throw_usage_error(file, "it is not plain text; save it as UTF-8");
-  return text;
+  try {
+    return decoded_text(bytes);
+  } catch (const UsageError& error) {
+    throw_usage_error(file, error.what());
+  }
 }
 
 std::string read_compiler_options(Argument file, const worker::Supervisor& supervisor) {
@@ -37,7 +37,7 @@ std::string read_compiler_options(Argument file, const worker::Supervisor& super
     if (line.empty() || line.starts_with('#')) continue;
     lines.push_back(printable(line));
     if (lines.back().size() != line.size()) {
-      throw_usage_error(file, "it is not plain text; save the compiler options as UTF-8");
+      throw_usage_error(file, "it holds a control character; save it as plain UTF-8 text");
     }
   }
   return joined(lines, " ");
@@ -69,7 +69,8 @@ saved::SkippedLines read_runs(Argument file, const worker::Supervisor& superviso
       supervisor.checkpoint();
       splitter.feed(bytes);
       if ((since_document += bytes.size()) > 4 * saved::kMaxDocumentBytes)
-        throw UsageError("it goes on and on without a whole document");
+        throw UsageError(fmt::format("it has no complete JSON document in {} MiB",
+                                     4 * saved::kMaxDocumentBytes >> 20));
     });
     skipped = splitter.finish();
   } catch (const std::system_error& error) {

@@ -13,7 +13,7 @@ namespace gpucheck::app {
 
 std::string read_bytes(Argument file, std::size_t limit, const worker::Supervisor& supervisor);
 
-/// Without its byte order mark.
+/// The file as UTF-8, without a byte order mark.
 std::string read_text(Argument file, std::size_t limit, const worker::Supervisor& supervisor);
 
 /// The options on one line. The file may have a BOM, CRLF, several lines and # comments.

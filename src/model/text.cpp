@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "gpucheck/model/errors.hpp"
+
 namespace gpucheck {
 namespace {
 
@@ -21,23 +23,29 @@ std::u32string code_points(std::string_view text) {
 
 }  // namespace
 
-Encoding encoding_of(std::string_view start) {
-  if (start.size() < 2) return Encoding::utf8;
-  if (start.starts_with("\xFF\xFE") || start[1] == 0) return Encoding::utf16_little;
-  return start.starts_with("\xFE\xFF") || start[0] == 0 ? Encoding::utf16_big : Encoding::utf8;
+bool is_utf16(std::string_view bytes) {
+  return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
 }
 
-std::optional<std::string> to_utf8(std::string_view bytes, Encoding encoding) {
-  if (encoding == Encoding::utf8) return std::string(bytes);
-  const std::size_t high = encoding == Encoding::utf16_big ? 0 : 1;
+std::optional<std::string> from_utf16(std::string_view bytes) {
+  if (bytes.size() % 2 != 0) return std::nullopt;
+  const std::size_t high = bytes.starts_with('\xFE') ? 0 : 1;
   std::u16string units;
-  for (; bytes.size() >= 2; bytes.remove_prefix(2))
+  for (bytes.remove_prefix(2); !bytes.empty(); bytes.remove_prefix(2))
     units += static_cast<char16_t>(bytes[high] << 8 | static_cast<unsigned char>(bytes[1 - high]));
   try {
     return utf8::utf16to8(units);
   } catch (const utf8::exception&) {
     return std::nullopt;
   }
+}
+
+std::string decoded_text(std::string_view bytes) {
+  if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
+  auto text = is_utf16(bytes) ? from_utf16(bytes) : std::string(bytes);
+  if (!text) throw UsageError("it has a UTF-16 byte order mark, but is not valid UTF-16");
+  if (!utf8::is_valid(*text) || text->find('\0') != std::string::npos) throw UsageError(kNotText);
+  return std::move(*text);
 }
 
 std::string printable(std::string_view bytes) {
@@ -59,11 +67,24 @@ std::string printable(std::string_view bytes) {
 
 std::size_t length_of(std::string_view text) { return code_points(text).size(); }
 
-std::string shortened(std::string_view text, std::size_t limit) {
-  const std::u32string codes = code_points(text);
-  if (codes.size() <= limit) return std::string(text);
-  const std::string_view mark = std::string_view("...").substr(0, limit);
-  return utf8::utf32to8(codes.substr(0, limit - mark.size())).append(mark);
+std::size_t display_width(std::string_view text) {
+  // fmt measures text only to pad it. No text has more columns than bytes.
+  const std::size_t padding = fmt::format("{:{}}", text, text.size()).size() - text.size();
+  return text.size() - padding;
+}
+
+std::string shortened(std::string_view text, std::size_t columns) {
+  if (display_width(text) <= columns) return std::string(text);
+  const std::string_view mark = std::string_view("...").substr(0, columns);
+  std::string kept;
+  std::size_t width = mark.size();
+  for (const char32_t code : code_points(text)) {
+    const std::string character = utf8::utf32to8(std::u32string(1, code));
+    width += display_width(character);
+    if (width > columns) break;
+    kept += character;
+  }
+  return kept.append(mark);
 }
 
 std::string shell_word(std::string_view bytes) {

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <utility>
+
 #include "document_scanner.hpp"
 #include "gpucheck/model/errors.hpp"
 #include "log_prefix.hpp"
@@ -15,6 +17,9 @@ constexpr std::string_view kTagStart = "\t\t \t";
 
 // A longer line is passed on in pieces.
 constexpr std::size_t kLongestHeldLine = 64 << 10;
+
+// UTF-16 is decoded in one piece, so all of it is held.
+constexpr std::size_t kMaxUtf16Bytes = 2 * kMaxDocumentBytes;
 
 std::string_view tag_of(std::string_view line) {
   const std::string_view blanks = line.substr(line.find_last_not_of(" \t") + 1);
@@ -52,6 +57,7 @@ class DocumentSplitter::Writers {
     while (is_whole && line.ends_with('\r')) line.remove_suffix(1);
     has_begun_run_ = has_begun_run_ || contains(line, R"("name":"gpucheck")") ||
                      contains(line, R"("name": "gpucheck")");
+    if (line.find('\0') != std::string_view::npos) throw UsageError(kNotText);
     if (!is_within_line_) {
       if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
       const std::string_view whole = line;
@@ -137,8 +143,6 @@ class DocumentSplitter::Writers {
 
   void skip(std::string_view line) {
     constexpr std::size_t kMaxShown = 5;
-    if (line.find('\0') != std::string_view::npos)
-      throw UsageError(no_document_at(line));  // no log
     if (trimmed(line).empty() || skipped_.count++ >= kMaxShown) return;
     skipped_.first.push_back(shortened(printable(trimmed(line).substr(0, 400)), 120));
   }
@@ -161,26 +165,23 @@ DocumentSplitter::DocumentSplitter(std::function<void(std::string_view)> take)
 
 DocumentSplitter::~DocumentSplitter() = default;
 
-bool DocumentSplitter::has_begun_run() const { return writers_->has_begun_run(); }
+bool DocumentSplitter::has_begun_run() const {
+  return writers_->has_begun_run() || is_utf16(undecoded_);
+}
 
 void DocumentSplitter::feed(std::string_view bytes) {
   undecoded_ += bytes;
-  if (undecoded_.size() < 2) return;
-  if (!encoding_) encoding_ = encoding_of(undecoded_);
-  std::size_t whole = undecoded_.size();
-  if (encoding_ != Encoding::utf8) {
-    // Half a code unit, or half a surrogate pair, waits for the rest.
-    whole -= whole % 2;
-    if ((undecoded_[whole - (encoding_ == Encoding::utf16_big ? 2 : 1)] & 0xFC) == 0xD8) whole -= 2;
-  }
-  const auto text = to_utf8(std::string_view(undecoded_).substr(0, whole), *encoding_);
-  if (!text) throw UsageError("it starts as UTF-16, but is not");
-  undecoded_.erase(0, whole);
-  feed_text(*text);
+  is_utf8_ = is_utf8_ || (undecoded_.size() >= 2 && !is_utf16(undecoded_));
+  if (is_utf8_) feed_text(std::exchange(undecoded_, {}));
+  if (undecoded_.size() > kMaxUtf16Bytes)
+    throw UsageError(
+        fmt::format("it is UTF-16 and larger than {} MiB; save it as UTF-8", kMaxUtf16Bytes >> 20));
 }
 
 SkippedLines DocumentSplitter::finish() {
-  if (encoding_.value_or(Encoding::utf8) == Encoding::utf8) feed_text(undecoded_);
+  const std::string rest = decoded_text(undecoded_);
+  undecoded_.clear();
+  feed_text(rest);
   writers_->take_line(line_, true);
   return writers_->finish();
 }

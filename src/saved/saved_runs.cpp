@@ -1,6 +1,7 @@
 #include "gpucheck/saved/saved_runs.hpp"
 
 #include <fmt/format.h>
+#include <utf8.h>
 
 #include <algorithm>
 
@@ -87,6 +88,7 @@ Report parse_run(std::string_view document) {
     Json json = Json::parse(document);
     return report_from(json);
   } catch (const Json::parse_error& error) {
+    if (!utf8::is_valid(document)) throw UsageError(kNotText);
     throw UsageError("it is not valid JSON: " + parse_error_text(error));
   } catch (const Json::exception& error) {
     throw UsageError("it is damaged: " + parse_error_text(error));

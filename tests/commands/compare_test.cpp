@@ -244,7 +244,7 @@ TEST_CASE("a bad file exits 2, with its name and the cause", "[compare]") {
       {std::string("\x7f"
                    "ELF\x02\x01\x01\0\0",
                    9),
-       "where a JSON document should start"},
+       "it is not UTF-8 text"},
       {R"({"name": "gpucheck"})", "no run of gpucheck"},
       {"[]", "no run of gpucheck"},
       {R"({"a": nope})", "not valid JSON"},

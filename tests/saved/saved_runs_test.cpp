@@ -83,12 +83,34 @@ TEST_CASE("a run reads the same however it was saved", "[saved]") {
   for (const std::string& variant :
        {"\xEF\xBB\xBF" + clean, each_line(clean, "", "\r\n"), each_line(clean, "", "\r"),
         as_utf16(each_line(clean, "", "\r\n"), false), as_utf16(clean, true),
-        as_utf16(clean, false).substr(2), each_line(clean, "12: ", "\n"), chopped, run.dump(),
-        run.dump(1, '\t'), "srun: job 5 queued\n" + clean + "\n\n", '[' + clean + ']',
+        each_line(clean, "12: ", "\n"), chopped, run.dump(), run.dump(1, '\t'),
+        "srun: job 5 queued\n" + clean + "\n\n", '[' + clean + ']',
         saved::tagged_lines(clean, 5)}) {
     CAPTURE(printable(variant.substr(0, 40)));
     CHECK(read_back(variant) == expected);
   }
+}
+
+TEST_CASE("runs that were appended to one UTF-16 file are all read", "[saved]") {
+  const std::string first = test::node_run("a").dump(2) + "\r\n";
+  const std::string second = as_utf16(test::node_run("b").dump(2) + "\r\n", false);
+  const auto expected = read_back(first + test::node_run("b").dump());
+  REQUIRE(expected.size() == 2);
+  CHECK(read_back(as_utf16(first, false) + second) == expected);
+  CHECK(read_back(as_utf16(first, false) + second.substr(2)) == expected);
+}
+
+TEST_CASE("a run in another encoding is refused, and the message says so", "[saved]") {
+  const std::string clean = test::node_run("Z\u00FCrich").dump(2);
+  const std::string utf16 = as_utf16(clean, false);
+  std::string latin1 = clean;
+  latin1.replace(latin1.find("\u00FC"), 2, "\xFC");
+  CHECK_THROWS_WITH(read_back(latin1), kNotText);
+  CHECK_THROWS_WITH(read_back(utf16.substr(2)), kNotText);
+  CHECK_THROWS_WITH(read_back(as_utf16(clean, true).substr(2)), kNotText);
+  CHECK_THROWS_WITH(read_back(utf16 + ' '), has_text("not valid UTF-16"));
+  // Another program's line in a log is skipped, whatever its encoding.
+  CHECK(read_back("caf\xE9\n" + clean) == read_back(clean));
 }
 
 TEST_CASE("the lines of several tasks are told apart, by their labels or their tags", "[saved]") {

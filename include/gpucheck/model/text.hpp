@@ -12,12 +12,20 @@ namespace gpucheck {
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-enum class Encoding { utf8, utf16_little, utf16_big };
+/// Why bytes are refused as text, with what to do about it.
+inline constexpr const char* kNotText =
+    "it is not UTF-8 text; save it as UTF-8, or as UTF-16 with a byte order mark";
 
-/// From the first two bytes of a text that starts with a byte order mark or an ASCII character.
-Encoding encoding_of(std::string_view start);
-/// Nothing for UTF-16 that is broken.
-std::optional<std::string> to_utf8(std::string_view bytes, Encoding encoding);
+/// Whether `bytes` start with a UTF-16 byte order mark. Nothing else marks text as UTF-16.
+bool is_utf16(std::string_view bytes);
+
+/// Converts bytes for which is_utf16() holds to UTF-8, and drops the mark. Returns nothing if they
+/// are not valid UTF-16.
+std::optional<std::string> from_utf16(std::string_view bytes);
+
+/// The text of a file in UTF-8 or marked UTF-16, as UTF-8 without a byte order mark. Throws
+/// UsageError, which gives only the cause.
+std::string decoded_text(std::string_view bytes);
 
 /// Makes foreign bytes safe for a terminal and for JSON: valid UTF-8 on one line, with control
 /// characters and broken sequences spelled out, as in \x1b.
@@ -26,8 +34,11 @@ std::string printable(std::string_view bytes);
 /// The number of code points in valid UTF-8.
 std::size_t length_of(std::string_view text);
 
-/// Cuts valid UTF-8 to `limit` code points, marking the cut with "...".
-std::string shortened(std::string_view text, std::size_t limit);
+/// The columns that a terminal uses for valid UTF-8. A CJK character or an emoji takes two.
+std::size_t display_width(std::string_view text);
+
+/// Cuts valid UTF-8 to at most `columns` of display width, marking the cut with "...".
+std::string shortened(std::string_view text, std::size_t columns);
 
 /// One word for a POSIX shell, quoted only if it has to be.
 std::string shell_word(std::string_view bytes);

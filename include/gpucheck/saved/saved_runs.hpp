@@ -29,9 +29,10 @@ struct SkippedLines {
       missing_nodes;  ///< a line of each writer that gave no run, though its like did
 };
 
-/// Reads UTF-8 or UTF-16 with any line ends, in memory that does not grow with the number of
-/// documents, also where they stand in an array. Lines may be tagged, or have any launcher's
-/// prefix, and then also be interleaved. Every refusal is a UsageError that gives only the cause.
+/// Reads UTF-8, or UTF-16 with a byte order mark, with any line ends. UTF-8 is read in memory that
+/// does not grow with the number of documents, also where they stand in an array. Lines may be
+/// tagged, or have any launcher's prefix, and then also be interleaved. Every refusal is a
+/// UsageError that gives only the cause.
 class DocumentSplitter {
  public:
   explicit DocumentSplitter(std::function<void(std::string_view)> take);
@@ -44,7 +45,8 @@ class DocumentSplitter {
   /// Refuses text that holds no document at all.
   SkippedLines finish();
 
-  /// Whether the text so far holds the start of a run, even a damaged one.
+  /// Whether the text so far holds the start of a run, even a damaged one, or is UTF-16 that
+  /// could not be decoded and so may hold one.
   [[nodiscard]] bool has_begun_run() const;
 
  private:
@@ -53,8 +55,8 @@ class DocumentSplitter {
   void feed_text(std::string_view text);
 
   std::unique_ptr<Writers> writers_;
-  std::optional<Encoding> encoding_;
-  std::string undecoded_;
+  bool is_utf8_ = false;
+  std::string undecoded_;  ///< UTF-16, or a first byte that may start its mark
   std::string line_;
 };
 

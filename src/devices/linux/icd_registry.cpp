@@ -78,7 +78,8 @@ std::string name_read_from(const Loader& loader, std::string_view bytes) {
 }
 
 std::string name_meant_by(std::string_view bytes) {
-  std::string text = to_utf8(bytes, encoding_of(bytes)).value_or("");  // PowerShell writes UTF-16
+  // PowerShell writes UTF-16. Otherwise a file name is any bytes.
+  std::string text = is_utf16(bytes) ? from_utf16(bytes).value_or("") : std::string(bytes);
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   for (const std::string& entry : split(text.substr(0, text.find('\0')), "\r\n")) {
     std::string_view line = trimmed(std::string_view(entry).substr(0, entry.find(" #")));

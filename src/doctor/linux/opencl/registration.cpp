@@ -17,7 +17,7 @@ struct Explanation {
 
 std::string stray_bytes_in(std::string_view bytes) {
   if (bytes.starts_with(kByteOrderMark)) return "a byte order mark";
-  if (encoding_of(bytes) != Encoding::utf8) return "UTF-16 text";
+  if (is_utf16(bytes)) return "UTF-16 text";
   if (contains(bytes, "\r")) return "Windows line ends";
   if (contains(bytes, "#") || bytes.starts_with(';')) return "a comment";
   if (contains(bytes, "\"") || contains(bytes, "'")) return "quotes";

@@ -14,7 +14,7 @@ std::vector<Metric> comparable_metrics(const Result& result) {
   std::vector<Metric> metrics;
   // The phases of a job that has a time of its own overlap, and vary with each other.
   if (!seconds.total)
-    std::ranges::copy_if(result.metrics, std::back_inserter(metrics),
+    std::ranges::copy_if(result.figures, std::back_inserter(metrics),
                          [](const Metric& metric) { return metric.value > 0.0; });
   if (const auto& rate = result.throughput; metrics.empty() && rate && rate->value > 0) {
     const double noise = seconds.total > 0.0 ? seconds.spread.value_or(0) / *seconds.total : 0;

@@ -28,7 +28,7 @@ std::pair<const Metric*, std::string> best_metric(const Report& report, DeviceId
   std::string workload;
   for (const Result& result : report.results) {
     if (result.device != device) continue;
-    for (const Metric& metric : result.metrics) {
+    for (const Metric& metric : result.figures) {
       if (spec_of(metric.name, workloads::workload_named(result.workload).metrics).bound == bound &&
           (best == nullptr || metric.value > best->value)) {
         best = &metric;
@@ -42,10 +42,10 @@ std::pair<const Metric*, std::string> best_metric(const Report& report, DeviceId
 std::optional<Finding> judge_part(double least, const GatedPart& part, const Metric* best,
                                   DeviceId device) {
   Finding finding{.code = Code::share_too_low, .device = device};
-  if (best == nullptr || !best->share_of_peak) {
+  if (best == nullptr || !best->share_of_limit) {
     const bool was_measured = best != nullptr && best->value;
     // A card that has a rating has the part.
-    const bool is_required = part.is_required || (best != nullptr && best->peak && !was_measured);
+    const bool is_required = part.is_required || (best != nullptr && best->limit && !was_measured);
     if (!is_required && !was_measured) return std::nullopt;
     finding.severity = is_required ? Severity::error : Severity::note;
     finding.cause = fmt::format("The share of its {} peak is unknown for {}{}.", part.name, device,
@@ -56,12 +56,13 @@ std::optional<Finding> judge_part(double least, const GatedPart& part, const Met
       finding.fix = "Hold it to a good run instead, with --baseline.";
     return finding;
   }
-  if (best->share_of_peak >= least) return std::nullopt;
-  finding.cause = fmt::format("{} reaches {:.1f}% of its {} peak, and {:g}% was required.", device,
-                              std::floor(1000 * *best->share_of_peak) / 10, part.name, 100 * least);
+  if (best->share_of_limit >= least) return std::nullopt;
+  finding.cause =
+      fmt::format("{} reaches {:.1f}% of its {} peak, and {:g}% was required.", device,
+                  std::floor(1000 * *best->share_of_limit) / 10, part.name, 100 * least);
   finding.evidence = {fmt::format("{}: {} of {}", best->name,
                                   quantity_text(best->value, best->unit, best->name),
-                                  quantity_text(best->peak, best->unit, best->name))};
+                                  quantity_text(best->limit, best->unit, best->name))};
   finding.fix = kSlowDeviceFix;
   return finding;
 }

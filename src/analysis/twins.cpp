@@ -28,12 +28,12 @@ std::vector<Metric> own_speeds(const Result& result) {
   std::vector<Metric> speeds;
   if (result.status != Outcome::pass || result.seconds.total.value_or(1) < kMinSeconds)
     return speeds;
-  for (const Metric& metric : result.metrics) {
+  for (const Metric& metric : result.figures) {
     const Bound bound = spec_of(metric.name, workload.metrics).bound;
     if (metric.value && bound != Bound::none && !is_link(bound) && !metric.caveat)
       speeds.push_back(metric);
   }
-  if (result.metrics.empty() && result.throughput) {
+  if (result.figures.empty() && result.throughput) {
     const double rate = result.share ? result.share->throughput_alone : result.throughput->value;
     speeds.push_back({kThroughput, result.throughput->unit, rate,
                       rate * result.seconds.spread.value_or(0) / result.seconds.total.value_or(1)});

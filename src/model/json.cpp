@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <map>
 
 #include "gpucheck/model/text.hpp"
 
@@ -17,15 +16,6 @@ std::string_view name_of(Stage stage) {
 }
 std::string_view name_of(CheckStatus status) {
   return std::array{"pass", "fail", "inconclusive", "not_run"}.at(static_cast<std::size_t>(status));
-}
-
-// The key of a member, where schema 1 has another word for it.
-const char* key_of(const char* member) {
-  static const std::map<std::string_view, const char*> keys = {{"metrics", "figures"},
-                                                               {"metric", "figure"},
-                                                               {"peak", "limit"},
-                                                               {"share_of_peak", "share_of_limit"}};
-  return keys.contains(member) ? keys.at(member) : member;
 }
 
 template <class Value>
@@ -54,8 +44,8 @@ void read_field(const Json& json, const char* key, Value& value) {
         value = static_cast<Type>(i);                                          \
     }                                                                          \
   }
-#define GPUCHECK_JSON_READ(member) read_field(json, key_of(#member), value.member);
-#define GPUCHECK_JSON_WRITE(member) json[key_of(#member)] = value.member;
+#define GPUCHECK_JSON_READ(member) read_field(json, #member, value.member);
+#define GPUCHECK_JSON_WRITE(member) json[#member] = value.member;
 #define GPUCHECK_JSON_FROM(Type, ...)                                          \
   void from_json(const Json& json, Type& value) {                              \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GPUCHECK_JSON_READ, __VA_ARGS__)) \
@@ -181,9 +171,9 @@ GPUCHECK_JSON_BOTH_WAYS(CardHealth, pci_address, name, device, signals)
 GPUCHECK_JSON_BOTH_WAYS(HealthOutlier, hostname, card, model, signal)
 GPUCHECK_JSON_BOTH_WAYS(Check, name, status, detail)
 GPUCHECK_JSON_BOTH_WAYS(Timing, kernel, total, build, spread, samples)
-GPUCHECK_JSON_BOTH_WAYS(Throughput, value, unit, peak, share_of_peak)
+GPUCHECK_JSON_BOTH_WAYS(Throughput, value, unit, limit, share_of_limit)
 GPUCHECK_JSON_BOTH_WAYS(Speedup, value, against)
-GPUCHECK_JSON_BOTH_WAYS(Metric, name, unit, value, spread, peak, share_of_peak, reason, route,
+GPUCHECK_JSON_BOTH_WAYS(Metric, name, unit, value, spread, limit, share_of_limit, reason, route,
                         caveat)
 GPUCHECK_JSON_BOTH_WAYS(StressError, test, place, count, expected, found, flipped_bits,
                         first_seconds, multiprocessor, temperature_celsius)
@@ -204,7 +194,7 @@ GPUCHECK_JSON_BOTH_WAYS(SweepPoint, size, upload_seconds, kernel_seconds, downlo
 GPUCHECK_JSON_BOTH_WAYS(BreakEven, with_transfers, on_device, dominated_by)
 GPUCHECK_JSON_BOTH_WAYS(Result, workload, device, requested, status, reason, failed_while, seconds,
                         throughput, speedup, job, auto_sized, compiler_options, size, values,
-                        metrics, share, points, break_even, stress, checks, idle, loaded,
+                        figures, share, points, break_even, stress, checks, idle, loaded,
                         baseline_ratio, missed_gates, ran_through, timed_out)
 GPUCHECK_JSON_BOTH_WAYS(MultiDeviceResult, workload, seconds, throughput, efficiency, values)
 GPUCHECK_JSON_BOTH_WAYS(Finding, code, severity, certainty, device, cause, evidence, fix)
@@ -230,10 +220,10 @@ GPUCHECK_JSON_BOTH_WAYS(System, hostname, node, os, cpu, time)
 GPUCHECK_JSON_BOTH_WAYS(Trace, device, samples)
 GPUCHECK_JSON_BOTH_WAYS(ComparedRun, source, hostname, time, summary, has_failed, lacks_gpu,
                         was_compared, gpus)
-GPUCHECK_JSON_BOTH_WAYS(Pairing, workload, metric, unit, first_device, second_device, first, second,
+GPUCHECK_JSON_BOTH_WAYS(Pairing, workload, figure, unit, first_device, second_device, first, second,
                         ratio, is_notable)
-GPUCHECK_JSON_BOTH_WAYS(Group, model, workload, job, metric, unit, count, median, least, most)
-GPUCHECK_JSON_BOTH_WAYS(Outlier, hostname, device, workload, ratio, model, metric, unit, value,
+GPUCHECK_JSON_BOTH_WAYS(Group, model, workload, job, figure, unit, count, median, least, most)
+GPUCHECK_JSON_BOTH_WAYS(Outlier, hostname, device, workload, ratio, model, figure, unit, value,
                         source)
 GPUCHECK_JSON_BOTH_WAYS(Comparison, outliers, health_outliers, groups, pairs, runs)
 

@@ -100,8 +100,8 @@ std::string api_ratio_lines(const Report& report, const Results& results, const 
       if (cuda->seconds.total && cuda->throughput && opencl->throughput)
         ratios.push_back(
             fmt::format("{:.2f}x", cuda->throughput->value / opencl->throughput->value));
-      for (const Metric& own : cuda->seconds.total ? std::vector<Metric>() : cuda->metrics) {
-        for (const Metric& other : opencl->metrics) {
+      for (const Metric& own : cuda->seconds.total ? std::vector<Metric>() : cuda->figures) {
+        for (const Metric& other : opencl->figures) {
           if (own.name == other.name && own.value && other.value)
             ratios.push_back(fmt::format("{} {:.2f}x", metric_label(*cuda, own),
                                          own.speed_ratio_to(*other.value)));

@@ -50,15 +50,15 @@ std::string speedup_chart(const Report& report) {
 std::string peaks_chart(const Report& report, const Device& device) {
   std::vector<Bar> bars;
   for (const Result& result : report.results) {
-    for (const Metric& metric : result.metrics) {
-      if (result.device != device.id || !metric.share_of_peak) continue;
+    for (const Metric& metric : result.figures) {
+      if (result.device != device.id || !metric.share_of_limit) continue;
       const Bound bound =
           spec_of(metric.name, workloads::workload_named(result.workload).metrics).bound;
       bars.push_back(
           {metric_label(result, metric),
            fmt::format("{}, {:.0f}%", quantity_text(metric.value, metric.unit, metric.name),
-                       100 * *metric.share_of_peak),
-           *metric.share_of_peak,
+                       100 * *metric.share_of_limit),
+           *metric.share_of_limit,
            bound < Bound::memory    ? 0
            : bound == Bound::memory ? 2
                                     : 3});

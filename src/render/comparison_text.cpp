@@ -37,9 +37,9 @@ std::string pairs_text(const Comparison& comparison, const Style& style) {
     Cell remark{pair.first && pair.second && !pair.ratio ? "unlike jobs" : "", Tone::caution};
     if (pair.is_notable)
       remark = pair.ratio > 1.0 ? Cell{"faster", Tone::good} : Cell{"slower", Tone::bad};
-    tables[place].push_back({{spaced(metric_title(pair.workload, pair.metric))},
-                             {quantity_text(pair.first, pair.unit, pair.metric)},
-                             {quantity_text(pair.second, pair.unit, pair.metric)},
+    tables[place].push_back({{spaced(metric_title(pair.workload, pair.figure))},
+                             {quantity_text(pair.first, pair.unit, pair.figure)},
+                             {quantity_text(pair.second, pair.unit, pair.figure)},
                              {pair.ratio ? fmt::format("{:.2f}x", *pair.ratio) : kUnknown},
                              remark});
   }
@@ -64,9 +64,9 @@ std::string groups_text(const std::vector<Group>& groups, const Style& style) {
       const std::string mark = has_rival ? fmt::format(" [{}]", rows.size() + 1) : "";
       if (has_rival) jobs += wrapped(' ' + mark + ' ', group->job, style);
       rows.push_back(
-          {{spaced(metric_title(group->workload, group->metric)) + mark},
+          {{spaced(metric_title(group->workload, group->figure)) + mark},
            {count_text(group->count)},
-           {quantity_text(group->median, group->unit, group->metric)},
+           {quantity_text(group->median, group->unit, group->figure)},
            {group->count == 1 ? "-"
                               : fmt::format("{:.2f} to {:.2f}", group->least / group->median,
                                             group->most / group->median)}});
@@ -101,8 +101,8 @@ std::string compare_text(const Report& report, const Style& style) {
   for (const Outlier& outlier : comparison.outliers) {
     slow.push_back({{outlier.hostname},
                     {to_string(outlier.device)},
-                    {spaced(metric_title(outlier.workload, outlier.metric))},
-                    {quantity_text(outlier.value, outlier.unit, outlier.metric)},
+                    {spaced(metric_title(outlier.workload, outlier.figure))},
+                    {quantity_text(outlier.value, outlier.unit, outlier.figure)},
                     {fmt::format("{:.2f}x", outlier.ratio), Tone::bad}});
   }
   std::vector<Row> unhealthy;

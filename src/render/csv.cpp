@@ -46,7 +46,7 @@ std::string csv(const Report& report) {
   }
   for (const Outlier& outlier : part<Comparison>(report).outliers)
     add_row(outlier.hostname, to_string(outlier.device), outlier.model, outlier.workload, "outlier",
-            Metric{outlier.metric, "ratio", outlier.ratio});
+            Metric{outlier.figure, "ratio", outlier.ratio});
   for (const HealthOutlier& outlier : part<Comparison>(report).health_outliers)
     add_row(outlier.hostname, outlier.card, outlier.model, "health", name_of(outlier.signal.status),
             Metric{outlier.signal.name, "items", outlier.signal.value.value_or(0)});
@@ -57,7 +57,7 @@ std::string csv(const Report& report) {
   for (const Pairing& pair : part<Comparison>(report).pairs) {
     if (pair.ratio)
       add_row(part<Comparison>(report).runs.back().hostname, "", pair.second_device.value_or(""),
-              pair.workload, "compared", Metric{pair.metric, "ratio", *pair.ratio});
+              pair.workload, "compared", Metric{pair.figure, "ratio", *pair.ratio});
   }
   if (rows.empty()) {
     for (const Device& device : report.devices)

@@ -111,7 +111,7 @@ std::string junit(const Report& report) {
   add_health(report, suite);
   for (const Outlier& outlier : part<Comparison>(report).outliers) {
     suite.add(outlier.workload, outlier.hostname + ' ' + to_string(outlier.device), 0, "failure",
-              fmt::format("{} is at {:.2f} of its group's speed", outlier.metric, outlier.ratio),
+              fmt::format("{} is at {:.2f} of its group's speed", outlier.figure, outlier.ratio),
               "");
   }
   for (const ComparedRun& run : part<Comparison>(report).runs) {

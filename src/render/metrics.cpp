@@ -21,13 +21,13 @@ std::vector<Metric> metrics_of(const Result& result) {
   std::vector<Metric> all;
   const auto add = adder_to(all);
   if (result.throughput) add(kThroughput, result.throughput->unit, result.throughput->value);
-  if (result.throughput) add("throughput_of_limit", "ratio", result.throughput->share_of_peak);
+  if (result.throughput) add("throughput_of_limit", "ratio", result.throughput->share_of_limit);
   if (result.speedup) add("speedup", "ratio", result.speedup->value);
   if (result.status == Outcome::pass) add("total", kSeconds, result.seconds.total);
   if (result.share) add("share", "ratio", result.share->fraction);
-  for (const Metric& metric : result.metrics) {
+  for (const Metric& metric : result.figures) {
     add(metric.name, metric.unit, metric.value);
-    add(metric.name + "_of_limit", "ratio", metric.share_of_peak);
+    add(metric.name + "_of_limit", "ratio", metric.share_of_limit);
   }
   for (const SweepPoint& point : result.points) {
     add("upload", kSeconds, point.upload_seconds, point.size);

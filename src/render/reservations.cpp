@@ -20,11 +20,11 @@ std::optional<double> low_share_of(const Report& report, DeviceId device) {
   std::optional<double> lowest;
   for (const Result& result : report.results) {
     if (result.device != device) continue;
-    for (const Metric& metric : result.metrics) {
+    for (const Metric& metric : result.figures) {
       const MetricSpec spec =
           spec_of(metric.name, workloads::workload_named(result.workload).metrics);
-      if (!is_link(spec.bound) && metric.share_of_peak.value_or(1) < spec.healthy_fraction)
-        lowest = std::min(lowest.value_or(1), *metric.share_of_peak);
+      if (!is_link(spec.bound) && metric.share_of_limit.value_or(1) < spec.healthy_fraction)
+        lowest = std::min(lowest.value_or(1), *metric.share_of_limit);
     }
   }
   return lowest;

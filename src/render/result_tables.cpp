@@ -52,7 +52,7 @@ std::string metric_notes(std::string_view label, const Result& result,
                          const std::function<std::optional<std::string>(const Metric&)>& note_of,
                          const Style& style) {
   Notes notes;
-  for (const Metric& metric : result.metrics) {
+  for (const Metric& metric : result.figures) {
     if (const auto note = note_of(metric)) notes.add(*note, metric_label(result, metric));
   }
   std::string text;
@@ -162,10 +162,10 @@ std::string metrics_table(const Results& results, const Style& style) {
   std::vector<Column> columns;
   std::vector<Row> rows;
   for (const Result* result : results) {
-    if (result->metrics.empty()) continue;
+    if (result->figures.empty()) continue;
     columns = {{"Id", Column::left}};
     Row& row = rows.emplace_back(Row{{to_string(result->device)}});
-    for (const Metric& metric : result->metrics) {
+    for (const Metric& metric : result->figures) {
       columns.push_back({metric_label(*result, metric)});
       row.push_back({quantity_text(metric.value, metric.unit, metric.name)});
     }
@@ -176,7 +176,7 @@ std::string metrics_table(const Results& results, const Style& style) {
 bool is_microbenchmark(const Results& results) {
   return workloads::workload_named(results.front()->workload).throughput_label.empty() &&
          std::ranges::none_of(results, [](const Result* result) {
-           return result->seconds.total || (result->throughput && result->metrics.empty());
+           return result->seconds.total || (result->throughput && result->figures.empty());
          });
 }
 
@@ -203,21 +203,21 @@ std::string microbenchmark_table(const Report& report, const Results& results, c
         notes += labelled("Not run", fmt::format("{}: {}", result->device, *result->reason), style);
       continue;
     }
-    for (const Metric& metric : result->metrics) {
+    for (const Metric& metric : result->figures) {
       Row& row = rows.emplace_back(rows.size() == first ? outcome_row(report, *result) : Row(3));
       row.push_back({metric_label(*result, metric)});
       row.push_back({quantity_text(metric.value, metric.unit, metric.name)});
-      if (metric.share_of_peak)
-        row.push_back({fmt::format("{:.0f}%", 100 * *metric.share_of_peak)});
-      has_peaks = has_peaks || metric.share_of_peak;
+      if (metric.share_of_limit)
+        row.push_back({fmt::format("{:.0f}%", 100 * *metric.share_of_limit)});
+      has_peaks = has_peaks || metric.share_of_limit;
     }
     if (rows.size() == first) rows.push_back(outcome_row(report, *result));
     notes += metric_notes("Route", *result, &Metric::route, style) +
              metric_notes("Note", *result, &Metric::caveat, style) +
              metric_notes("Skipped", *result, &Metric::reason, style);
     const auto peak_text = [](const Metric& metric) {
-      return metric.peak ? std::optional(quantity_text(metric.peak, metric.unit, metric.name))
-                         : std::nullopt;
+      return metric.limit ? std::optional(quantity_text(metric.limit, metric.unit, metric.name))
+                          : std::nullopt;
     };
     if (style.verbose) notes += metric_notes("Peak", *result, peak_text, style);
   }

@@ -44,11 +44,11 @@ std::string peak_lines(const Results& results, const Style& style) {
   std::string text;
   for (const Result* result : results) {
     const auto& rate = result->throughput;
-    if (!rate || !rate->share_of_peak) continue;
+    if (!rate || !rate->share_of_limit) continue;
     text += labelled(text.empty() ? "Peak" : "",
                      fmt::format("{} reaches {:.0f}% of the {} that it could on this job in theory",
-                                 result->device, 100 * *rate->share_of_peak,
-                                 quantity_text(rate->peak, rate->unit, kThroughput)),
+                                 result->device, 100 * *rate->share_of_limit,
+                                 quantity_text(rate->limit, rate->unit, kThroughput)),
                      style);
   }
   return text;
@@ -61,7 +61,7 @@ std::string baseline_lines(const Results& results, const Style& style) {
     text += labelled(text.empty() ? "Baseline" : "",
                      fmt::format("{} runs at {:.0f}% of the saved run's speed{}", result->device,
                                  100 * *result->baseline_ratio,
-                                 result->metrics.size() > 1 ? ", in its weakest figure" : ""),
+                                 result->figures.size() > 1 ? ", in its weakest figure" : ""),
                      style);
   }
   return text;

@@ -34,9 +34,9 @@ std::string gpu_verdict(const Report& report, const std::vector<const Result*>& 
                        fmt::format(" is {}{}.", cards.size() > 1 ? "" : conjunction, speed));
   };
   const bool is_primary = best.workload == workloads::primary().name;
-  if (is_primary && best.throughput && best.throughput->share_of_peak)
+  if (is_primary && best.throughput && best.throughput->share_of_limit)
     return is("correct, ",
-              fmt::format("at {:.0f}% of peak", 100 * *best.throughput->share_of_peak));
+              fmt::format("at {:.0f}% of peak", 100 * *best.throughput->share_of_limit));
   if (!is_primary || !best.speedup) return around_name(works, device, " gave correct results.");
   if (best.speedup->value <= 0.9) return is("correct, but ", "slower than this CPU");
   if (best.speedup->value < 1.1) return is("correct, and ", "as fast as this CPU");

@@ -41,21 +41,21 @@ void conclude_device(const RunContext& context, WorkerGroup& workers, DeviceRun&
                      const MicrobenchmarkReply& reply, std::span<const MetricSpec> specs) {
   Result& result = run.result;
   if (reply.fault) return workers.fail_check(run, kOutputCheck, *reply.fault);
-  result.metrics = reply.metrics;
+  result.figures = reply.metrics;
   const Hardware hardware{run.target.device, reply.architecture, reply.shares_host_memory,
                           idle_readings(context, run)};
-  for (Metric& metric : result.metrics) {
+  for (Metric& metric : result.figures) {
     const MetricSpec spec = spec_of(metric.name, specs);
     metric.unit = spec.unit;
     set_peak(metric, spec.bound, hardware);
   }
-  if (std::ranges::none_of(result.metrics,
+  if (std::ranges::none_of(result.figures,
                            [](const Metric& one) { return one.value.has_value(); })) {
-    result.reason = result.metrics.at(0).reason;
+    result.reason = result.figures.at(0).reason;
     return WorkerGroup::skip(run);
   }
   result.checks = {{kOutputCheck, CheckStatus::pass, "all that was timed gave what it must"}};
-  for (const Metric& metric : result.metrics) {
+  for (const Metric& metric : result.figures) {
     const MetricSpec spec = spec_of(metric.name, specs);
     if (const auto excess = exceeds_hardware_limit(metric.value.value_or(0), spec.bound, hardware))
       return workers.fail_check(run, kPeakCheck,

@@ -125,8 +125,8 @@ void set_peak(Metric& metric, Bound bound, const Hardware& hardware) {
   // PCIe.
   const double max_share = bound == Bound::memory || is_link(bound) ? 1.05 : kMaxShareOfBoost;
   if (!peak || metric.value > max_share * *peak) return;
-  metric.peak = peak;
-  if (metric.value && !metric.caveat) metric.share_of_peak = *metric.value / *peak;
+  metric.limit = peak;
+  if (metric.value && !metric.caveat) metric.share_of_limit = *metric.value / *peak;
 }
 
 void set_peak(Throughput& throughput, double special_functions, const Device& device) {
@@ -134,8 +134,8 @@ void set_peak(Throughput& throughput, double special_functions, const Device& de
   const double peak =
       static_cast<double>(*device.special_function_units * *device.clock_hz) / special_functions;
   if (throughput.value > kMaxShareOfBoost * peak) return;
-  throughput.peak = peak;
-  throughput.share_of_peak = throughput.value / peak;
+  throughput.limit = peak;
+  throughput.share_of_limit = throughput.value / peak;
 }
 
 std::optional<std::string> exceeds_hardware_limit(double rate, Bound bound,
@@ -158,11 +158,11 @@ std::optional<std::string> exceeds_hardware_limit(double rate, Bound bound,
 
 const Metric* lowest_fraction_of_peak(const Result& result, std::span<const MetricSpec> specs) {
   const Metric* lowest = nullptr;
-  for (const Metric& metric : result.metrics) {
-    if (!metric.share_of_peak ||
-        metric.share_of_peak >= spec_of(metric.name, specs).healthy_fraction)
+  for (const Metric& metric : result.figures) {
+    if (!metric.share_of_limit ||
+        metric.share_of_limit >= spec_of(metric.name, specs).healthy_fraction)
       continue;
-    if (lowest == nullptr || metric.share_of_peak < lowest->share_of_peak) lowest = &metric;
+    if (lowest == nullptr || metric.share_of_limit < lowest->share_of_limit) lowest = &metric;
   }
   return lowest;
 }
@@ -224,7 +224,7 @@ Finding explain_low_fraction_of_peak(const Result& result, const Metric& metric,
     cause = "there are no sensors to say why";
   }
   finding.cause = fmt::format("{} reaches only {:.0f}% of its {} peak; {}.", device.name,
-                              100 * metric.share_of_peak.value_or(0), result.workload, cause);
+                              100 * metric.share_of_limit.value_or(0), result.workload, cause);
   return finding;
 }
 

@@ -50,7 +50,7 @@ void assess_readings(const DeviceRun& run, Report& report) {
   std::vector<Finding> findings = telemetry::assess(*run.result.idle, *run.result.loaded);
   // A workload with peaks of its own has a better measure.
   const auto slow = low_clock(run.target.device, *run.result.loaded);
-  if (slow && run.result.metrics.empty()) findings.push_back(*slow);
+  if (slow && run.result.figures.empty()) findings.push_back(*slow);
   for (Finding& finding : findings) {
     finding.device = run.target.device.id;
     add_once(report, std::move(finding));

@@ -199,7 +199,7 @@ void WorkerGroup::record(DeviceRun& run, Outcome outcome, Status status, std::st
   run.result.status = outcome;
   run.result.reason = std::move(reason);
   run.result.throughput.reset();
-  run.result.metrics.clear();
+  run.result.figures.clear();
   run.result.points.clear();
   // The host is no driver: if it computes wrongly, nothing on this machine can be trusted.
   const bool counts = run.target.requested || (run.is_host() && outcome == Outcome::wrong_result);

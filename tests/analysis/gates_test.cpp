@@ -74,7 +74,7 @@ TEST_CASE("a longer latency is the slower one", "[gates]") {
   const auto with_latency = [&](double factor) {
     Report run = *gates.baseline;
     for (Result& result : run.results) {
-      if (result.workload == "latency") *result.metrics[0].value *= factor;
+      if (result.workload == "latency") *result.figures[0].value *= factor;
     }
     return missed(gates, run);
   };

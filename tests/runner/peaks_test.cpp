@@ -43,8 +43,8 @@ TEST_CASE("an H200's limits are those of its data sheet", "[microbenchmarks]") {
                                                         {"transfer", "pinned_upload", 64e9},
                                                         {"transfer", "both_ways", 128e9}}));
   const Metric metric = limited(workload, name, peak / 2, {kH200, "sm_90", false, &sensors});
-  CHECK(metric.peak.value() == Approx(peak).epsilon(0.02));
-  CHECK(metric.share_of_peak.value() == Approx(0.5).epsilon(0.02));
+  CHECK(metric.limit.value() == Approx(peak).epsilon(0.02));
+  CHECK(metric.share_of_limit.value() == Approx(0.5).epsilon(0.02));
 }
 
 TEST_CASE("a kernel's peak is that of the special-function units, where they are known",
@@ -54,7 +54,7 @@ TEST_CASE("a kernel's peak is that of the special-function units, where they are
     card.special_function_units = hardware::special_function_units(architecture, 132);
     Throughput throughput{rate};
     runner::set_peak(throughput, 2, card);
-    return throughput.share_of_peak;
+    return throughput.share_of_limit;
   };
   CHECK(share_on("sm_90", 1623e9).value() == Approx(0.776).margin(0.001));
   CHECK_FALSE(share_on("sm_90", 3e12));
@@ -63,12 +63,12 @@ TEST_CASE("a kernel's peak is that of the special-function units, where they are
 
 TEST_CASE("no limit is shown where it is unknown, or evidently wrong", "[microbenchmarks]") {
   const GpuReadings sensors = h200_sensors();
-  CHECK_FALSE(limited("compute", "fp64", 1e12, {kH200, "sm_999", false, &sensors}).peak);
-  CHECK_FALSE(limited("compute", "fp32", 1e12, {{.type = DeviceType::gpu}, "sm_90"}).peak);
-  CHECK_FALSE(limited("memory", "read", 1e12, {kH200, "sm_90"}).peak);
-  CHECK_FALSE(limited("transfer", "pinned_upload", 1e9, {kH200, "sm_90", true, &sensors}).peak);
-  CHECK_FALSE(limited("transfer", "pinned_upload", 400e9, {kH200, "sm_90", false, &sensors}).peak);
-  CHECK_FALSE(limited("latency", "launch", 1e-5, {kH200, "sm_90", false, &sensors}).peak);
+  CHECK_FALSE(limited("compute", "fp64", 1e12, {kH200, "sm_999", false, &sensors}).limit);
+  CHECK_FALSE(limited("compute", "fp32", 1e12, {{.type = DeviceType::gpu}, "sm_90"}).limit);
+  CHECK_FALSE(limited("memory", "read", 1e12, {kH200, "sm_90"}).limit);
+  CHECK_FALSE(limited("transfer", "pinned_upload", 1e9, {kH200, "sm_90", true, &sensors}).limit);
+  CHECK_FALSE(limited("transfer", "pinned_upload", 400e9, {kH200, "sm_90", false, &sensors}).limit);
+  CHECK_FALSE(limited("latency", "launch", 1e-5, {kH200, "sm_90", false, &sensors}).limit);
 }
 
 TEST_CASE("a low share is blamed on what the sensors show, where that could cause it",
@@ -76,8 +76,8 @@ TEST_CASE("a low share is blamed on what the sensors show, where that could caus
   Result result{.idle = h200_sensors(), .loaded = h200_sensors()};
   const auto cause = [&](const char* workload, const char* metric) {
     result.workload = workload;
-    result.metrics = {{.name = "pageable_upload", .share_of_peak = 0.1},
-                      {.name = metric, .share_of_peak = 0.4}};
+    result.figures = {{.name = "pageable_upload", .share_of_limit = 0.1},
+                      {.name = metric, .share_of_limit = 0.4}};
     const auto& specs = workloads::workload_named(workload).metrics;
     const Metric& low = *runner::lowest_fraction_of_peak(result, specs);
     return runner::explain_low_fraction_of_peak(result, low, spec_of(low.name, specs), kH200).cause;
@@ -94,7 +94,7 @@ TEST_CASE("a low share is blamed on what the sensors show, where that could caus
   result.idle->processes = {{.pid = 7, .is_compute = true}};
   CHECK_THAT(cause("memory", "copy"), has_text("another process"));
 
-  result.metrics[1].share_of_peak = 0.8;
+  result.figures[1].share_of_limit = 0.8;
   CHECK(runner::lowest_fraction_of_peak(result, workloads::workload_named("memory").metrics) ==
         nullptr);
 }
@@ -113,7 +113,7 @@ TEST_CASE("healthy consumer and AMD cards do not look slow", "[microbenchmarks]"
                       .shader_cores = cores,
                       .clock_hz = static_cast<std::uint64_t>(1e6 * megahertz)};
   CHECK(limited("compute", "fp32", peak, {device, architecture, false, &sensors})
-            .share_of_peak.value() == Approx(1).epsilon(0.01));
+            .share_of_limit.value() == Approx(1).epsilon(0.01));
 }
 
 TEST_CASE("a rate far above what the card can do is refused", "[microbenchmarks]") {
@@ -136,7 +136,7 @@ TEST_CASE("a slow clock is not called unthrottled where the driver gives no reas
   result.loaded->core_clock_hz = Reading::of(800e6);
   const auto advice = [&] {
     return runner::explain_low_fraction_of_peak(
-               result, {.name = "fp32", .share_of_peak = 0.4},
+               result, {.name = "fp32", .share_of_limit = 0.4},
                spec_of("fp32", workloads::workload_named("compute").metrics), kH200)
         .fix.value();
   };

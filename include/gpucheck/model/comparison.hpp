@@ -25,7 +25,7 @@ struct ComparedRun {
 
 /// One metric of two runs. A ratio above 1 means that the second is faster.
 struct Pairing {
-  std::string workload, metric, unit;
+  std::string workload, figure, unit;
   std::optional<std::string> first_device, second_device;  ///< "1:0 NVIDIA H200"
   std::optional<double> first, second;
   std::optional<double> ratio;  ///< nothing unless both ran like jobs
@@ -34,7 +34,7 @@ struct Pairing {
 
 /// One metric of one job, on all the devices of one model.
 struct Group {
-  std::string model, workload, job, metric, unit;
+  std::string model, workload, job, figure, unit;
   std::size_t count = 0;
   double median = 0, least = 0, most = 0;
 };
@@ -45,7 +45,7 @@ struct Outlier {
   DeviceId device;
   std::string workload;
   double ratio = 0;  ///< of its speed to the group's
-  std::string model, metric, unit;
+  std::string model, figure, unit;
   double value = 0;
   std::string source;
 };

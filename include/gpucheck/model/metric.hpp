@@ -53,8 +53,8 @@ struct Metric {
   std::optional<double> value;        ///< the median
   std::optional<double> spread;       ///< the median absolute deviation
   std::optional<std::string> reason;  ///< why there is no value
-  std::optional<double> peak;         ///< the hardware's, in theory
-  std::optional<double> share_of_peak;
+  std::optional<double> limit;        ///< the hardware's theoretical peak
+  std::optional<double> share_of_limit;
   std::optional<std::string> route;   ///< how the hardware was reached, where that can differ
   std::optional<std::string> caveat;  ///< why that route cannot reach the peak, and has no share
   std::optional<std::uint64_t> size;  ///< of a sweep's point or a work-group; not saved

@@ -48,8 +48,8 @@ void set_samples(Timing& seconds, std::vector<double> samples);
 struct Throughput {
   double value = 0;
   std::string unit;
-  std::optional<double> peak;  ///< that the card's units allow this kernel, in theory
-  std::optional<double> share_of_peak;
+  std::optional<double> limit;  ///< the theoretical peak of this kernel on this card
+  std::optional<double> share_of_limit;
 };
 
 struct Speedup {
@@ -81,7 +81,7 @@ struct Result {
   std::optional<std::string> compiler_options;  ///< the user's own
   std::optional<std::uint64_t> size;            ///< of a job that has no other terms
   Json values = Json::array();
-  std::vector<Metric> metrics;
+  std::vector<Metric> figures;
   std::optional<Partition> share;
   std::vector<SweepPoint> points;
   std::optional<BreakEven> break_even;

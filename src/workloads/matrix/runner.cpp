@@ -54,7 +54,7 @@ class RunTotals {
       }
       return metric;
     };
-    result.metrics = {rate("generation", sum_.generation), rate("upload", sum_.upload),
+    result.figures = {rate("generation", sum_.generation), rate("upload", sum_.upload),
                       rate("kernel", sum_.kernel, 2), rate("download", sum_.download),
                       rate("checking", sum_.checking)};
     result.checks = {{"bytes", CheckStatus::pass, "every byte that came back is right"}};

@@ -63,7 +63,7 @@ void drop_repeats(std::vector<RunSummary>& runs, Report& report) {
        "If these are different nodes of one name, give each its own in GPUCHECK_NODE."});
 }
 
-void judge_nodes(const std::vector<RunSummary>& runs, Report& report) {
+void judge_nodes(const std::vector<RunSummary>& runs, Comparison& comparison, Report& report) {
   std::map<std::string, std::vector<double>> counts;
   for (const RunSummary& run : runs) {
     if (run.facts.gpus > 0) counts[run.gpu_model].push_back(run.facts.gpus);
@@ -71,7 +71,7 @@ void judge_nodes(const std::vector<RunSummary>& runs, Report& report) {
   std::map<std::string, double> usual;
   for (const auto& [model, its_counts] : counts) usual[model] = median(its_counts);
   for (const RunSummary& run : runs) {
-    ComparedRun& facts = std::get<Comparison>(report.payload).runs.emplace_back(run.facts);
+    ComparedRun& facts = comparison.runs.emplace_back(run.facts);
     facts.lacks_gpu = run.has_looked_for_gpus &&
                       (facts.gpus > 0 ? facts.gpus < usual.at(run.gpu_model) : !counts.empty());
   }
@@ -104,21 +104,22 @@ void Comparer::add(std::string source, const Report& run) {
   kept.has_looked_for_gpus =
       kept.facts.has_failed ||
       (!run.omits_devices && (!run.platforms.empty() || run.devices.size() > 1));
-  kept.is_of_command = part<WatchPayload>(run).command_use.has_value();
+  kept.is_of_command = std::holds_alternative<ProgramPayload>(run.payload);
   kept.entries = entries_of(run);
   kept.slowdowns = slowdowns_in(run);
   kept.health = notable_health(run);
 }
 
-void Comparer::conclude(double tolerance, Report& report) {
-  find_health_outliers(runs_, report);
+void Comparer::conclude(double tolerance, Comparison& comparison, Report& report) {
+  find_health_outliers(runs_, comparison, report);
   drop_repeats(runs_, report);
-  judge_nodes(runs_, report);
+  judge_nodes(runs_, comparison, report);
   const bool is_pair = runs_.size() == 2;
-  if (is_pair) pair_up(runs_[0], runs_[1], tolerance, report);
+  if (is_pair) pair_up(runs_[0], runs_[1], tolerance, comparison, report);
   // Two runs of one machine are a before and an after, of which either may be the slower.
-  if (!is_pair || runs_[0].machine != runs_[1].machine) find_outliers(runs_, tolerance, report);
-  if (has_problems(part<Comparison>(report))) escalate(report, Status::below_expectation);
+  if (!is_pair || runs_[0].machine != runs_[1].machine)
+    find_outliers(runs_, tolerance, comparison, report);
+  if (has_problems(comparison)) escalate(report, Status::below_expectation);
 }
 
 }  // namespace gpucheck::analysis

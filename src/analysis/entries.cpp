@@ -27,7 +27,9 @@ std::vector<Metric> comparable_metrics(const Result& result) {
 
 std::vector<Entry> entries_of(const Report& report) {
   // These run the kernel in ways of their own.
-  if (report.command == "occupancy" || report.command == "doctor") return {};
+  if (std::holds_alternative<OccupancyPayload>(report.payload) ||
+      std::holds_alternative<DoctorPayload>(report.payload))
+    return {};
   std::vector<Entry> entries;
   for (const Result& result : report.results) {
     if (!result.requested || result.status != Outcome::pass) continue;

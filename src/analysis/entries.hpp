@@ -57,10 +57,12 @@ struct RunSummary {
 };
 
 /// Side by side, also across models.
-void pair_up(const RunSummary& one, const RunSummary& other, double tolerance, Report& report);
+void pair_up(const RunSummary& one, const RunSummary& other, double tolerance,
+             Comparison& comparison, Report& report);
 
 /// Each speed against those of like jobs on like devices.
-void find_outliers(const std::vector<RunSummary>& runs, double tolerance, Report& report);
+void find_outliers(const std::vector<RunSummary>& runs, double tolerance, Comparison& comparison,
+                   Report& report);
 
 /// What RunSummary::slowdowns keeps.
 std::vector<Finding> slowdowns_in(const Report& run);
@@ -69,7 +71,8 @@ std::vector<Finding> slowdowns_in(const Report& run);
 std::vector<CardHealth> notable_health(const Report& run);
 
 /// The bad signals of each node's latest run, and cards with fewer NVLinks than their like.
-void find_health_outliers(const std::vector<RunSummary>& runs, Report& report);
+void find_health_outliers(const std::vector<RunSummary>& runs, Comparison& comparison,
+                          Report& report);
 
 Finding unlike(const std::string& workload, const std::set<std::string>& jobs);
 Finding sized_apart(const std::string& name, std::uint64_t least, std::uint64_t most);

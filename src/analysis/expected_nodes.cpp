@@ -97,10 +97,9 @@ void ExpectedNodes::add(Argument argument) {
   names.insert(names.end(), more.begin(), more.end());
 }
 
-void require_nodes(const ExpectedNodes& expected, Report& report) {
+void require_nodes(const ExpectedNodes& expected, const Comparison& comparison, Report& report) {
   std::set<std::string> present;
-  for (const ComparedRun& run : part<Comparison>(report).runs)
-    present.insert(lower_case(run.hostname));
+  for (const ComparedRun& run : comparison.runs) present.insert(lower_case(run.hostname));
   if (present.size() < expected.count)
     fail(report, Status::below_expectation,
          {.code = Code::run_missing,

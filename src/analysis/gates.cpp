@@ -143,6 +143,7 @@ void gate_on_baseline(const Report& baseline, double tolerance, Report& report) 
 bool can_be_baseline(const Report& report) { return !entries_of(report).empty(); }
 
 void apply_gates(const Gates& gates, Report& report) {
+  report.is_gate = gates.gpus || gates.min_speedup || gates.min_fraction_of_peak || gates.baseline;
   if (gates.gpus) gate_gpus(*gates.gpus, report);
   if (gates.min_speedup) gate_speedup(*gates.min_speedup, report);
   if (gates.min_fraction_of_peak) gate_share(*gates.min_fraction_of_peak, report);
@@ -150,6 +151,7 @@ void apply_gates(const Gates& gates, Report& report) {
 }
 
 void promote_warnings(Report& report) {
+  report.is_gate = true;
   if (report.status > Status::below_expectation) return;
   // The errors that it had stay ahead, and so in the headline.
   std::ranges::stable_sort(report.findings, {}, &Finding::severity);

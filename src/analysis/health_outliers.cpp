@@ -15,7 +15,8 @@ std::vector<CardHealth> notable_health(const Report& run) {
   return cards;
 }
 
-void find_health_outliers(const std::vector<RunSummary>& runs, Report& report) {
+void find_health_outliers(const std::vector<RunSummary>& runs, Comparison& comparison,
+                          Report& report) {
   std::map<std::pair<std::string, std::string>, std::pair<const RunSummary*, const CardHealth*>>
       latest;
   for (const RunSummary& run : runs) {
@@ -33,7 +34,7 @@ void find_health_outliers(const std::vector<RunSummary>& runs, Report& report) {
   }
   for (auto& [model, counts] : links) std::ranges::sort(counts);
 
-  std::vector<HealthOutlier>& outliers = std::get<Comparison>(report.payload).health_outliers;
+  std::vector<HealthOutlier>& outliers = comparison.health_outliers;
   for (const auto& [place, kept] : latest) {
     const CardHealth& card = *kept.second;
     for (HealthSignal signal : card.signals) {

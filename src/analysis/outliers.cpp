@@ -57,8 +57,8 @@ std::vector<Peers> peers_among(const std::vector<RunSummary>& runs, Report& repo
   return groups;
 }
 
-// Adds the group to the report, and gives the value that its members are held to.
-double add_group(const Peers& peers, Report& report) {
+// Adds the group to the comparison, and gives the value that its members are held to.
+double add_group(const Peers& peers, Comparison& comparison, Report& report) {
   constexpr double kFarSlower = 0.8;
   std::vector<double> values;
   std::set<std::uint64_t> sizes;
@@ -68,10 +68,10 @@ double add_group(const Peers& peers, Report& report) {
   }
   const Entry& any = *peers.all[0].entry;
   std::ranges::sort(values);
-  std::get<Comparison>(report.payload)
-      .groups.push_back({any.type == DeviceType::host ? "host: " + any.model : any.model,
-                         any.workload, std::string(peers.job), any.metric.name, any.metric.unit,
-                         values.size(), median(values), values.front(), values.back()});
+  comparison.groups.push_back({any.type == DeviceType::host ? "host: " + any.model : any.model,
+                               any.workload, std::string(peers.job), any.metric.name,
+                               any.metric.unit, values.size(), median(values), values.front(),
+                               values.back()});
   if (is_far_apart(*sizes.begin(), *sizes.rbegin()))
     add_once(report, sized_apart(any.workload, *sizes.begin(), *sizes.rbegin()));
   if (any.metric.unit == kSeconds) std::ranges::reverse(values);
@@ -110,12 +110,13 @@ std::vector<Finding> slowdowns_in(const Report& run) {
   return warnings;
 }
 
-void find_outliers(const std::vector<RunSummary>& runs, double tolerance, Report& report) {
+void find_outliers(const std::vector<RunSummary>& runs, double tolerance, Comparison& comparison,
+                   Report& report) {
   std::map<std::tuple<std::size_t, DeviceId, std::string_view>, Outlier> worst;
   for (const Peers& peers : peers_among(runs, report)) {
-    const double usual = add_group(peers, report);
+    const double usual = add_group(peers, comparison, report);
     for (const auto& [run, entry] : peers.all) {
-      ComparedRun& facts = std::get<Comparison>(report.payload).runs[run];
+      ComparedRun& facts = comparison.runs[run];
       // Beside GPUs, a CPU's result does not vouch for the node.
       if (peers.all.size() > 1 && (facts.gpus == 0 || entry->type == DeviceType::gpu))
         facts.was_compared = true;
@@ -128,7 +129,7 @@ void find_outliers(const std::vector<RunSummary>& runs, double tolerance, Report
                  facts.source};
     }
   }
-  std::vector<Outlier>& outliers = std::get<Comparison>(report.payload).outliers;
+  std::vector<Outlier>& outliers = comparison.outliers;
   for (auto& [place, outlier] : worst) {
     note_slowdowns(runs[std::get<0>(place)], outlier.device, report);
     outliers.push_back(std::move(outlier));

@@ -33,12 +33,13 @@ Finding sized_apart(const std::string& name, std::uint64_t least, std::uint64_t 
           .fix = fmt::format("For the very same job, give every run {}.", workload.size_flag)};
 }
 
-void pair_up(const RunSummary& one, const RunSummary& other, double tolerance, Report& report) {
+void pair_up(const RunSummary& one, const RunSummary& other, double tolerance,
+             Comparison& comparison, Report& report) {
   const std::vector<Entry>& firsts = one.entries;
   const std::vector<Entry>& seconds = other.entries;
   const auto matches = counterparts(firsts, seconds, true);
   const auto label = [](const Entry& entry) { return to_string(entry.device) + ' ' + entry.model; };
-  std::vector<Pairing>& pairs = std::get<Comparison>(report.payload).pairs;
+  std::vector<Pairing>& pairs = comparison.pairs;
   for (std::size_t i = 0; i < firsts.size(); ++i) {
     const Entry& first = firsts[i];
     Pairing& pair = pairs.emplace_back(Pairing{first.workload,
@@ -58,7 +59,7 @@ void pair_up(const RunSummary& one, const RunSummary& other, double tolerance, R
     if (is_far_apart(first.size, second->size))
       add_once(report, sized_apart(first.workload, std::min(first.size, second->size),
                                    std::max(first.size, second->size)));
-    for (ComparedRun& run : std::get<Comparison>(report.payload).runs) run.was_compared = true;
+    for (ComparedRun& run : comparison.runs) run.was_compared = true;
     pair.ratio = second->metric.speed_ratio_to(*first.metric.value);
     pair.is_notable = is_slower(std::min(*pair.ratio, 1 / *pair.ratio), tolerance,
                                 first.metric.noise(), second->metric.noise());

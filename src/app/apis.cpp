@@ -66,7 +66,7 @@ void explain_cuda_failures(const Context& context, const devices::DeviceFilter& 
       finding.severity = Severity::error;
     }
   }
-  if (report.command == "check") record_cuda(context, report, diagnosis);
+  if (std::holds_alternative<CheckPayload>(report.payload)) record_cuda(context, report, diagnosis);
 }
 
 void record_apis(const Context& context, const devices::DeviceFilter& filter) {
@@ -111,8 +111,8 @@ void record_apis(const Context& context, const devices::DeviceFilter& filter) {
       return other.api == Api::cuda && other.status == Outcome::pass &&
              other.pci_address == card.pci_address;
     };
-    if (!card.status && report.command == "check" && report.status == Status::pass &&
-        std::ranges::any_of(*report.apis, is_cudas))
+    if (!card.status && std::holds_alternative<CheckPayload>(report.payload) &&
+        report.status == Status::pass && std::ranges::any_of(*report.apis, is_cudas))
       report.findings.push_back(
           unseen_card_finding(Api::opencl, card.pci_address, Severity::warning));
   }

@@ -170,7 +170,7 @@ void measure(const Context& context, BenchOptions options, devices::Baseline bas
 Report check(const Invocation& invocation, BenchOptions options) {
   options.workloads = {&workloads::primary()};
   options.settings.time_budget = runner::kQuick;
-  return execute(invocation, "check", [&](const Context& context) {
+  return execute(invocation, CheckPayload(), [&](const Context& context, CheckPayload&) {
     CudaTrial cuda(context, options.filter);
     measure(context, options, devices::Baseline::every_cpu, &cuda);
     cuda.conclude();
@@ -179,18 +179,16 @@ Report check(const Invocation& invocation, BenchOptions options) {
 }
 
 Report bench(const Invocation& invocation, const BenchOptions& options) {
-  return execute(invocation, "bench", [&](const Context& context) {
+  return execute(invocation, BenchPayload(), [&](const Context& context, BenchPayload&) {
     measure(context, options, devices::Baseline::host);
   });
 }
 
 Report list_workloads(const Invocation& invocation) {
-  Report report = blank_report("bench", invocation.sysroot);
-  for (const Workload* workload : workloads::workloads_for(&Workload::bench)) {
-    std::get<BenchPayload>(report.payload)
-        .workloads.push_back({std::string(workload->name), std::string(workload->description)});
-  }
-  return report;
+  BenchPayload payload;
+  for (const Workload* workload : workloads::workloads_for(&Workload::bench))
+    payload.workloads.push_back({std::string(workload->name), std::string(workload->description)});
+  return blank_report(std::move(payload), invocation.sysroot);
 }
 
 }  // namespace gpucheck::app

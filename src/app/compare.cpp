@@ -23,7 +23,7 @@ class RunReader {
     try {
       const auto skipped =
           read_runs({"file", file.path}, context_.supervisor, [&](const Report& run) {
-            if (run.command != "compare") {
+            if (!std::holds_alternative<Comparison>(run.payload)) {
               comparer.add(++count == 1 ? name : fmt::format("{} (run {})", name, count), run);
             } else if (!is_replaced) {
               left_out_.push_back(name + ": it is a comparison");
@@ -73,14 +73,15 @@ class RunReader {
 }  // namespace
 
 Report compare(const Invocation& invocation, const CompareOptions& options) {
-  return execute(invocation, "compare", [&](const Context& context) {
+  return execute(invocation, Comparison(), [&](const Context& context, Comparison& payload) {
     analysis::Comparer comparer;
     RunReader reader(context, options);
     context.supervisor.begin("Reading the runs");
     for (const InputFile& file : options.inputs.files) reader.read(file, comparer);
     reader.finish();
-    comparer.conclude(options.tolerance.value_or(analysis::kDefaultTolerance), context.report);
-    analysis::require_nodes(options.nodes, context.report);
+    comparer.conclude(options.tolerance.value_or(analysis::kDefaultTolerance), payload,
+                      context.report);
+    analysis::require_nodes(options.nodes, payload, context.report);
   });
 }
 

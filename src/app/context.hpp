@@ -17,9 +17,17 @@ struct Context {
 
 using Targets = std::vector<devices::Target>;
 
-/// Lets `work` fill in a blank report, under guard().
-Report execute(const Invocation& invocation, std::string_view command,
-               const std::function<void(const Context&)>& work);
+/// Lets `work` fill in a blank report with this payload, under guard().
+Report execute_untyped(const Invocation& invocation, Payload payload,
+                       const std::function<void(const Context&)>& work);
+
+/// The same, for work(context, payload). The payload that it gets is the one in the report.
+template <class Own, class Work>
+Report execute(const Invocation& invocation, Own payload, const Work& work) {
+  return execute_untyped(invocation, std::move(payload), [&](const Context& context) {
+    work(context, std::get<Own>(context.report.payload));
+  });
+}
 
 /// What each API shows, if the filter asks for it.
 struct Discoveries {

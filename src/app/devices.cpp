@@ -56,7 +56,8 @@ void judge_cuda(const Context& context, const devices::Probe& probe,
       doctor::gather_for_cuda(context.supervisor, context.sysroot, probe), filter);
   escalate(context.report, diagnosis.status);
   add_once(context.report, diagnosis.findings.at(0));
-  if (context.report.command == "check") record_cuda(context, {}, diagnosis);
+  if (std::holds_alternative<CheckPayload>(context.report.payload))
+    record_cuda(context, {}, diagnosis);
 }
 
 // Where both APIs are asked for, each of NVIDIA's cards must have both.
@@ -186,7 +187,7 @@ void look_for_lost_gpus(const Context& context, const devices::DeviceFilter& fil
 
 Report list(const Invocation& invocation, const devices::DeviceFilter& filter,
             bool with_properties) {
-  return execute(invocation, "list", [&](const Context& context) {
+  return execute(invocation, ListPayload(), [&](const Context& context, ListPayload&) {
     const auto targets = find_targets(context, filter, devices::Baseline::host, with_properties);
     // What was asked for, or everything if that is not there.
     if (targets.empty()) return;

@@ -59,10 +59,8 @@ std::vector<Finding> diagnose(const Context& context, const devices::DeviceFilte
 }
 
 Report doctor(const Invocation& invocation, const devices::DeviceFilter& filter) {
-  return execute(invocation, "doctor", [&](const Context& context) {
-    HealthCheck(context, filter).around([&] {
-      diagnose(context, filter, std::get<DoctorPayload>(context.report.payload));
-    });
+  return execute(invocation, DoctorPayload(), [&](const Context& context, DoctorPayload& payload) {
+    HealthCheck(context, filter).around([&] { diagnose(context, filter, payload); });
   });
 }
 

@@ -52,7 +52,7 @@ class LaunchClock {
 
 std::optional<doctor::ProgramRun> follow(const Context& context,
                                          const std::vector<std::string>& command, Seconds interval,
-                                         os::EnvironmentChanges changes, WatchPayload& payload) {
+                                         os::EnvironmentChanges changes, ProgramPayload& payload) {
   doctor::ProgramRun run{.counts_launches = os::conventions().observer_counts_launches};
   std::optional<os::Observer> observer;
   try {

@@ -9,6 +9,6 @@ namespace gpucheck::app {
 /// cannot be started, and then says why in the report and in `payload`.
 std::optional<doctor::ProgramRun> follow(const Context& context,
                                          const std::vector<std::string>& command, Seconds interval,
-                                         os::EnvironmentChanges changes, WatchPayload& payload);
+                                         os::EnvironmentChanges changes, ProgramPayload& payload);
 
 }  // namespace gpucheck::app

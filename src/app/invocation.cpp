@@ -40,13 +40,13 @@ void note_driver_reset(Seconds elapsed, Report& report) {
 
 }  // namespace
 
-Report blank_report(std::string_view command, const std::filesystem::path& sysroot) {
+Report blank_report(Payload payload, const std::filesystem::path& sysroot) {
   System system{os::hostname(), os::os_name(), os::cpu_name(sysroot), os::utc_time()};
   for (const char* variable : {"SLURMD_NODENAME", "GPUCHECK_NODE"}) {
     if (const auto name = os::environment_variable(variable); name && !name->empty())
       system.node = printable(*name);
   }
-  return {.command = std::string(command), .system = system};
+  return {.payload = std::move(payload), .system = system};
 }
 
 void guard(Report& report, const std::function<void()>& work) {
@@ -63,9 +63,9 @@ void guard(Report& report, const std::function<void()>& work) {
   if (os::interrupt()) escalate(report, Status::interrupted);
 }
 
-Report execute(const Invocation& invocation, std::string_view command,
-               const std::function<void(const Context&)>& work) {
-  Report report = blank_report(command, invocation.sysroot);
+Report execute_untyped(const Invocation& invocation, Payload payload,
+                       const std::function<void(const Context&)>& work) {
+  Report report = blank_report(std::move(payload), invocation.sysroot);
   const auto start = Clock::now();
   guard(report, [&] {
     worker::Supervisor supervisor({os::own_executable(),

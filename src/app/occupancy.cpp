@@ -12,7 +12,7 @@
 namespace gpucheck::app {
 namespace {
 
-void calculate_only(const OccupancyOptions& options, Report& report) {
+void calculate_only(const OccupancyOptions& options, OccupancyPayload& payload, Report& report) {
   const hardware::Architecture& architecture = *options.architecture;
   const KernelResources usual;
   const KernelResources need{
@@ -23,16 +23,15 @@ void calculate_only(const OccupancyOptions& options, Report& report) {
         {"--registers", std::to_string(need.registers)},
         fmt::format("give 1 to {} for {}", architecture.max_item_registers, architecture.name));
   }
-  std::get<OccupancyPayload>(report.payload).kernels = {{{},
-                                                         architecture.name,
-                                                         need.group_size,
-                                                         need.registers,
-                                                         {},
-                                                         need.local_memory_bytes,
-                                                         occupancy::calculate(architecture, need)}};
-  if (options.uses_cuda_terms || options.filter.uses(Api::cuda))
-    std::get<OccupancyPayload>(report.payload).kernels[0].api = Api::cuda;
-  occupancy::note_impossible_launches(report);
+  payload.kernels = {{{},
+                      architecture.name,
+                      need.group_size,
+                      need.registers,
+                      {},
+                      need.local_memory_bytes,
+                      occupancy::calculate(architecture, need)}};
+  if (options.uses_cuda_terms || options.filter.uses(Api::cuda)) payload.kernels[0].api = Api::cuda;
+  occupancy::note_impossible_launches(payload, report);
 }
 
 occupancy::UserKernel read_kernel(const Context& context, const OccupancyOptions& options) {
@@ -74,10 +73,12 @@ devices::DeviceFilter filter_for(const occupancy::UserKernel& kernel,
   return filter.part_for(api);
 }
 
-void answer_occupancy(const Context& context, const OccupancyOptions& options) {
+void answer_occupancy(const Context& context, const OccupancyOptions& options,
+                      OccupancyPayload& payload) {
   if (!options.file && (options.kernel || options.flags))
     throw UsageError("--kernel and --flags need a kernel file");
-  if (options.architecture && !options.file) return calculate_only(options, context.report);
+  if (options.architecture && !options.file)
+    return calculate_only(options, payload, context.report);
   if (options.registers || options.scalar_registers ||
       ((options.group_size || options.local_memory) && !options.file)) {
     throw UsageError(options.file
@@ -90,7 +91,8 @@ void answer_occupancy(const Context& context, const OccupancyOptions& options) {
       throw UsageError("only a .cu file can be built without its card; leave out --arch");
     if (options.architecture->is_amd)
       throw UsageError("nvcc builds a .cu file only for NVIDIA's cards; give one as --arch");
-    return occupancy::inspect(context.supervisor, options.architecture->name, *own, context.report);
+    return occupancy::inspect(context.supervisor, options.architecture->name, *own, payload,
+                              context.report);
   }
 
   const auto targets = find_targets(
@@ -105,17 +107,19 @@ void answer_occupancy(const Context& context, const OccupancyOptions& options) {
   if (targets.empty()) return;
   const auto gpu = std::ranges::find_if(targets, devices::is_gpu);
   const Device& device = (gpu != targets.end() ? *gpu : targets.front()).device;
-  if (own) return occupancy::inspect(context.supervisor, device, *own, context.report);
+  if (own) return occupancy::inspect(context.supervisor, device, *own, payload, context.report);
   if (device.type != DeviceType::gpu)
     throw UsageError(label_of(device) + " is no GPU, and only a GPU has group sizes to compare");
-  occupancy::study(context.supervisor, context.sysroot, device, context.report);
+  occupancy::study(context.supervisor, context.sysroot, device, payload, context.report);
 }
 
 }  // namespace
 
 Report occupancy(const Invocation& invocation, const OccupancyOptions& options) {
-  return execute(invocation, "occupancy",
-                 [&](const Context& context) { answer_occupancy(context, options); });
+  return execute(invocation, OccupancyPayload(),
+                 [&](const Context& context, OccupancyPayload& payload) {
+                   answer_occupancy(context, options, payload);
+                 });
 }
 
 }  // namespace gpucheck::app

@@ -20,15 +20,16 @@ void examine_machine(const Context& context, doctor::ProgramEvidence& evidence,
   const auto api = doctor::likely_api(evidence.run, os::has_nvidia_gpu(context.sysroot));
   if (!api) return;
   Report& report = context.report;
-  Report machine{.command = report.command};
+  Report machine;
+  DoctorPayload diagnosis;
   diagnose({context.sysroot, context.supervisor, machine},
            {.selectors = {DeviceType::gpu},
             .api = api == Api::cuda ? devices::ApiChoice::cuda : devices::ApiChoice::opencl},
-           payload);
+           diagnosis);
   evidence.devices = report.devices = machine.devices;
   report.platforms = machine.platforms;
   report.omits_devices = machine.omits_devices;
-  if (machine.status == Status::pass) payload.chains.clear();
+  if (machine.status != Status::pass) payload.chains = diagnosis.chains;
   std::ranges::copy_if(machine.findings, std::back_inserter(evidence.machine_faults),
                        [](const Finding& finding) { return finding.severity == Severity::error; });
 }
@@ -39,7 +40,7 @@ void prove(const Context& context, const std::vector<std::string>& command, Find
         "--prove ran nothing again: it can only change the environment that the command inherits");
     return;
   }
-  WatchPayload unused;
+  ProgramPayload unused;
   const auto again = follow(context, command, kDefaultInterval, finding.environment_fix, unused);
   const bool is_fixed = again && has_worked(*again);
   finding.certainty = is_fixed ? Certainty::proven : Certainty::suspected;
@@ -55,8 +56,8 @@ void prove(const Context& context, const std::vector<std::string>& command, Find
 
 Report watch_program(const Invocation& invocation, const WatchOptions& options,
                      const std::vector<std::string>& command) {
-  return execute(invocation, "watch", [&](const Context& context) {
-    auto& payload = std::get<WatchPayload>(context.report.payload);
+  const ProgramPayload blank{ProgramPayload::Mode::watch};
+  return execute(invocation, blank, [&](const Context& context, ProgramPayload& payload) {
     const auto run =
         follow(context, command, options.interval.value_or(kDefaultInterval), {}, payload);
     if (!run) return;
@@ -69,10 +70,10 @@ Report watch_program(const Invocation& invocation, const WatchOptions& options,
 
 Report doctor_program(const Invocation& invocation, const std::vector<std::string>& command,
                       bool proves) {
-  return execute(invocation, "doctor", [&](const Context& context) {
+  const ProgramPayload blank{ProgramPayload::Mode::doctor};
+  return execute(invocation, blank, [&](const Context& context, ProgramPayload& payload) {
     Report& report = context.report;
     report.omits_devices = true;
-    auto& payload = report.payload.emplace<ProgramPayload>();
     const auto run = follow(context, command, kDefaultInterval, {}, payload);
     if (!run) return;
     payload.command_use = run->use;

@@ -48,12 +48,12 @@ Targets representatives(const Targets& targets) {
 }
 
 // Doctor is content with one device that works; a report answers for every one asked for.
-void count_failed_trials(Report& report) {
+void count_failed_trials(const std::vector<Chain>& chains, Report& report) {
   for (const Result& trial : report.results) {
     if (!trial.requested || trial.status == Outcome::skipped) continue;
     escalate(report,
              trial.status == Outcome::wrong_result ? Status::wrong_result : Status::driver_failure);
-    for (const Chain& chain : part<DoctorPayload>(report).chains) {
+    for (const Chain& chain : chains) {
       for (Finding& finding : report.findings) {
         if (chain.device == trial.device && finding.device == trial.device &&
             finding.code == chain.finding)
@@ -80,7 +80,8 @@ void count_failed_drivers(const std::vector<Finding>& faults, Report& report) {
 
 class ReportRun {
  public:
-  explicit ReportRun(const Context& context) : context_(context), report_(context.report) {}
+  ReportRun(const Context& context, ReportPayload& payload)
+      : context_(context), report_(context.report), payload_(payload) {}
 
   void run(const Targets& all, const devices::DeviceFilter& filter) {
     runner::Sensors sensors(context_.supervisor, context_.sysroot);
@@ -136,9 +137,8 @@ class ReportRun {
   }
 
   void study_occupancy(const Device& device) {
-    Report own{.command = "occupancy", .devices = report_.devices};
-    occupancy::study(context_.supervisor, context_.sysroot, device, own);
-    static_cast<OccupancyPayload&>(payload_) = part<OccupancyPayload>(own);
+    Report own{.devices = report_.devices};
+    occupancy::study(context_.supervisor, context_.sysroot, device, payload_.occupancy, own);
     escalate(report_, own.status);
     for (Finding& finding : own.findings) {
       // The card seems shared only because gpucheck's last worker is still leaving it.
@@ -148,19 +148,20 @@ class ReportRun {
 
   const Context& context_;
   Report& report_;
-  ReportPayload& payload_ = std::get<ReportPayload>(report_.payload);
+  ReportPayload& payload_;
   Clock::time_point start_ = Clock::now();
   std::vector<std::string_view> left_out_;
 };
 
-void examine_and_measure(const Context& context, const devices::DeviceFilter& filter) {
-  ReportRun measurements(context);
-  const auto faults = diagnose(context, filter, std::get<ReportPayload>(context.report.payload));
+void examine_and_measure(const Context& context, const devices::DeviceFilter& filter,
+                         ReportPayload& payload) {
+  ReportRun measurements(context, payload);
+  const auto faults = diagnose(context, filter, payload.doctor);
   const Targets targets = healthy_targets(context.report, filter);
   // A failed trial is all that will be known of its device.
   std::erase_if(context.report.results,
                 [](const Result& trial) { return trial.status == Outcome::pass; });
-  count_failed_trials(context.report);
+  count_failed_trials(payload.doctor.chains, context.report);
   if (filter.needs_every_driver()) count_failed_drivers(faults, context.report);
   refuse_shared_exclusive_card(targets);
   measurements.run(targets, filter);
@@ -178,16 +179,17 @@ std::vector<std::string> own_names() {
 
 Report report(const Invocation& invocation, const ReportOptions& options) {
   bool is_replay = false;
-  Report made = execute(invocation, "report", [&](const Context& context) {
-    if (!options.from)
-      return HealthCheck(context, options.filter).around([&] {
-        examine_and_measure(context, options.filter);
+  Report made =
+      execute(invocation, ReportPayload(), [&](const Context& context, ReportPayload& payload) {
+        if (!options.from)
+          return HealthCheck(context, options.filter).around([&] {
+            examine_and_measure(context, options.filter, payload);
+          });
+        if (options.filter.is_chosen() || options.filter.api)
+          throw UsageError("--from measures nothing, so choose no device");
+        context.report = read_run({"--from", *options.from}, context.supervisor);
+        context.report.is_replay = is_replay = true;
       });
-    if (options.filter.is_chosen() || options.filter.api)
-      throw UsageError("--from measures nothing, so choose no device");
-    context.report = read_run({"--from", *options.from}, context.supervisor);
-    context.report.is_replay = is_replay = true;
-  });
   if (options.anonymous) saved::anonymise(made, own_names());
   made.is_replay = is_replay;
   return made;

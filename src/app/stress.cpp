@@ -8,7 +8,7 @@ namespace gpucheck::app {
 Report stress(const Invocation& invocation, const workloads::Workload& workload,
               StressOptions options, DescribeResults describe) {
   options.settings.timeout = invocation.timeout;
-  return execute(invocation, "stress", [&](const Context& context) {
+  return execute(invocation, StressPayload(), [&](const Context& context, StressPayload&) {
     workload.validate(options.settings);
     HealthCheck health(context, options.filter);
     runner::Sensors sensors(context.supervisor, context.sysroot);

@@ -6,7 +6,7 @@ namespace gpucheck::app {
 
 Report sweep(const Invocation& invocation, const workloads::Workload& workload,
              const RunOptions& options) {
-  return execute(invocation, "sweep", [&](const Context& context) {
+  return execute(invocation, SweepPayload(), [&](const Context& context, SweepPayload&) {
     workload.validate(options.settings);
     Targets targets = find_targets(context, options.filter, devices::Baseline::host);
     look_for_lost_gpus(context, options.filter);

@@ -39,7 +39,7 @@ bool wait_until(Clock::time_point time, const worker::Supervisor& supervisor, Sa
 }  // namespace
 
 Report watch(const Invocation& invocation, const WatchOptions& options, SampleView& view) {
-  return execute(invocation, "watch", [&](const Context& context) {
+  return execute(invocation, WatchPayload(), [&](const Context& context, WatchPayload&) {
     Report& report = context.report;
     telemetry::Monitor monitor(context.supervisor, context.sysroot);
     if (monitor.sample().empty()) {

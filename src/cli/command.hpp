@@ -60,15 +60,15 @@ struct Output {
 using Action = std::function<Report(const app::Invocation&, Output&)>;
 
 struct Command {
-  std::string_view name;
+  Payload payload;  ///< an empty one, for a report that ends before the command runs
   std::string_view question;
   std::string_view examples;
   /// Adds the command's own flags. The action that it gives runs once they are parsed.
   Action (*configure)(CLI::App&);
-  std::string (*text)(const Report&, const render::Style&);
   bool runs_a_program = false;  ///< the words after "--" are its command line
   /// If set, the file is what the command is for.
   std::string_view default_output;
+  std::string_view name = command_name(payload);
 };
 
 Command check_command();

@@ -2,7 +2,6 @@
 
 #include "command.hpp"
 #include "flags.hpp"
-#include "gpucheck/render/text.hpp"
 #include "output.hpp"
 
 namespace gpucheck::cli {
@@ -29,7 +28,7 @@ Report compare(const app::Invocation& invocation, Output& output, std::vector<st
   }
   options.spare_replaced = [&] { may_hold_runs = true; };
   Report report = app::compare(invocation, options);
-  output.skips_write = may_hold_runs && part<Comparison>(report).runs.empty();
+  output.skips_write = may_hold_runs && std::get<Comparison>(report.payload).runs.empty();
   return report;
 }
 
@@ -51,11 +50,11 @@ Action configure_compare(CLI::App& parser) {
 }  // namespace
 
 Command compare_command() {
-  return {"compare", "Is this run, or this node, slower than the others?",
+  return {Comparison(), "Is this run, or this node, slower than the others?",
           "  gpucheck compare before.json after.json          side by side\n"
           "  gpucheck compare results/                        the outliers among many\n"
           "  srun gpucheck bench --json | gpucheck compare -  the same for a cluster\n",
-          configure_compare, render::compare_text};
+          configure_compare};
 }
 
 }  // namespace gpucheck::cli

@@ -2,7 +2,6 @@
 
 #include "command.hpp"
 #include "flags.hpp"
-#include "gpucheck/render/text.hpp"
 
 namespace gpucheck::cli {
 namespace {
@@ -50,33 +49,29 @@ Action configure_report(CLI::App& parser) {
 }  // namespace
 
 Command list_command() {
-  return {"list", "Which platforms and devices are there?",
+  return {ListPayload(), "Which platforms and devices are there?",
           "  gpucheck list                          every device, with its id\n"
           "  gpucheck list --device 1:0 --verbose   every property of one\n",
-          configure_list, render::list_text};
+          configure_list};
 }
 
 Command doctor_command() {
-  return {"doctor",
-          "Why does it not work, and what do I type to fix it?",
+  return {DoctorPayload(), "Why does it not work, and what do I type to fix it?",
           "  gpucheck doctor                the first broken link of each GPU\n"
           "  gpucheck doctor --verbose      every link, also where all is well\n"
           "  gpucheck doctor --device cpu   the same for OpenCL on the CPU\n"
           "  gpucheck doctor -- python x.py why this program does not use the GPU\n",
-          configure_doctor,
-          render::doctor_text,
-          true};
+          configure_doctor, true};
 }
 
 Command report_command() {
-  return {.name = "report",
+  return {.payload = ReportPayload(),
           .question = "One file to send to someone else",
           .examples =
               "  gpucheck report                            write gpucheck-report.html\n"
               "  gpucheck report --anonymous --output r.md  for a forum; also .txt, .json\n"
               "  gpucheck report --from run.json            a saved run as a page\n",
           .configure = configure_report,
-          .text = render::full_text,
           .default_output = "gpucheck-report.html"};
 }
 

@@ -32,12 +32,13 @@ int exit_code(Status status) {
 
 // That of a user's command, where it failed on its own, and as a shell gives it.
 std::optional<int> exit_code_of_program(const Report& report) {
-  const auto& watch = part<WatchPayload>(report);
-  if (watch.start_error)
-    return watch.start_error == std::errc::no_such_file_or_directory ? 127 : 126;
-  if (watch.command_use && watch.command_use->exit_code != 0 &&
+  const auto* program = std::get_if<ProgramPayload>(&report.payload);
+  if (program == nullptr) return std::nullopt;
+  if (program->start_error)
+    return program->start_error == std::errc::no_such_file_or_directory ? 127 : 126;
+  if (program->command_use && program->command_use->exit_code != 0 &&
       !has_finding(report, Code::deadline_passed))
-    return watch.command_use->exit_code;
+    return program->command_use->exit_code;
   return std::nullopt;
 }
 
@@ -55,15 +56,15 @@ int run(const std::vector<std::string>& arguments) {
 
   CommandLine line(arguments);
   const SharedOptions& options = line.options();
-  const bool is_stream =
-      line.command().name == "watch" || (line.command().runs_a_program && options.trailing);
+  const bool is_stream = std::holds_alternative<WatchPayload>(line.command().payload) ||
+                         (line.command().runs_a_program && options.trailing);
   Output output{options, is_stream ? Output::Stdout::samples : Output::Stdout::report};
-  Report report = app::blank_report(line.command().name, "/");
+  Report report = app::blank_report(line.command().payload, "/");
   std::optional<std::string> notice;
   app::guard(report, [&] {
     notice = line.parse();
     if (notice) return;
-    report = app::blank_report(line.command().name, options.sysroot);
+    report = app::blank_report(line.command().payload, options.sysroot);
     if (options.output && !app::means_stdout(*options.output))
       output.file.emplace("--output", *options.output);
     ProgressBar bar;
@@ -73,7 +74,7 @@ int run(const std::vector<std::string>& arguments) {
     report = line.action()(invocation, output);
     if (!options.is_strict) return;
     if (std::exchange(report.is_replay, false)) {
-      report = app::blank_report(line.command().name, options.sysroot);
+      report = app::blank_report(line.command().payload, options.sysroot);
       throw UsageError("--from judges nothing; leave out --strict");
     }
     analysis::promote_warnings(report);

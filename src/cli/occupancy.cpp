@@ -5,7 +5,6 @@
 #include "command.hpp"
 #include "flags.hpp"
 #include "gpucheck/occupancy/calculator.hpp"
-#include "gpucheck/render/text.hpp"
 #include "output.hpp"
 
 namespace gpucheck::cli {
@@ -75,12 +74,12 @@ Action configure_occupancy(CLI::App& parser) {
 }  // namespace
 
 Command occupancy_command() {
-  return {"occupancy", "What limits a kernel's resident warps, and does it matter?",
+  return {OccupancyPayload(), "What limits a kernel's resident warps, and does it matter?",
           "  gpucheck occupancy                              measure the bundled kernel\n"
           "  gpucheck occupancy my.cl --group-size 128       ask the compiler about yours\n"
           "  gpucheck occupancy my.cu --block-size 16x16     the same for CUDA\n"
           "  gpucheck occupancy --arch sm_90 --registers 40  calculate\n",
-          configure_occupancy, render::occupancy_text};
+          configure_occupancy};
 }
 
 }  // namespace gpucheck::cli

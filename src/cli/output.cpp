@@ -43,8 +43,7 @@ bool print(Report& report, os::StandardStream stream, std::string_view text) {
   }
 }
 
-std::string formatted(const Report& report, render::Format format, const Command& command,
-                      const render::Style& style) {
+std::string formatted(const Report& report, render::Format format, const render::Style& style) {
   switch (format) {
     case render::Format::json:
       return json_text(report, false);
@@ -63,14 +62,13 @@ std::string formatted(const Report& report, render::Format format, const Command
     case render::Format::text:
       break;
   }
-  return command.text(report, style);
+  return render::text(report, style);
 }
 
-bool save(Report& report, const Command& command, const SharedOptions& options,
-          const app::Destination& file) {
+bool save(Report& report, const SharedOptions& options, const app::Destination& file) {
   try {
-    file.write(formatted(report, options.file_format, command,
-                         {options.color.value_or(false), options.verbose}));
+    file.write(
+        formatted(report, options.file_format, {options.color.value_or(false), options.verbose}));
     return true;
   } catch (const UsageError& error) {
     add_usage_error(report, error.what());
@@ -149,7 +147,7 @@ bool deliver(Report& report, const Command& command, const Output& output) {
                             options.file_format == render::Format::junit ||
                             options.file_format == render::Format::line;
   const bool is_saved = file && !skips_write && (has_text || is_monitored) && !has_samples &&
-                        save(report, command, options, *file);
+                        save(report, options, *file);
   if (!report.is_replay || (file && !is_saved)) print_usage_errors(report, !has_text);
 
   const bool is_beside = stdout_holds == Output::Stdout::command;
@@ -169,7 +167,7 @@ bool deliver(Report& report, const Command& command, const Output& output) {
            '\n';
   } else if (format == render::Format::text ? has_text && !options.quiet
                                             : !(options.quiet && is_saved)) {
-    text = formatted(report, format, command, style);
+    text = formatted(report, format, style);
   } else if (report.status != Status::pass && report.status != Status::usage_error &&
              !report.is_replay) {
     print_error(report.summary);

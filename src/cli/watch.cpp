@@ -14,9 +14,11 @@ using render::Format;
 
 // The other formats are whole documents, to which no sample can be added.
 std::string lines_of(const Report& sample, Format format, bool is_first) {
+  const auto& payload = std::get<WatchPayload>(sample.payload);
   if (format == Format::csv)
-    return (is_first ? render::csv_header() : "") + render::csv_rows(sample);
-  return format == Format::json ? json_text(sample, true) : render::sample_line(sample);
+    return (is_first ? render::csv_header() : "") + render::csv_rows(sample.system, payload);
+  return format == Format::json ? json_text(sample, true)
+                                : render::sample_line(sample.system, payload);
 }
 
 struct WatchFlags : app::WatchOptions {
@@ -46,7 +48,7 @@ class Viewer final : public app::SampleView {
     }
     if (screen_) {
       constexpr std::size_t kWidestHistory = 256;
-      history_.push_back(part<WatchPayload>(sample).gpus);
+      history_.push_back(std::get<WatchPayload>(sample.payload).gpus);
       if (history_.size() > kWidestHistory) history_.pop_front();
       draw();
     } else if (!is_text || !shared.quiet) {
@@ -123,14 +125,11 @@ Action configure_watch(CLI::App& parser) {
 }  // namespace
 
 Command watch_command() {
-  return {"watch",
-          "How loaded is the GPU? Does this program use it?",
+  return {WatchPayload(), "How loaded is the GPU? Does this program use it?",
           "  gpucheck watch                       a live view of every GPU\n"
           "  gpucheck watch --csv > load.csv      a row a second\n"
           "  gpucheck watch -- python train.py    like `time`, for the GPU\n",
-          configure_watch,
-          render::watch_text,
-          true};
+          configure_watch, true};
 }
 
 }  // namespace gpucheck::cli

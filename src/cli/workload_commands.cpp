@@ -151,39 +151,39 @@ Action configure_stress(CLI::App& parser) {
 }  // namespace
 
 Command check_command() {
-  return {"check", "Does GPU compute work? One screen and a verdict",
+  return {CheckPayload(), "Does GPU compute work? One screen and a verdict",
           "  gpucheck                        the verdict on every GPU\n"
           "  gpucheck --device cpu           the same for OpenCL on the CPU\n"
           "  gpucheck -q --timeout 30s       for a script: silent unless it fails\n",
-          configure_check, render::check_text};
+          configure_check};
 }
 
 Command bench_command() {
-  return {"bench", "How fast is each device, and is it right?",
+  return {BenchPayload(), "How fast is each device, and is it right?",
           "  gpucheck bench                           every device and the host\n"
           "  gpucheck bench all                       also TFLOPS and GB/s, against peak\n"
           "  gpucheck bench --device gpu --json       the GPUs, for a script\n"
           "  gpucheck bench --sigma 0.2 --paths 100M  a job of your own\n"
           "  gpucheck bench matrix --size 100001      20 GB through each device\n"
           "  gpucheck bench --device gpu --together   all GPUs on one job\n",
-          configure_bench, render::bench_text};
+          configure_bench};
 }
 
 Command sweep_command() {
-  return {"sweep", "From what problem size does the GPU pay off?",
+  return {SweepPayload(), "From what problem size does the GPU pay off?",
           "  gpucheck sweep                      arrays of 1,024 to 64 Mi elements\n"
           "  gpucheck sweep asian                the Monte Carlo job, by its paths\n"
           "  gpucheck sweep --sizes 4096,1M,50M  sizes of your own\n",
-          configure_sweep, render::sweep_text};
+          configure_sweep};
 }
 
 Command stress_command() {
-  return {"stress", "Does it stay right and fast when hot and full?",
+  return {StressPayload(), "Does it stay right and fast when hot and full?",
           "  gpucheck stress                                every GPU, for a minute\n"
           "  gpucheck stress --duration 2h --stop-on-error  burn a new card in\n"
           "  gpucheck stress --min-share 80 --strict        accept a rented machine\n"
           "  gpucheck stress --device 1:0 --memory 50%      leave room for other work\n",
-          configure_stress, render::stress_text};
+          configure_stress};
 }
 
 }  // namespace gpucheck::cli

@@ -228,9 +228,20 @@ GPUCHECK_JSON_BOTH_WAYS(Outlier, hostname, device, workload, ratio, model, figur
 GPUCHECK_JSON_BOTH_WAYS(Comparison, outliers, health_outliers, groups, pairs, runs)
 
 GPUCHECK_JSON_BOTH_WAYS(DoctorPayload, chains)
-GPUCHECK_JSON_BOTH_WAYS(WatchPayload, elapsed_seconds, gpus, command_use)
 
-GPUCHECK_JSON_BOTH_WAYS(ProgramPayload, chains, command_use)
+// Schema 1 gives `watch` the same keys with a program and without one.
+void to_json(Json& json, const WatchPayload& value) {
+  json = {
+      {"elapsed_seconds", value.elapsed_seconds}, {"gpus", value.gpus}, {"command_use", nullptr}};
+}
+GPUCHECK_JSON_FROM(WatchPayload, elapsed_seconds, gpus)
+
+void to_json(Json& json, const ProgramPayload& value) {
+  json = value.mode == ProgramPayload::Mode::watch ? Json(WatchPayload())
+                                                   : Json(DoctorPayload{value.chains});
+  json["command_use"] = value.command_use;
+}
+GPUCHECK_JSON_FROM(ProgramPayload, chains, command_use)
 
 void to_json(Json& json, const BenchPayload& value) {
   json = Json::object();
@@ -247,18 +258,55 @@ void to_json(Json& json, const OccupancyPayload& value) {
 GPUCHECK_JSON_FROM(OccupancyPayload, kernels, parallelism)
 
 void to_json(Json& json, const ReportPayload& value) {
-  json["chains"] = value.chains;
-  json.update(Json(static_cast<const OccupancyPayload&>(value)));
+  json = value.doctor;
+  json.update(Json(value.occupancy));
   json["traces"] = value.traces;
 }
-GPUCHECK_JSON_FROM(ReportPayload, chains, kernels, parallelism, traces)
 
-void to_json(Json& json, const std::monostate& /*none*/) { json = Json::object(); }
-void from_json(const Json& /*json*/, std::monostate& /*none*/) {}
+void from_json(const Json& json, ReportPayload& value) {
+  from_json(json, value.doctor);
+  from_json(json, value.occupancy);
+  read_field(json, "traces", value.traces);
+}
+
+namespace {
+
+template <class Own>
+constexpr bool kHasFields = !std::is_empty_v<Own> && !std::is_same_v<Own, UnknownPayload>;
+
+// The first payload type whose command has this name.
+template <std::size_t Index = 1>
+Payload payload_named(const std::string& command) {
+  if constexpr (Index == std::variant_size_v<Payload>) {
+    return UnknownPayload{command};
+  } else {
+    Payload payload(std::in_place_index<Index>);
+    if (command_name(payload) == command) return payload;
+    return payload_named<Index + 1>(command);
+  }
+}
+
+Payload payload_in(const Json& run) {
+  using Mode = ProgramPayload::Mode;
+  Payload payload = payload_named(run.at("command"));
+  const auto use = run.find("command_use");
+  if (use != run.end() && std::holds_alternative<DoctorPayload>(payload))
+    payload = ProgramPayload{Mode::doctor};
+  if (use != run.end() && !use->is_null() && std::holds_alternative<WatchPayload>(payload))
+    payload = ProgramPayload{Mode::watch};
+  std::visit(
+      [&]<class Own>(Own& own) {
+        if constexpr (kHasFields<Own>) from_json(run, own);
+      },
+      payload);
+  return payload;
+}
+
+}  // namespace
 
 void to_json(Json& json, const Report& report) {
   json = {{"schema", kSchema},
-          {"command", report.command},
+          {"command", command_name(report.payload)},
           {"status", report.status},
           {"summary", shortened(report.summary, kSummaryLength)},
           {"tool", {{"name", "gpucheck"}, {"version", report.tool_version}}},
@@ -273,24 +321,20 @@ void to_json(Json& json, const Report& report) {
   if (report.apis) json["apis"] = *report.apis;
   if (report.health) json["health"] = *report.health;
   std::visit(
-      [&](const auto& own) {
-        Json fields;
-        to_json(fields, own);
-        json.update(fields);
+      [&]<class Own>(const Own& own) {
+        if constexpr (kHasFields<Own>) json.update(Json(own));
       },
       report.payload);
 }
 
 void from_json(const Json& json, Report& value) {
-  value = {.command = json.at("command")};
-  if (value.command == "doctor" && json.contains("command_use")) value.payload = ProgramPayload();
+  value = {.payload = payload_in(json)};
   json.at("status").get_to(value.status);
   json.at("devices").get_to(value.devices);
   json.at("results").get_to(value.results);
   read_field(json.at("tool"), "version", value.tool_version);
   NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GPUCHECK_JSON_READ, summary, system, platforms, findings,
                                            omits_devices, apis, health, wall_seconds))
-  std::visit([&](auto& own) { from_json(json, own); }, value.payload);
 }
 
 }  // namespace gpucheck

@@ -4,17 +4,30 @@
 #include <array>
 #include <stdexcept>
 
+#include "gpucheck/model/overloaded.hpp"
+
 namespace gpucheck {
 
 std::string_view version() { return GPUCHECK_VERSION; }
 
-Payload payload_for(std::string_view command) {
-  if (command == "bench") return BenchPayload();
-  if (command == "doctor") return DoctorPayload();
-  if (command == "watch") return WatchPayload();
-  if (command == "occupancy") return OccupancyPayload();
-  if (command == "report") return ReportPayload();
-  return command == "compare" ? Comparison() : Payload();
+std::string_view command_name(const Payload& payload) {
+  using Name = std::string_view;
+  return std::visit(
+      Overloaded{[](const UnknownPayload& unknown) -> Name { return unknown.command; },
+                 [](const CheckPayload&) -> Name { return "check"; },
+                 [](const ListPayload&) -> Name { return "list"; },
+                 [](const BenchPayload&) -> Name { return "bench"; },
+                 [](const SweepPayload&) -> Name { return "sweep"; },
+                 [](const StressPayload&) -> Name { return "stress"; },
+                 [](const DoctorPayload&) -> Name { return "doctor"; },
+                 [](const WatchPayload&) -> Name { return "watch"; },
+                 [](const ProgramPayload& program) -> Name {
+                   return program.mode == ProgramPayload::Mode::watch ? "watch" : "doctor";
+                 },
+                 [](const OccupancyPayload&) -> Name { return "occupancy"; },
+                 [](const ReportPayload&) -> Name { return "report"; },
+                 [](const Comparison&) -> Name { return "compare"; }},
+      payload);
 }
 
 void escalate(Report& report, Status status) { report.status = std::max(report.status, status); }

@@ -32,9 +32,9 @@ KernelOccupancy predict(const Built& built, const BuiltKernel& kernel, unsigned 
   return row;
 }
 
-void note_if_unknown(const Device& device, Report& report) {
-  if (own(report).kernels.empty() || own(report).kernels[0].occupancy) return;
-  const bool is_known = find_limits(own(report).kernels[0].architecture.value_or("")).has_value();
+void note_if_unknown(const Device& device, const OccupancyPayload& payload, Report& report) {
+  if (payload.kernels.empty() || payload.kernels[0].occupancy) return;
+  const bool is_known = find_limits(payload.kernels[0].architecture.value_or("")).has_value();
   report.findings.push_back(
       {.code = Code::occupancy_unknown,
        .severity = Severity::note,
@@ -54,8 +54,8 @@ void record_failure(const worker::Failure& failure, const Device& device, Report
   report.findings.back().device = device.id;
 }
 
-void note_impossible_launches(Report& report) {
-  for (const KernelOccupancy& kernel : own(report).kernels) {
+void note_impossible_launches(const OccupancyPayload& payload, Report& report) {
+  for (const KernelOccupancy& kernel : payload.kernels) {
     if (!kernel.occupancy || kernel.occupancy->groups > 0) continue;
     const std::string& limit = kernel.occupancy->limited_by;
     const std::string reason =

@@ -9,8 +9,6 @@
 
 namespace gpucheck::occupancy {
 
-inline OccupancyPayload& own(Report& report) { return std::get<OccupancyPayload>(report.payload); }
-
 /// A worker with a device open, which answers the questions of protocol.hpp.
 class Inspector {
  public:
@@ -47,7 +45,7 @@ class Inspector {
 KernelOccupancy predict(const Built& built, const BuiltKernel& kernel, unsigned group_size,
                         std::optional<unsigned> dynamic_local_bytes = {});
 
-void note_if_unknown(const Device& device, Report& report);
+void note_if_unknown(const Device& device, const OccupancyPayload& payload, Report& report);
 void record_failure(const worker::Failure& failure, const Device& device, Report& report);
 
 }  // namespace gpucheck::occupancy

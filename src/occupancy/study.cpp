@@ -48,12 +48,12 @@ class Predictor {
     for (Inspector& inspector : inspectors_) inspector.answer();
   }
 
-  void add_rows(Report& report) {
+  void add_rows(OccupancyPayload& payload) {
     for (std::size_t i = 0; i < kSizes.size(); ++i) {
       supervisor_.begin(fmt::format("Building for groups of {}", kSizes[i]));
       const Built built = inspector_of(i).answer();
       if (built.kernels.empty()) break;
-      own(report).kernels.emplace_back(predict(built, built.kernels[0], kSizes[i])).api = api_;
+      payload.kernels.emplace_back(predict(built, built.kernels[0], kSizes[i])).api = api_;
     }
     // So that they leave side by side.
     for (const Inspector& inspector : inspectors_) inspector.kill();
@@ -92,7 +92,8 @@ bool measure_rows(worker::Supervisor& supervisor, runner::Sensors& sensors, cons
 }
 
 // Its failure does not end the study.
-void measure_parallelism(worker::Supervisor& supervisor, const Device& device, Report& report) try {
+void measure_parallelism(worker::Supervisor& supervisor, const Device& device,
+                         OccupancyPayload& payload, Report& report) try {
   supervisor.begin("Timing chains of multiply-adds");
   Inspector inspector(supervisor, device, Inspector::Purpose::timing);
   const auto architecture = find_limits(
@@ -107,7 +108,7 @@ void measure_parallelism(worker::Supervisor& supervisor, const Device& device, R
         report.findings.back().device = device.id;
         return;
       }
-      own(report).parallelism.push_back(
+      payload.parallelism.push_back(
           {items, chains, architecture ? std::optional(100.0 * items / full) : std::nullopt, rate});
     }
   }
@@ -118,17 +119,17 @@ void measure_parallelism(worker::Supervisor& supervisor, const Device& device, R
 }  // namespace
 
 void study(worker::Supervisor& supervisor, const std::filesystem::path& sysroot,
-           const Device& device, Report& report) {
+           const Device& device, OccupancyPayload& payload, Report& report) {
   runner::Sensors sensors(supervisor, sysroot, true);
   sensors.read_idle();
   const std::size_t workers = max_workers(device, sensors);
   try {
     supervisor.begin("Building the kernel");
     Predictor predictor(supervisor, device, workers);
-    if (workers > 1) measure_parallelism(supervisor, device, report);
-    predictor.add_rows(report);
+    if (workers > 1) measure_parallelism(supervisor, device, payload, report);
+    predictor.add_rows(payload);
     std::vector<KernelOccupancy*> launchable;
-    for (KernelOccupancy& row : own(report).kernels) {
+    for (KernelOccupancy& row : payload.kernels) {
       if (!row.occupancy || row.occupancy->groups > 0) launchable.push_back(&row);
     }
     for (std::span rest(launchable); !rest.empty();) {
@@ -136,8 +137,8 @@ void study(worker::Supervisor& supervisor, const std::filesystem::path& sysroot,
       if (!measure_rows(supervisor, sensors, device, rows, report)) return;
       rest = rest.subspan(rows.size());
     }
-    note_if_unknown(device, report);
-    if (workers == 1) measure_parallelism(supervisor, device, report);
+    note_if_unknown(device, payload, report);
+    if (workers == 1) measure_parallelism(supervisor, device, payload, report);
   } catch (const worker::Failed& failed) {
     record_failure(failed.failure(), device, report);
   }

@@ -52,7 +52,8 @@ std::optional<NvccOutput> compile(const worker::Supervisor& supervisor, const Us
 }
 
 // `ptx` is that of a kernel of CUDA's, if it is known.
-void add_rows(const Built& built, const UserKernel& kernel, std::string_view ptx, Report& report) {
+void add_rows(const Built& built, const UserKernel& kernel, std::string_view ptx,
+              OccupancyPayload& payload, Report& report) {
   const bool is_cuda = kernel.language != Language::opencl_c;
   // CUDA does not tell which of a file's kernels use it.
   const bool may_be_dynamic =
@@ -66,7 +67,7 @@ void add_rows(const Built& built, const UserKernel& kernel, std::string_view ptx
         std::min(KernelResources().group_size, one.max_group_size.value_or(UINT_MAX));
     const unsigned size =
         one.required_group_size > 0 ? one.required_group_size : kernel.group_size.value_or(usual);
-    KernelOccupancy& row = own(report).kernels.emplace_back(
+    KernelOccupancy& row = payload.kernels.emplace_back(
         predict(built, one, size,
                 is_cuda || one.takes_local_memory ? kernel.dynamic_local_bytes : std::nullopt));
     row.name = names.back();
@@ -76,10 +77,10 @@ void add_rows(const Built& built, const UserKernel& kernel, std::string_view ptx
       unsized.push_back(names.back());
   }
   if (names.empty()) throw UsageError(file_of(kernel) + " holds no kernel");
-  if (own(report).kernels.empty())
+  if (payload.kernels.empty())
     throw UsageError(fmt::format("--kernel '{}': {} has only {}", printable(*kernel.name),
                                  file_of(kernel), fmt::join(names, ", ")));
-  if (kernel.dynamic_local_bytes && std::ranges::none_of(own(report).kernels, [](const auto& row) {
+  if (kernel.dynamic_local_bytes && std::ranges::none_of(payload.kernels, [](const auto& row) {
         return row.dynamic_local_memory_bytes.has_value();
       }))
     throw UsageError("--local-memory is the size of __local arguments, and no kernel here has one");
@@ -96,13 +97,13 @@ void add_rows(const Built& built, const UserKernel& kernel, std::string_view ptx
          .fix = is_cuda ? "Give its bytes for each block with --shared-memory."
                         : "Give their bytes for each group with --local-memory."});
   }
-  note_impossible_launches(report);
+  note_impossible_launches(payload, report);
 }
 
 }  // namespace
 
 void inspect(worker::Supervisor& supervisor, const Device& device, const UserKernel& kernel,
-             Report& report) {
+             OccupancyPayload& payload, Report& report) {
   supervisor.begin("Building " + file_of(kernel));
   BuildRequest request{kernel.source};
   CompilerReports by_nvcc;
@@ -134,19 +135,19 @@ void inspect(worker::Supervisor& supervisor, const Device& device, const UserKer
   for (BuiltKernel& one : built.kernels) {
     if (by_nvcc.contains(one.name)) one.report.spilled_bytes = by_nvcc.at(one.name).spilled_bytes;
   }
-  add_rows(built, kernel, ptx, report);
-  note_if_unknown(device, report);
+  add_rows(built, kernel, ptx, payload, report);
+  note_if_unknown(device, payload, report);
 }
 
 void inspect(worker::Supervisor& supervisor, const std::string& architecture,
-             const UserKernel& kernel, Report& report) {
+             const UserKernel& kernel, OccupancyPayload& payload, Report& report) {
   supervisor.begin("Building " + file_of(kernel));
   const auto output = compile(supervisor, kernel, architecture, report);
   if (!output) return;
   Built built{architecture};
   for (const auto& [name, facts] : read_ptxas_log(output->log))
     built.kernels.push_back({printable(name), facts, 0, launch_bounds_in(output->ptx, name)});
-  add_rows(built, kernel, output->ptx, report);
+  add_rows(built, kernel, output->ptx, payload, report);
 }
 
 }  // namespace gpucheck::occupancy

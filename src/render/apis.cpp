@@ -58,8 +58,9 @@ std::optional<std::string> verdict_on_apis(const Report& report) {
     }
   }
   // Doctor leads with the cause.
-  if (has_neither && report.command == "check" && count_gpus(report) == 0 &&
-      report.status == Status::no_device && !has_passed(report, Api::cuda))
+  if (has_neither && std::holds_alternative<CheckPayload>(report.payload) &&
+      count_gpus(report) == 0 && report.status == Status::no_device &&
+      !has_passed(report, Api::cuda))
     return "No GPU was found, by OpenCL or by CUDA.";
   return std::nullopt;
 }

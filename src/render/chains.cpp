@@ -52,18 +52,21 @@ std::string chain_text(const Report& report, const Chain& chain, const Style& st
 
 }  // namespace
 
-std::string doctor_text(const Report& report, const Style& style) {
-  std::string chains;
+std::string chains_text(const Report& report, const std::vector<Chain>& chains,
+                        const Style& style) {
+  std::string text;
   for (const bool works : {true, false}) {
-    for (const Chain& chain : part<DoctorPayload>(report).chains) {
-      if (chain.works() == works) chains += chain_text(report, chain, style);
+    for (const Chain& chain : chains) {
+      if (chain.works() == works) text += chain_text(report, chain, style);
     }
   }
-  // As a section of a longer page, it has no summary.
-  if (part<WatchPayload>(report).command_use && !report.summary.empty())
-    return stacked({watch_text(report, style), chains});
-  return stacked(
-      {headline(report, style), chains, health_text(report, style), findings_text(report, style)});
+  return text;
+}
+
+std::string doctor_text(const Report& report, const std::vector<Chain>& chains,
+                        const Style& style) {
+  return stacked({headline(report, style), chains_text(report, chains, style),
+                  health_text(report, style), findings_text(report, style)});
 }
 
 std::string verdict_of_doctor(const Report& report) {

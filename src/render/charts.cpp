@@ -140,8 +140,10 @@ std::string charts_of(const Report& report) {
   std::string charts = speedup_chart(report);
   for (const Device& device : report.devices) charts += peaks_chart(report, device);
   for (const Result& result : report.results) charts += break_even_chart(report, result);
-  for (const Trace& trace : part<ReportPayload>(report).traces)
-    charts += load_chart(report, trace.device, trace.samples);
+  if (const auto* whole = std::get_if<ReportPayload>(&report.payload)) {
+    for (const Trace& trace : whole->traces)
+      charts += load_chart(report, trace.device, trace.samples);
+  }
   for (const Result& result : report.results) {
     if (result.stress) charts += load_chart(report, result.device, result.stress->trace);
   }

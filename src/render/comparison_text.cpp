@@ -95,8 +95,7 @@ std::string some_rows(const char* title, const std::vector<Column>& columns, std
 
 }  // namespace
 
-std::string compare_text(const Report& report, const Style& style) {
-  const Comparison& comparison = part<Comparison>(report);
+std::string compare_text(const Report& report, const Comparison& comparison, const Style& style) {
   std::vector<Row> slow;
   for (const Outlier& outlier : comparison.outliers) {
     slow.push_back({{outlier.hostname},

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "escaping.hpp"
+#include "gpucheck/model/overloaded.hpp"
 #include "gpucheck/render/formats.hpp"
 #include "metrics.hpp"
 
@@ -12,8 +13,8 @@ std::string csv(const Report& report) {
                            const std::string& name, const std::string& workload,
                            std::string_view outcome, const std::optional<Metric>& metric) {
     rows += fmt::format("{},{},{},{},{},{},{},{},", csv_text(report.system.time), csv_text(host),
-                        csv_text(report.command), name_of(report.status), csv_text(device),
-                        csv_text(name), csv_text(workload), outcome);
+                        csv_text(command_name(report.payload)), name_of(report.status),
+                        csv_text(device), csv_text(name), csv_text(workload), outcome);
     rows += metric ? fmt::format("{},{},{},{}\n", csv_text(metric->name),
                                  metric->size ? std::to_string(*metric->size) : "", *metric->value,
                                  csv_text(metric->unit))
@@ -29,11 +30,15 @@ std::string csv(const Report& report) {
     if (metrics.empty())
       add_row(host, to_string(result.device), name, result.workload, name_of(result.status), {});
   }
-  for (const KernelOccupancy& kernel : part<OccupancyPayload>(report).kernels) {
-    for (const Metric& metric : metrics_of(kernel))
-      add_row(host, "", kernel.architecture.value_or(""), kernel.name.value_or(""), "", metric);
-  }
-  if (const auto& use = part<WatchPayload>(report).command_use) {
+  const auto add_occupancy = [&](const OccupancyPayload& occupancy) {
+    for (const KernelOccupancy& kernel : occupancy.kernels) {
+      for (const Metric& metric : metrics_of(kernel))
+        add_row(host, "", kernel.architecture.value_or(""), kernel.name.value_or(""), "", metric);
+    }
+  };
+  const auto add_program = [&](const ProgramPayload& program) {
+    const auto& use = program.command_use;
+    if (!use) return;
     const char* const outcome = !use->used_gpu   ? "unknown"
                                 : *use->used_gpu ? "used_gpu"
                                                  : "used_no_gpu";
@@ -43,22 +48,29 @@ std::string csv(const Report& report) {
       for (const Metric& metric : metrics_of(gpu))
         add_row(host, gpu.pci_address, gpu.name, use->command[0], outcome, metric);
     }
-  }
-  for (const Outlier& outlier : part<Comparison>(report).outliers)
-    add_row(outlier.hostname, to_string(outlier.device), outlier.model, outlier.workload, "outlier",
-            Metric{outlier.figure, "ratio", outlier.ratio});
-  for (const HealthOutlier& outlier : part<Comparison>(report).health_outliers)
-    add_row(outlier.hostname, outlier.card, outlier.model, "health", name_of(outlier.signal.status),
-            Metric{outlier.signal.name, "items", outlier.signal.value.value_or(0)});
-  for (const ComparedRun& run : part<Comparison>(report).runs) {
-    if (run.has_failed || run.lacks_gpu)
-      add_row(run.hostname, "", "", "", run.has_failed ? "failed" : "lacks_gpu", {});
-  }
-  for (const Pairing& pair : part<Comparison>(report).pairs) {
-    if (pair.ratio)
-      add_row(part<Comparison>(report).runs.back().hostname, "", pair.second_device.value_or(""),
-              pair.workload, "compared", Metric{pair.figure, "ratio", *pair.ratio});
-  }
+  };
+  const auto add_comparison = [&](const Comparison& comparison) {
+    for (const Outlier& outlier : comparison.outliers)
+      add_row(outlier.hostname, to_string(outlier.device), outlier.model, outlier.workload,
+              "outlier", Metric{outlier.figure, "ratio", outlier.ratio});
+    for (const HealthOutlier& outlier : comparison.health_outliers)
+      add_row(outlier.hostname, outlier.card, outlier.model, "health",
+              name_of(outlier.signal.status),
+              Metric{outlier.signal.name, "items", outlier.signal.value.value_or(0)});
+    for (const ComparedRun& run : comparison.runs) {
+      if (run.has_failed || run.lacks_gpu)
+        add_row(run.hostname, "", "", "", run.has_failed ? "failed" : "lacks_gpu", {});
+    }
+    for (const Pairing& pair : comparison.pairs) {
+      if (pair.ratio)
+        add_row(comparison.runs.back().hostname, "", pair.second_device.value_or(""), pair.workload,
+                "compared", Metric{pair.figure, "ratio", *pair.ratio});
+    }
+  };
+  std::visit(Overloaded{add_occupancy, add_program, add_comparison,
+                        [&](const ReportPayload& whole) { add_occupancy(whole.occupancy); },
+                        [](const auto& /*has_no_rows*/) {}},
+             report.payload);
   if (rows.empty()) {
     for (const Device& device : report.devices)
       add_row(host, to_string(device.id), device.name, "", "", {});

@@ -38,7 +38,7 @@ class Suite {
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n"
         "  <testsuite name=\"gpucheck {1}\" {0} skipped=\"{2}\" hostname=\"{3}\" "
         "timestamp=\"{4}\">\n{5}  </testsuite>\n</testsuites>\n",
-        totals, markup_text(report.command), counts_["skipped"],
+        totals, markup_text(command_name(report.payload)), counts_["skipped"],
         markup_text(machine_name(report.system).value_or("unknown")),
         markup_text(report.system.time.substr(0, report.system.time.find('Z'))), cases_);
   }
@@ -77,8 +77,10 @@ void add_health(const Report& report, Suite& suite) {
   for (const CardHealth& card : report.health.value_or(std::vector<CardHealth>())) {
     for (const HealthSignal& signal : card.signals) add(card.label(), signal);
   }
-  for (const HealthOutlier& outlier : part<Comparison>(report).health_outliers)
-    add(outlier.hostname + ' ' + outlier.card, outlier.signal);
+  if (const auto* comparison = std::get_if<Comparison>(&report.payload)) {
+    for (const HealthOutlier& outlier : comparison->health_outliers)
+      add(outlier.hostname + ' ' + outlier.card, outlier.signal);
+  }
 }
 
 }  // namespace
@@ -92,7 +94,7 @@ std::string junit(const Report& report) {
   // Some readers take the suite's time, and others add up its cases: the verdict has the rest.
   double rest = report.wall_seconds.value_or(0);
   for (const Result& result : report.results) rest -= seconds_of(result);
-  suite.add(report.command, "verdict", std::max(rest, 0.0),
+  suite.add(std::string(command_name(report.payload)), "verdict", std::max(rest, 0.0),
             report.status == Status::pass ? ""
             : is_error                    ? "error"
                                           : "failure",
@@ -109,15 +111,17 @@ std::string junit(const Report& report) {
               result.reason.value_or(joined(result.missed_gates, " ")), details);
   }
   add_health(report, suite);
-  for (const Outlier& outlier : part<Comparison>(report).outliers) {
-    suite.add(outlier.workload, outlier.hostname + ' ' + to_string(outlier.device), 0, "failure",
-              fmt::format("{} is at {:.2f} of its group's speed", outlier.figure, outlier.ratio),
-              "");
-  }
-  for (const ComparedRun& run : part<Comparison>(report).runs) {
-    if (run.has_failed || run.lacks_gpu)
-      suite.add("nodes", run.hostname, 0, "failure",
-                run.has_failed ? run.summary : "it lacks a GPU", "");
+  if (const auto* comparison = std::get_if<Comparison>(&report.payload)) {
+    for (const Outlier& outlier : comparison->outliers) {
+      suite.add(outlier.workload, outlier.hostname + ' ' + to_string(outlier.device), 0, "failure",
+                fmt::format("{} is at {:.2f} of its group's speed", outlier.figure, outlier.ratio),
+                "");
+    }
+    for (const ComparedRun& run : comparison->runs) {
+      if (run.has_failed || run.lacks_gpu)
+        suite.add("nodes", run.hostname, 0, "failure",
+                  run.has_failed ? run.summary : "it lacks a GPU", "");
+    }
   }
   return suite.document(report);
 }

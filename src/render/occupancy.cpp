@@ -99,9 +99,10 @@ std::string kernel_text(const KernelOccupancy& kernel, const Style& style) {
   return text;
 }
 
-std::string group_sizes_table(const Report& report, const Words& words, const Style& style) {
+std::string group_sizes_table(const OccupancyPayload& payload, const Words& words,
+                              const Style& style) {
   std::vector<Row> rows;
-  for (const KernelOccupancy& kernel : part<OccupancyPayload>(report).kernels) {
+  for (const KernelOccupancy& kernel : payload.kernels) {
     const auto& fit = kernel.occupancy;
     rows.push_back({{std::to_string(kernel.group_size)},
                     {whole_text(kernel.registers)},
@@ -150,38 +151,36 @@ std::string parallelism_table(const std::vector<ParallelismSample>& samples, con
 
 }  // namespace
 
-std::string occupancy_text(const Report& report, const Style& style) {
+std::string occupancy_text(const Report& report, const OccupancyPayload& payload, bool is_study,
+                           const Style& style) {
   std::vector<std::string> sections = {headline(report, style)};
-  const bool is_study = !report.results.empty() || report.command == "report";
-  if (!is_study || part<OccupancyPayload>(report).kernels.empty()) {
-    for (const KernelOccupancy& kernel : part<OccupancyPayload>(report).kernels)
+  if (!is_study || payload.kernels.empty()) {
+    for (const KernelOccupancy& kernel : payload.kernels)
       sections.push_back(kernel_text(kernel, style));
   } else {
-    const Words words = words_of(part<OccupancyPayload>(report).kernels[0]);
-    sections.push_back(group_sizes_table(report, words, style));
-    sections.push_back(parallelism_table(part<OccupancyPayload>(report).parallelism, words, style));
+    const Words words = words_of(payload.kernels[0]);
+    sections.push_back(group_sizes_table(payload, words, style));
+    sections.push_back(parallelism_table(payload.parallelism, words, style));
   }
   sections.push_back(findings_text(report, style));
   return stacked(sections);
 }
 
-std::string verdict_of_occupancy(const Report& report) {
-  if (part<OccupancyPayload>(report).kernels.empty())
-    return "The device takes no group of 32 or more.";
+std::string verdict_of_occupancy(const Report& report, const OccupancyPayload& payload) {
+  if (payload.kernels.empty()) return "The device takes no group of 32 or more.";
   if (!report.results.empty()) {
-    const auto best = std::ranges::max_element(
-        part<OccupancyPayload>(report).kernels, [](const auto& one, const auto& other) {
+    const auto best =
+        std::ranges::max_element(payload.kernels, [](const auto& one, const auto& other) {
           return one.steps_per_second < other.steps_per_second;
         });
     return around_name(
         "", device_of(report, report.results[0].device),
         fmt::format(" is fastest with {}s of {}.", words_of(*best).group, best->group_size));
   }
-  const KernelOccupancy& kernel = part<OccupancyPayload>(report).kernels[0];
+  const KernelOccupancy& kernel = payload.kernels[0];
   const std::string where = shortened(kernel.architecture.value_or("an unknown architecture"), 24);
-  if (part<OccupancyPayload>(report).kernels.size() > 1)
-    return fmt::format("{} on {}.",
-                       counted(part<OccupancyPayload>(report).kernels.size(), "kernel"), where);
+  if (payload.kernels.size() > 1)
+    return fmt::format("{} on {}.", counted(payload.kernels.size(), "kernel"), where);
   if (!kernel.occupancy)
     return fmt::format("Occupancy is unknown on {}.", kernel.architecture ? where : "this device");
   const Occupancy& fit = *kernel.occupancy;

@@ -100,11 +100,13 @@ void expose_health(const Report& report, Exposition& gauges) {
       gauges.set({"health_info", "What a signal of health says of a card."}, labels, 1);
     }
   }
-  for (const HealthOutlier& outlier : part<Comparison>(report).health_outliers) {
-    gauges.set(
-        {"health_outlier_info", "A node's card whose health is bad, or unlike the others'."},
-        {{"hostname", outlier.hostname}, {"card", outlier.card}, {"signal", outlier.signal.name}},
-        1);
+  if (const auto* comparison = std::get_if<Comparison>(&report.payload)) {
+    for (const HealthOutlier& outlier : comparison->health_outliers) {
+      gauges.set(
+          {"health_outlier_info", "A node's card whose health is bad, or unlike the others'."},
+          {{"hostname", outlier.hostname}, {"card", outlier.card}, {"signal", outlier.signal.name}},
+          1);
+    }
   }
 }
 
@@ -122,7 +124,7 @@ std::optional<double> unix_seconds(const std::string& utc) {
 }  // namespace
 
 std::string prometheus(const Report& report) {
-  Exposition gauges(report.command);
+  Exposition gauges(std::string{command_name(report.payload)});
   gauges.set({"success", "1 if the run passed."}, {}, report.status == Status::pass ? 1 : 0);
   gauges.set({"run_info", "How the run ended."},
              {{"status", std::string(name_of(report.status))}, {"version", report.tool_version}},
@@ -155,17 +157,19 @@ std::string prometheus(const Report& report) {
   }
   expose_results(report, gauges);
   expose_health(report, gauges);
-  for (const Outlier& outlier : part<Comparison>(report).outliers) {
-    gauges.set({"outlier_ratio", "A slow device's speed over that of its group."},
-               {{"hostname", outlier.hostname},
-                {"device", to_string(outlier.device)},
-                {"workload", outlier.workload}},
-               outlier.ratio);
-  }
-  for (const ComparedRun& run : part<Comparison>(report).runs) {
-    if (run.has_failed || run.lacks_gpu)
-      gauges.set({"node_failure", "1 for a node that failed or lacks a GPU."},
-                 {{"hostname", run.hostname}}, 1);
+  if (const auto* comparison = std::get_if<Comparison>(&report.payload)) {
+    for (const Outlier& outlier : comparison->outliers) {
+      gauges.set({"outlier_ratio", "A slow device's speed over that of its group."},
+                 {{"hostname", outlier.hostname},
+                  {"device", to_string(outlier.device)},
+                  {"workload", outlier.workload}},
+                 outlier.ratio);
+    }
+    for (const ComparedRun& run : comparison->runs) {
+      if (run.has_failed || run.lacks_gpu)
+        gauges.set({"node_failure", "1 for a node that failed or lacks a GPU."},
+                   {{"hostname", run.hostname}}, 1);
+    }
   }
   return gauges.text();
 }

@@ -57,8 +57,9 @@ std::optional<std::string> verdict_with_reservation(const Report& report) {
     const Device& device = device_of(report, result.device);
     if (result.status != Outcome::pass || device.type != DeviceType::gpu) continue;
     if (const auto reservation = reservation_on(report, device.id)) {
-      const std::string lead = report.command == "stress" ? "Results stayed right"
-                                                          : what_works(report, device) + " works";
+      const std::string lead = std::holds_alternative<StressPayload>(report.payload)
+                                   ? "Results stayed right"
+                                   : what_works(report, device) + " works";
       return around_name(
           count_gpus(report) > 1 ? fmt::format("{}, but {} ", lead, device.id) : lead + ", but ",
           device, *reservation);

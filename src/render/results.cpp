@@ -131,12 +131,13 @@ std::string details_of(const Report& report, const Result& result, const Style& 
   return stacked({text, values_table(result, style)});
 }
 
-std::string workload_text(const Report& report, const Results& results, const Style& style) {
+std::string workload_text(const Report& report, const BenchPayload& bench, const Results& results,
+                          const Style& style) {
   if (is_microbenchmark(results))
     return microbenchmark_table(report, results, style) + baseline_lines(results, style) +
            api_ratio_lines(report, results, style);
   const MultiDeviceResult* combined = nullptr;
-  for (const MultiDeviceResult& candidate : part<BenchPayload>(report).together) {
+  for (const MultiDeviceResult& candidate : bench.together) {
     if (candidate.workload == results.front()->workload) combined = &candidate;
   }
   const bool is_shared =
@@ -175,7 +176,7 @@ std::string check_text(const Report& report, const Style& style) {
     return result.workload != report.results[0].workload;
   };
   if (style.verbose || report.results.empty() || std::ranges::any_of(report.results, is_another))
-    return bench_text(report, style);
+    return bench_text(report, {}, style);
   const Results results = in_reading_order(report, report.results);
   return stacked({headline(report, style), times_table(report, results, style, false),
                   footer(results, style, false) + api_ratio_lines(report, results, style) +
@@ -183,9 +184,9 @@ std::string check_text(const Report& report, const Style& style) {
                   findings_text(report, style)});
 }
 
-std::string bench_text(const Report& report, const Style& style) {
+std::string bench_text(const Report& report, const BenchPayload& bench, const Style& style) {
   std::vector<Row> workloads;
-  for (const auto& [name, description] : part<BenchPayload>(report).workloads)
+  for (const auto& [name, description] : bench.workloads)
     workloads.push_back({{name}, {description}});
   std::vector<std::string> sections = {
       headline(report, style),
@@ -195,8 +196,9 @@ std::string bench_text(const Report& report, const Style& style) {
     const auto last = std::find_if(
         first, all.end(), [&](const Result& result) { return result.workload != first->workload; });
     const bool is_alone = first == all.begin() && last == all.end();
-    sections.push_back((is_alone ? "" : wrapped("", first->workload, style, Tone::strong)) +
-                       workload_text(report, in_reading_order(report, {first, last}), style));
+    sections.push_back(
+        (is_alone ? "" : wrapped("", first->workload, style, Tone::strong)) +
+        workload_text(report, bench, in_reading_order(report, {first, last}), style));
     first = last;
   }
   sections.push_back(health_text(report, style));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "gpucheck/model/overloaded.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/model/units.hpp"
 #include "gpucheck/render/formats.hpp"
@@ -16,9 +17,9 @@
 namespace gpucheck::render {
 namespace {
 
-std::string traces_text(const Report& report, const Style& style) {
+std::string traces_text(const std::vector<Trace>& traces, const Style& style) {
   std::vector<Row> rows;
-  for (const Trace& trace : part<ReportPayload>(report).traces) {
+  for (const Trace& trace : traces) {
     const auto peak = [&](std::optional<double> TraceSample::*sensor, const char* format,
                           double divisor = 1) -> Cell {
       std::optional<double> most;
@@ -67,12 +68,6 @@ std::string cards_text(const Report& report, const Style& style) {
                rows, style);
 }
 
-std::string use_text(const Report& report, const Style& style) {
-  const WatchPayload& watch = part<WatchPayload>(report);
-  if (watch.command_use) return watch_text(report, style);
-  return watch.gpus.empty() ? "" : wrapped("", trimmed(sample_line(report)), style);
-}
-
 std::string fenced(const std::string& text) {
   std::string fence = "```";
   while (text.find(fence) != std::string::npos) fence += '`';
@@ -92,27 +87,54 @@ std::vector<Section> sections_of(const Report& report, const Style& style) {
     return part;
   };
   const auto is_sweep = [&](const Result& result) {
-    return report.command == "sweep" || !result.points.empty() ||
-           result.workload == workloads::default_sweep().name;
+    return !result.points.empty() || result.workload == workloads::default_sweep().name;
   };
-  const bool has_benchmarks =
-      report.command != "doctor" && report.command != "occupancy" && report.command != "stress";
-  std::vector<Section> sections = {
-      {"Benchmarks", bench_text(with_results([&](const Result& result) {
-                                  return has_benchmarks && !is_sweep(result);
-                                }),
-                                style)},
-      {"Stress", report.command == "stress" ? stress_text(bare, style) : ""},
-      {"Use of the GPU", use_text(bare, style)},
-      {"Comparison", compare_text(bare, style)},
-      {"Break-even", sweep_text(with_results(is_sweep), style)},
-      {"Occupancy",
-       part<OccupancyPayload>(report).kernels.empty() ? "" : occupancy_text(bare, style)}};
+  std::vector<Section> sections;
+  std::vector<Chain> chains;
+  std::vector<Trace> traces;
+  const auto add_results = [&](const BenchPayload& bench) {
+    sections = {{"Benchmarks", bench_text(with_results(std::not_fn(is_sweep)), bench, style)},
+                {"Break-even", sweep_text(with_results(is_sweep), style)}};
+  };
+  const auto add_occupancy = [&](const OccupancyPayload& payload, bool is_study) {
+    sections.push_back({"Occupancy", occupancy_text(bare, payload, is_study, style)});
+  };
+  std::visit(
+      Overloaded{
+          add_results,
+          [&](const SweepPayload&) {
+            sections = {{"Break-even", sweep_text(bare, style)}};
+          },
+          [&](const StressPayload&) {
+            sections = {{"Stress", stress_text(bare, style)}};
+          },
+          [&](const DoctorPayload& doctor) { chains = doctor.chains; },
+          [&](const WatchPayload& sample) {
+            if (sample.gpus.empty()) return;
+            sections = {{"Use of the GPU",
+                         wrapped("", trimmed(sample_line(report.system, sample)), style)}};
+          },
+          [&](const ProgramPayload& program) {
+            sections = {{"Use of the GPU", program_text(bare, program, style)}};
+            chains = program.chains;
+          },
+          [&](const OccupancyPayload& payload) { add_occupancy(payload, !report.results.empty()); },
+          [&](const ReportPayload& whole) {
+            add_results({});
+            add_occupancy(whole.occupancy, true);
+            chains = whole.doctor.chains;
+            traces = whole.traces;
+          },
+          [&](const Comparison& comparison) {
+            sections = {{"Comparison", compare_text(bare, comparison, style)}};
+          },
+          [&](const auto& /*has_only_results*/) { add_results({}); }},
+      report.payload);
   const std::vector<Section> machine = {{"Cards", cards_text(report, style)},
-                                        {"Highest sensor readings", traces_text(report, style)},
+                                        {"Highest sensor readings", traces_text(traces, style)},
                                         {"Health", health_details(report, style)},
                                         {"Devices", list_text(bare, style)},
-                                        {"Diagnosis", doctor_text(bare, style)}};
+                                        {"Diagnosis", chains_text(report, chains, style)}};
   for (Section section : machine) {
     section.is_of_machine = true;
     sections.push_back(std::move(section));
@@ -126,8 +148,8 @@ std::vector<std::string> provenance_of(const Report& report) {
   for (const auto& fact : {machine_name(report.system), report.system.os, report.system.cpu}) {
     if (fact) facts.push_back(*fact);
   }
-  facts.push_back(
-      fmt::format("gpucheck {} {}, {}", report.tool_version, report.command, report.system.time));
+  facts.push_back(fmt::format("gpucheck {} {}, {}", report.tool_version,
+                              command_name(report.payload), report.system.time));
   return facts;
 }
 
@@ -139,6 +161,30 @@ std::string full_text(const Report& report, const Style& style) {
     parts.push_back(paint(fmt::format("== {} ==", section.title), Tone::strong, style) + "\n\n" +
                     section.text);
   return stacked(parts);
+}
+
+std::string text(const Report& report, const Style& style) {
+  if (report.is_replay) return full_text(report, style);
+  return std::visit(
+      Overloaded{
+          [&](const UnknownPayload&) { return full_text(report, style); },
+          [&](const CheckPayload&) { return check_text(report, style); },
+          [&](const ListPayload&) { return list_text(report, style); },
+          [&](const BenchPayload& bench) { return bench_text(report, bench, style); },
+          [&](const SweepPayload&) { return sweep_text(report, style); },
+          [&](const StressPayload&) { return stress_text(report, style); },
+          [&](const DoctorPayload& doctor) { return doctor_text(report, doctor.chains, style); },
+          [&](const WatchPayload&) { return brief_text(report, style); },
+          [&](const ProgramPayload& program) {
+            return stacked(
+                {program_text(report, program, style), chains_text(report, program.chains, style)});
+          },
+          [&](const OccupancyPayload& payload) {
+            return occupancy_text(report, payload, !report.results.empty(), style);
+          },
+          [&](const ReportPayload&) { return full_text(report, style); },
+          [&](const Comparison& comparison) { return compare_text(report, comparison, style); }},
+      report.payload);
 }
 
 // All that came from the machine stands in code blocks, where no forum reads markup into it.

@@ -133,9 +133,9 @@ std::string task_manager_text(const std::string& engine) {
       engine);
 }
 
-std::string sample_line(const Report& report) {
+std::string sample_line(const System& system, const WatchPayload& sample) {
   std::vector<std::string> parts;
-  for (const GpuReadings& gpu : part<WatchPayload>(report).gpus) {
+  for (const GpuReadings& gpu : sample.gpus) {
     std::string part = gpu.pci_address + ' ' + brief_readings(gpu);
     if (gpu.memory_used_bytes.value) part += ", " + memory_text(gpu.memory_used_bytes.value);
     if (gpu.throttle_reasons && !gpu.throttle_reasons->empty()) part += ", " + *throttle_text(gpu);
@@ -143,7 +143,7 @@ std::string sample_line(const Report& report) {
       part += fmt::format(", on engine {} (Task Manager may not graph it)", *engine);
     parts.push_back(part);
   }
-  return fmt::format("{}  {}\n", report.system.time, fmt::join(parts, " | "));
+  return fmt::format("{}  {}\n", system.time, fmt::join(parts, " | "));
 }
 
 std::string csv_header() {
@@ -152,11 +152,10 @@ std::string csv_header() {
   return header + ",throttle_reasons,state\n";
 }
 
-std::string csv_rows(const Report& report) {
+std::string csv_rows(const System& system, const WatchPayload& sample) {
   std::string rows;
-  for (const GpuReadings& gpu : part<WatchPayload>(report).gpus) {
-    rows += fmt::format("{},{:.3f},{},{}", report.system.time,
-                        part<WatchPayload>(report).elapsed_seconds.value_or(0),
+  for (const GpuReadings& gpu : sample.gpus) {
+    rows += fmt::format("{},{:.3f},{},{}", system.time, sample.elapsed_seconds.value_or(0),
                         csv_text(gpu.pci_address), csv_text(gpu.name));
     for (const Sensor& sensor : kSensors) {
       const auto value = (gpu.*sensor.reading).value;
@@ -172,9 +171,9 @@ std::string csv_rows(const Report& report) {
   return rows;
 }
 
-std::string watch_text(const Report& report, const Style& style) {
+std::string program_text(const Report& report, const ProgramPayload& program, const Style& style) {
   std::vector<std::string> sections = {headline(report, style)};
-  if (const auto& use = part<WatchPayload>(report).command_use) {
+  if (const auto& use = program.command_use) {
     // Where an error names the cause, this only qualifies what was seen.
     const bool is_cause = use->gpus.empty() && std::ranges::count(report.findings, Severity::error,
                                                                   &Finding::severity) == 0;
@@ -187,7 +186,7 @@ std::string watch_text(const Report& report, const Style& style) {
                                  duration_text(use->cpu_seconds)),
                      style);
     if (use->exit_code != 0) text += labelled("Exit code", std::to_string(use->exit_code), style);
-    if (report.command == "watch" && use->used_gpu != true)
+    if (program.mode == ProgramPayload::Mode::watch && use->used_gpu != true)
       text += labelled("To see why", "gpucheck doctor -- COMMAND", style);
     if (report.findings.empty() && std::ranges::any_of(use->gpus, may_be_waiting))
       text += labelled(

@@ -146,7 +146,7 @@ std::string stress_text(const Report& report, const Style& style) {
   sections[1] = table(outcome_columns({{"Time"}, {"Tested"}, {"Errors"}}), rows, style);
   Report benchmarks{.devices = report.devices};
   std::ranges::copy_if(report.results, std::back_inserter(benchmarks.results), is_benchmark);
-  sections.push_back(bench_text(benchmarks, style));
+  sections.push_back(bench_text(benchmarks, {}, style));
   sections.push_back(health_text(report, style));
   sections.push_back(findings_text(report, style));
   return stacked(sections);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "apis.hpp"
+#include "gpucheck/model/overloaded.hpp"
 #include "gpucheck/model/text.hpp"
 #include "names.hpp"
 #include "reservations.hpp"
@@ -108,8 +109,8 @@ std::string verdict_of_pass(const Report& report) {
   return around_name(lead, device_of(report, others[0]->device), " gave correct results.");
 }
 
-std::string verdict_of_multi_device(const Report& report) {
-  const auto& jobs = part<BenchPayload>(report).together;
+std::string verdict_of_multi_device(const Report& report, const BenchPayload& bench) {
+  const auto& jobs = bench.together;
   const auto devices = std::ranges::count_if(report.results, [&](const Result& result) {
     return result.workload == jobs[0].workload && result.share;
   });
@@ -129,20 +130,20 @@ std::string summary(const Report& report) {
     return first_with(report, Outcome::wrong_result) != nullptr
                ? "Interrupted, after wrong results."
                : "Interrupted.";
-  if (const auto& use = part<WatchPayload>(report).command_use;
-      use && report.command == "doctor" && report.status == Status::below_expectation)
-    return verdict_on_troubled_command(report, *use);
-  if (part<WatchPayload>(report).command_use && report.status != Status::usage_error) {
+  const auto* program = std::get_if<ProgramPayload>(&report.payload);
+  if (program != nullptr && program->command_use && report.status != Status::usage_error) {
+    if (program->mode == ProgramPayload::Mode::doctor && report.status == Status::below_expectation)
+      return verdict_on_troubled_command(report, *program->command_use);
     const std::string lead = has_finding(report, Code::deadline_passed) ? "Timed out. " : "";
-    return lead + verdict_on_command(*part<WatchPayload>(report).command_use,
-                                     kSummaryLength - lead.size());
+    return lead + verdict_on_command(*program->command_use, kSummaryLength - lead.size());
   }
-  if (!part<Comparison>(report).runs.empty() && report.status != Status::usage_error) {
+  const auto* compared = std::get_if<Comparison>(&report.payload);
+  if (compared != nullptr && !compared->runs.empty() && report.status != Status::usage_error) {
     const char* const caveat = has_finding(report, Code::run_missing) ? "A node printed no run. "
                                : has_finding(report, Code::input_skipped)
                                    ? "Some input was not read. "
                                    : "";
-    const Comparison& comparison = part<Comparison>(report);
+    const Comparison& comparison = *compared;
     const bool is_good_news = !has_problems(comparison) && comparison.health_outliers.empty();
     const bool is_only_strict = *caveat == '\0' && report.status != Status::pass && is_good_news;
     if (is_only_strict) return leading_error(report);
@@ -155,16 +156,24 @@ std::string summary(const Report& report) {
   if (const auto verdict = verdict_on_apis(report)) return *verdict;
   if (const auto verdict = verdict_with_reservation(report)) return *verdict;
   if (report.status == Status::pass) {
-    if (report.command == "occupancy") return verdict_of_occupancy(report);
-    if (report.command == "watch")
-      return fmt::format("Watching {}.", counted(part<WatchPayload>(report).gpus.size(), "GPU"));
-    if (report.command == "doctor") return verdict_of_doctor(report);
-    if (report.command == "sweep") return verdict_of_sweep(report);
-    if (report.command == "stress") return verdict_of_stress(report);
-    if (!part<BenchPayload>(report).workloads.empty())
-      return fmt::format("There are {} workloads.", part<BenchPayload>(report).workloads.size());
-    if (!part<BenchPayload>(report).together.empty()) return verdict_of_multi_device(report);
-    return report.command == "list" ? verdict_of_list(report) : verdict_of_pass(report);
+    return std::visit(
+        Overloaded{
+            [&](const ListPayload&) { return verdict_of_list(report); },
+            [&](const BenchPayload& bench) {
+              if (!bench.workloads.empty())
+                return fmt::format("There are {} workloads.", bench.workloads.size());
+              return bench.together.empty() ? verdict_of_pass(report)
+                                            : verdict_of_multi_device(report, bench);
+            },
+            [&](const SweepPayload&) { return verdict_of_sweep(report); },
+            [&](const StressPayload&) { return verdict_of_stress(report); },
+            [&](const DoctorPayload&) { return verdict_of_doctor(report); },
+            [&](const WatchPayload& sample) {
+              return fmt::format("Watching {}.", counted(sample.gpus.size(), "GPU"));
+            },
+            [&](const OccupancyPayload& payload) { return verdict_of_occupancy(report, payload); },
+            [&](const auto& /*has_only_results*/) { return verdict_of_pass(report); }},
+        report.payload);
   }
   if (report.status == Status::wrong_result) {
     if (const Result* result = first_with(report, Outcome::wrong_result)) {

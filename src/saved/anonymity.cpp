@@ -83,14 +83,15 @@ void anonymise(Report& report, std::vector<std::string> names) {
     if (*name) names.insert(names.end(), {**name, (*name)->substr(0, (*name)->find('.'))});
     name->reset();
   }
-  for (const ComparedRun& run : part<Comparison>(report).runs) names.push_back(run.hostname);
+  if (const auto* comparison = std::get_if<Comparison>(&report.payload)) {
+    for (const ComparedRun& run : comparison->runs) names.push_back(run.hostname);
+  }
   const auto forget = [](GpuReadings& gpu) { gpu.uuid.reset(); };
   for (Device& device : report.devices) device.uuid.reset();
-  WatchPayload* watch = std::get_if<WatchPayload>(&report.payload);
-  if (watch == nullptr) watch = std::get_if<ProgramPayload>(&report.payload);
-  if (watch != nullptr) {
+  if (auto* watch = std::get_if<WatchPayload>(&report.payload))
     std::ranges::for_each(watch->gpus, forget);
-    if (auto& use = watch->command_use) {
+  if (auto* program = std::get_if<ProgramPayload>(&report.payload)) {
+    if (auto& use = program->command_use) {
       names.insert(names.end(), {file_name_of(use->command.at(0)), use->program_name()});
       use->command = {std::string(kRemoved)};
       for (std::string& library : use->libraries) library = file_name_of(library);

@@ -7,6 +7,7 @@
 
 #include "gpucheck/model/errors.hpp"
 #include "gpucheck/model/json.hpp"
+#include "gpucheck/model/overloaded.hpp"
 #include "gpucheck/workloads/catalogue.hpp"
 
 namespace gpucheck::saved {
@@ -27,18 +28,51 @@ void make_printable(std::string_view key, std::string& text) {
   text = joined(lines, "\n");
 }
 
+void require(bool holds, const char* fault) {
+  if (!holds) throw UsageError(fmt::format("it is damaged: {}", fault));
+}
+
+bool is_listed(const Report& report, DeviceId id) {
+  return std::ranges::count(report.devices, id, &Device::id) > 0;
+}
+
+void check_payload(const Report& report) {
+  const auto check_chains = [&](const std::vector<Chain>& chains) {
+    for (const Chain& chain : chains)
+      require(!chain.links.empty() && (!chain.device || is_listed(report, *chain.device)),
+              "a diagnosis is incomplete");
+  };
+  const auto check_occupancy = [](const OccupancyPayload& occupancy) {
+    require(occupancy.parallelism.empty() || occupancy.parallelism[0].chains == 1,
+            "its occupancy figures are incomplete");
+  };
+  std::visit(Overloaded{[&](const DoctorPayload& doctor) { check_chains(doctor.chains); },
+                        [&](const ProgramPayload& program) {
+                          check_chains(program.chains);
+                          require(!program.command_use || !program.command_use->command.empty(),
+                                  "a watched command has no name");
+                        },
+                        check_occupancy,
+                        [&](const ReportPayload& whole) {
+                          for (const Trace& trace : whole.traces)
+                            require(is_listed(report, trace.device),
+                                    "a trace is for a device that it does not list");
+                          check_chains(whole.doctor.chains);
+                          check_occupancy(whole.occupancy);
+                        },
+                        [](const Comparison& comparison) {
+                          require(comparison.pairs.empty() || comparison.runs.size() == 2,
+                                  "a comparison lacks its runs");
+                        },
+                        [](const auto& /*has_no_invariant*/) {}},
+             report.payload);
+}
+
 // What those who read a report take for granted.
 void check_consistency(const Report& report) {
-  const auto require = [](bool holds, const char* fault) {
-    if (!holds) throw UsageError(fmt::format("it is damaged: {}", fault));
-  };
-  const auto is_listed = [&](DeviceId id) {
-    return std::ranges::any_of(report.devices,
-                               [&](const Device& device) { return device.id == id; });
-  };
   const auto is_time = [](double seconds) { return seconds > 1e-12 && seconds < 1e9; };
   for (const Result& result : report.results) {
-    require(is_listed(result.device), "a result is for a device that it does not list");
+    require(is_listed(report, result.device), "a result is for a device that it does not list");
     require(!result.break_even || !result.points.empty(), "a break-even has no measurements");
     // Each throws if its part is damaged.
     workloads::workload_named(result.workload).job_info(result);
@@ -50,19 +84,7 @@ void check_consistency(const Report& report) {
               "a sweep has impossible sizes or times");
     }
   }
-  for (const Trace& trace : part<ReportPayload>(report).traces)
-    require(is_listed(trace.device), "a trace is for a device that it does not list");
-  for (const Chain& chain : part<DoctorPayload>(report).chains)
-    require(!chain.links.empty() && (!chain.device || is_listed(*chain.device)),
-            "a diagnosis is incomplete");
-  require(!part<WatchPayload>(report).command_use ||
-              !part<WatchPayload>(report).command_use->command.empty(),
-          "a watched command has no name");
-  require(part<Comparison>(report).pairs.empty() || part<Comparison>(report).runs.size() == 2,
-          "a comparison lacks its runs");
-  require(part<OccupancyPayload>(report).parallelism.empty() ||
-              part<OccupancyPayload>(report).parallelism[0].chains == 1,
-          "its occupancy figures are incomplete");
+  check_payload(report);
 }
 
 Report report_from(Json& json) {

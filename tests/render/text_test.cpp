@@ -12,7 +12,7 @@ using namespace gpucheck;
 namespace {
 
 Report gpu_report(const std::string& name, double speedup) {
-  Report report{.command = "check"};
+  Report report{.payload = CheckPayload()};
   report.devices = {{"1:0"_id, name, DeviceType::gpu}};
   report.results = {{.workload = "asian",
                      .device = "1:0"_id,
@@ -40,8 +40,7 @@ TEST_CASE("the verdict on a command shortens the card's name only if the line is
     const CommandUse use{.command = {"python3"},
                          .used_gpu = true,
                          .gpus = {{.name = card, .active_load_percent = 100}}};
-    return render::summary(
-        {.command = "watch", .findings = findings, .payload = WatchPayload{.command_use = use}});
+    return render::summary({.payload = ProgramPayload{.command_use = use}, .findings = findings});
   };
   CHECK(summary_for("NVIDIA H100 80GB HBM3") ==
         "python3 used the GPU: NVIDIA H100 80GB HBM3, 100% busy while active.");
@@ -56,7 +55,7 @@ TEST_CASE("where the card's peak is known, the verdict does not depend on the CP
     Report report = gpu_report("NVIDIA H100", speedup);
     report.results[0].throughput = Throughput{1.55e12, "steps/s", 2.09e12, 0.7416};
     CHECK(render::summary(report) == "GPU compute works: NVIDIA H100 is correct, at 74% of peak.");
-    CHECK_THAT(render::check_text(report, {}), has_text("74% of the 2.09 T steps/s"));
+    CHECK_THAT(render::text(report, {}), has_text("74% of the 2.09 T steps/s"));
   }
 }
 
@@ -69,7 +68,7 @@ TEST_CASE("a speedup has only the digits that the noise of both sides supports",
                             .status = Outcome::pass,
                             .seconds = {.total = 0.1, .spread = 0.012}});
   CHECK_THAT(render::summary(report), has_text("about 60x"));
-  CHECK_THAT(render::check_text(report, {.verbose = true}), has_text("67.3x"));
+  CHECK_THAT(render::text(report, {.verbose = true}), has_text("67.3x"));
   CHECK(rounded_ratio_text(0.88, 0.05) == "0.9x");
   CHECK(rounded_ratio_text(1234, 0.05) == "1200x");
   CHECK(rounded_ratio_text(0.031, 9) == "0.03x");
@@ -77,15 +76,16 @@ TEST_CASE("a speedup has only the digits that the noise of both sides supports",
 
 TEST_CASE("the first screen says what was checked in plain words", "[render]") {
   Report report = test::saved_run("bench");
-  const std::string screen = render::check_text(report, {.columns = 200});
+  report.payload = CheckPayload();
+  const std::string screen = render::text(report, {.columns = 200});
   CHECK_THAT(screen, has_text("every run gives the same bits") &&
                          has_text("totals match the known answer"));
   for (const char* word : {"fixing", "replay", "cross", "Idle"})
     CHECK_THAT(screen, !has_text(word));
-  CHECK_THAT(render::check_text(report, {.verbose = true}), has_text("replay"));
+  CHECK_THAT(render::text(report, {.verbose = true}), has_text("replay"));
 
   report.results[1].checks.back() = {"exact", CheckStatus::inconclusive, "too few paths pay"};
-  CHECK_THAT(render::check_text(report, {.columns = 200}),
+  CHECK_THAT(render::text(report, {.columns = 200}),
              has_text("Undecided   whether totals match the known answer: too few paths pay") &&
                  !has_text("; totals match"));
 }
@@ -99,7 +99,7 @@ TEST_CASE("the host is not counted among the devices that passed", "[render]") {
 
 TEST_CASE("a long name gives way, and the figures do not", "[render]") {
   const Report report = gpu_report(std::string(200, 'N'), 82);
-  const std::string screen = render::check_text(report, {});
+  const std::string screen = render::text(report, {});
   for (const std::string& line : split(screen, "\n")) CHECK(length_of(line) <= 80);
   CHECK_THAT(report.summary, has_text("is correct, at about 80x CPU speed."));
   CHECK_THAT(screen, has_text("correct  1.40 ms   1.28 T      80x"));
@@ -107,8 +107,8 @@ TEST_CASE("a long name gives way, and the figures do not", "[render]") {
 
 TEST_CASE("colour appears only on request", "[render]") {
   const Report report = gpu_report("GPU", 2);
-  CHECK_FALSE(contains(render::check_text(report, {}), "\x1b"));
-  CHECK(contains(render::check_text(report, {.color = true}), "\x1b[1;32mcorrect"));
+  CHECK_FALSE(contains(render::text(report, {}), "\x1b"));
+  CHECK(contains(render::text(report, {.color = true}), "\x1b[1;32mcorrect"));
 }
 
 TEST_CASE("figures have three digits, counts are exact, and unknown is not zero", "[render]") {

@@ -19,8 +19,8 @@ class Comparer {
 
   void add(std::string source, const Report& run);
 
-  /// Fills in the report's comparison, findings and status.
-  void conclude(double tolerance, Report& report);
+  /// Fills in the comparison, and the report's findings and status.
+  void conclude(double tolerance, Comparison& comparison, Report& report);
 
  private:
   std::vector<RunSummary> runs_;

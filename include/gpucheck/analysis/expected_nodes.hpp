@@ -19,7 +19,7 @@ struct ExpectedNodes {
   void add(Argument argument);
 };
 
-/// Fails the report if its comparison lacks any of them.
-void require_nodes(const ExpectedNodes& expected, Report& report);
+/// Fails the report if the comparison lacks any of them.
+void require_nodes(const ExpectedNodes& expected, const Comparison& comparison, Report& report);
 
 }  // namespace gpucheck::analysis

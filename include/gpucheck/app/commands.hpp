@@ -28,7 +28,7 @@ struct Invocation {
 };
 
 /// Says only which command this is, and on which machine.
-Report blank_report(std::string_view command, const std::filesystem::path& sysroot);
+Report blank_report(Payload payload, const std::filesystem::path& sysroot);
 
 /// Whatever ends the work early, be it an error or an interrupt, goes into the report.
 void guard(Report& report, const std::function<void()>& work);

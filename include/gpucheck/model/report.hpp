@@ -63,46 +63,70 @@ struct WorkloadInfo {
 
 inline constexpr std::size_t kSummaryLength = 80;
 
-// What only one command has to say. The others say all in their results.
+// Each command has a payload type, which holds what only that command reports. The type says which
+// command a report is from.
+
+/// Of a saved run from a command that this version does not have. A report that only collects
+/// results for another report also has it.
+struct UnknownPayload {
+  std::string command;
+};
+
+struct CheckPayload {};
+
+struct ListPayload {};
 
 struct BenchPayload {
   std::vector<MultiDeviceResult> together;
   std::vector<WorkloadInfo> workloads;  ///< of --list
 };
 
+struct SweepPayload {};
+
+struct StressPayload {};
+
 struct DoctorPayload {
   std::vector<Chain> chains;
 };
 
-/// One sample, or what a command did.
+/// One sample of every GPU's sensors.
 struct WatchPayload {
   std::vector<GpuReadings> gpus;
   std::optional<double> elapsed_seconds;
-  std::optional<CommandUse> command_use;
-  std::error_code start_error;  ///< why the command could not be run; not saved
 };
 
-/// Of `doctor -- COMMAND`.
-struct ProgramPayload : DoctorPayload, WatchPayload {};
+/// What a user's program did, under `watch -- COMMAND` or `doctor -- COMMAND`.
+struct ProgramPayload {
+  enum class Mode { watch, doctor };
+
+  Mode mode = Mode::watch;
+  std::optional<CommandUse> command_use;  ///< nothing if the program could not be started
+  std::error_code start_error;            ///< why it could not be started; not saved
+  std::vector<Chain> chains;              ///< of the machine, where doctor found a fault in it
+};
 
 struct OccupancyPayload {
   std::vector<KernelOccupancy> kernels;
   std::vector<ParallelismSample> parallelism;
 };
 
-struct ReportPayload : DoctorPayload, OccupancyPayload {
+struct ReportPayload {
+  DoctorPayload doctor;
+  OccupancyPayload occupancy;
   std::vector<Trace> traces;
 };
 
-using Payload = std::variant<std::monostate, BenchPayload, DoctorPayload, WatchPayload,
-                             ProgramPayload, OccupancyPayload, ReportPayload, Comparison>;
+/// That of `compare` is Comparison.
+using Payload = std::variant<UnknownPayload, CheckPayload, ListPayload, BenchPayload, SweepPayload,
+                             StressPayload, DoctorPayload, WatchPayload, ProgramPayload,
+                             OccupancyPayload, ReportPayload, Comparison>;
 
-/// An empty one of the command's type.
-Payload payload_for(std::string_view command);
+/// The command's name, as it is typed and saved.
+std::string_view command_name(const Payload& payload);
 
 /// All that a command found out. Every output format is a function of this.
 struct Report {
-  std::string command;
+  Payload payload;
   Status status = Status::pass;
   std::string summary;
   System system;
@@ -114,22 +138,10 @@ struct Report {
   std::optional<std::vector<ApiStatus>> apis;     ///< of check, doctor and report
   std::optional<std::vector<CardHealth>> health;  ///< of those, bench and stress
   std::optional<double> wall_seconds;
-  Payload payload = payload_for(command);
   std::string tool_version{version()};
   bool is_replay = false;  ///< it was read from a file, to be shown again; not saved
+  bool is_gate = false;    ///< it was held to a gate or to --strict; not saved
 };
-
-/// The payload, or that part of it. Empty if the report's command has none.
-template <class Part>
-const Part& part(const Report& report) {
-  static const Part none;
-  return std::visit(
-      []<class Own>(const Own& own) -> const Part& {
-        if constexpr (std::is_base_of_v<Part, Own>) return own;
-        return none;
-      },
-      report.payload);
-}
 
 /// Sets the report's status unless a weightier one already applies.
 void escalate(Report& report, Status status);

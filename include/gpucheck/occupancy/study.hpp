@@ -1,7 +1,7 @@
 #pragma once
 
-// Occupancy on a real device. Each function fills in a report with an OccupancyPayload, failures
-// too.
+// Occupancy on a real device. Each function puts its figures in the payload, and its results,
+// findings and status in the report.
 
 #include <filesystem>
 #include <optional>
@@ -32,18 +32,18 @@ struct UserKernel {
 
 /// Builds the user's kernels and asks the compiler what they need.
 void inspect(worker::Supervisor& supervisor, const Device& device, const UserKernel& kernel,
-             Report& report);
+             OccupancyPayload& payload, Report& report);
 
 /// The same for CUDA C++ without a device, from nvcc's report alone.
 void inspect(worker::Supervisor& supervisor, const std::string& architecture,
-             const UserKernel& kernel, Report& report);
+             const UserKernel& kernel, OccupancyPayload& payload, Report& report);
 
-/// Fails the report for each of its kernels of which not even one group fits.
-void note_impossible_launches(Report& report);
+/// Fails the report for each kernel of which not even one group fits.
+void note_impossible_launches(const OccupancyPayload& payload, Report& report);
 
 /// Times and checks the bundled kernel at each group size, and then measures how far independent
 /// work in each item makes up for low occupancy.
 void study(worker::Supervisor& supervisor, const std::filesystem::path& sysroot,
-           const Device& device, Report& report);
+           const Device& device, OccupancyPayload& payload, Report& report);
 
 }  // namespace gpucheck::occupancy

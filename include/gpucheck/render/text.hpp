@@ -29,14 +29,8 @@ std::string error_text(std::string_view message, const Style& style);
 /// Only the verdict and the findings.
 std::string brief_text(const Report& report, const Style& style);
 
-std::string check_text(const Report& report, const Style& style);
-std::string bench_text(const Report& report, const Style& style);
-std::string sweep_text(const Report& report, const Style& style);
-std::string stress_text(const Report& report, const Style& style);
-std::string compare_text(const Report& report, const Style& style);
-std::string doctor_text(const Report& report, const Style& style);
-std::string occupancy_text(const Report& report, const Style& style);
-std::string list_text(const Report& report, const Style& style);
+/// The screen of the report's command. A saved run that is shown again gets full_text().
+std::string text(const Report& report, const Style& style);
 
 /// The devices under stress, as they are now.
 std::string stress_lines(const Report& report, const std::vector<const Result*>& results);
@@ -52,14 +46,11 @@ using History = std::deque<std::vector<GpuReadings>>;
 /// The newest sample with its past, in at most `rows` lines of `style.columns`.
 std::string live_view(const History& history, std::size_t rows, const Style& style);
 
-/// One line for the report's sample.
-std::string sample_line(const Report& report);
+/// One line for the sample.
+std::string sample_line(const System& system, const WatchPayload& sample);
 
 std::string csv_header();
 /// One row for each GPU in it.
-std::string csv_rows(const Report& report);
-
-/// What `watch` says at its end: a command's use of the GPU, or why there is nothing to watch.
-std::string watch_text(const Report& report, const Style& style);
+std::string csv_rows(const System& system, const WatchPayload& sample);
 
 }  // namespace gpucheck::render

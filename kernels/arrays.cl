@@ -1,5 +1,5 @@
 // 25 operations on each pair of elements, which lie in [1, 2). Every term is positive, so rounding
-// errors add up and never grow by cancellation. src/workloads/arrays/array_loops.cpp has its twin.
+// errors add up and never grow by cancellation. src/workloads/arrays/array_loops.cpp mirrors it.
 //
 // Build option: WIDTH (lanes.cl). The arrays are padded to whole work-groups.
 //

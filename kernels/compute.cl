@@ -31,7 +31,7 @@ typedef uintv value;
 #define STEP(x, neighbour, c) ((x) * (neighbour) + (c))
 #define DIGEST(x) (x)
 #else
-// Halves come and go as floats. The digest drops subnormal ones, which a device may flush.
+// FP16 is loaded and stored as float. The digest drops subnormals, which a device may flush.
 typedef float start;
 #define DIGEST(x) (uint)(int)((x)*1024.0f)
 #endif
@@ -43,7 +43,7 @@ typedef WIDE(half) value;
 #define ENTER(x) WIDE(convert_half)(x)
 #define LEAVE(x) convert_floatv(x)
 #elif defined(FP16_PTX)
-// NVIDIA's driver does not offer the halves that its cards have.
+// NVIDIA's driver does not expose cl_khr_fp16, although its cards have FP16.
 typedef uint value;
 INLINE uint square_and_add(uint x, uint c) {
   asm("fma.rn.f16x2 %0, %0, %0, %1;" : "+r"(x) : "r"(c));

@@ -21,7 +21,7 @@ INLINE uchar exchanged(global const uchar* band, uint row, uint column, uint dep
   return band[row * pitch + column];
 }
 
-// The band at place n of the tile has depth `first_depth + n`, and `band_groups` work-groups.
+// The band at index n of the tile has depth `first_depth + n`, and `band_groups` work-groups.
 kernel void exchange(global const uchar* restrict source, global uchar* restrict target,
                      uint first_depth, uint size, uint pitch, uint band_groups) {
   const uint place = (uint)get_group_id(0) / band_groups;

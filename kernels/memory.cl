@@ -1,7 +1,7 @@
 // The four kernels of `bench memory`, on integers, whose sums the host can predict exactly.
 //
 // Build options: WIDTH (lanes.cl), and READ_STEPS and WRITE_STEPS, the vectors that one work-item
-// handles. A reader takes many, since each has a sum to write.
+// handles. Readers take many, to amortise the write of their sum.
 //
 // PTX: WIDTH=4 READ_STEPS=128 WRITE_STEPS=8
 #include "lanes.cl"

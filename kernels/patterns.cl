@@ -1,5 +1,5 @@
 // The memory tests of `stress`: fill memory with a pattern of 64-bit words, and later compare.
-// An address counts bytes through all the buffers, so that two which overlap are found out.
+// Addresses run on across all the buffers, so that buffers which alias each other are detected.
 #include "inline.cl"
 
 #define GROUP_PAIRS 4096  // pairs of words that a work-group covers
@@ -11,7 +11,7 @@ typedef struct {
   uint groups;  // that have compared their words
   uint wrong_words;
   uint claimed_records;
-  uint nonce;  // the host's, from when it cleared the log
+  uint nonce;  // written by the host when it cleared the log
   struct {
     ulong address, expected, found;
   } records[RECORDS];
@@ -55,7 +55,7 @@ kernel void compare(global const ulong2* buffer, ulong offset, ulong address, ui
     const ulong here = address + 16 * (first + i);
     const ulong2 found = buffer[offset / 16 + first + i];
     const ulong2 expected = pair_at(here, pattern, key);
-    // Only a work-item's first few, or a dead chip would keep the log busy for seconds.
+    // Log only two per work-item: a dead chip would otherwise contend for the log for seconds.
     if (found.x != expected.x && wrong++ < 2) record(log, here, expected.x, found.x);
     if (found.y != expected.y && wrong++ < 2) record(log, here + 8, expected.y, found.y);
   }

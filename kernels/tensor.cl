@@ -39,7 +39,7 @@
 // bytes along K, and 256 from tile to tile. All are in units of 16 bytes.
 #define DESCRIPTOR(slice) (((ulong)(slice)&0x3FFFF) >> 4 | 8ul << 16 | 16ul << 32)
 
-// Each thread's results are a weighted sum, a parity that shows which bit was wrong, and its place.
+// Each thread writes a weighted sum, a parity that shows which bit was wrong, and its SM's id.
 kernel void multiply(global const word* all_a, global const word* all_b, uint rounds, uint nonce,
                      global ulong* results) {
   const uint thread = (uint)get_local_id(0);
@@ -51,7 +51,7 @@ kernel void multiply(global const word* all_a, global const word* all_b, uint ro
   local word b[SLICES * SLICE_WORDS] __attribute__((aligned(128)));
 #pragma unroll 1
   for (uint w = thread; w < SLICES * SLICE_WORDS; w += THREADS) b[w] = all_b[w];
-  asm volatile("fence.proxy.async;" ::: "memory");  // wgmma reads by another path
+  asm volatile("fence.proxy.async;" ::: "memory");  // wgmma reads through the async proxy
   barrier(CLK_LOCAL_MEM_FENCE);
 #else
   word b[SLICES * TILES][B_WORDS];
@@ -91,7 +91,7 @@ kernel void multiply(global const word* all_a, global const word* all_b, uint ro
     }
 #if M == 64
     asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
-    UNROLLED_FOR(s, SUMS) asm volatile("" : SUM(c[s]));  // and the digest after the wait
+    UNROLLED_FOR(s, SUMS) asm volatile("" : SUM(c[s]));  // keeps the digest after the wait
 #endif
     UNROLLED_FOR(s, SUMS) {
       digest += (ulong)AS_BITS(c[s]) * (0x9E3779B9u * (2 * s + 1));  // odd, so no bit is lost

@@ -13,7 +13,7 @@ Seconds DeviceClock::observe(std::optional<EventTimes> by_device, Seconds by_hos
   constexpr double kMaxShare = 1.05;
   constexpr Seconds kMaxOverhead(1e-3);
   constexpr Seconds kResolution(50e-6);
-  // A host thread that lost its core wakes late, but not by so much so often in a row.
+  // A descheduled host thread wakes late, but not by this much this many times in a row.
   constexpr Seconds kLongLaunch(0.01);
   constexpr unsigned kMaxStrikes = 6;
 
@@ -30,8 +30,8 @@ Seconds DeviceClock::observe(std::optional<EventTimes> by_device, Seconds by_hos
   if (is_too_long) vouches_ = 0;
 
   if (duration <= Seconds(0) || duration > kMaxShare * by_host) return by_host;
-  // In a short launch, or by chance in one, a clock that is too fast can just make up for the
-  // overhead.
+  // A clock that runs fast can cancel out the launch overhead. So agreement counts only in long
+  // launches, and is needed twice.
   if (state_ == State::unverified && by_host >= kMaxOverhead && duration >= kMinShare * by_host &&
       ++vouches_ == 2)
     state_ = State::trusted;
@@ -61,7 +61,8 @@ void DeviceClock::verify(std::size_t max_units, const std::function<void(std::si
   }
   if (state_ == State::unverified && vouches_ > 0) state_ = State::trusted;
   if (state_ != State::unverified || shortest < kTooShortToTell) return;
-  // On a shared card even the least launch waits for its turn, which a sound clock leaves out.
+  // On a contended card even the smallest launch waits for its time slice. A correct device clock
+  // excludes that wait, so the difference is not reported as a fault.
   if (has_waited && last_by_device_ >= last_by_host_ / 4 && last_by_device_ <= last_by_host_) {
     state_ = State::unusable;
   } else {

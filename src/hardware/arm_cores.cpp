@@ -6,7 +6,7 @@
 
 namespace gpucheck::hardware {
 
-// The cores that stand beside GPUs: in servers, Grace, GB10, Jetson and small boards.
+// The Arm cores found in GPU machines: servers, Grace, GB10, Jetson and single-board computers.
 std::string arm_core_name(unsigned implementer, unsigned part) {
   constexpr unsigned kArmImplementer = 0x41;
   constexpr unsigned kNvidiaImplementer = 0x4E;

@@ -79,7 +79,8 @@ Generation generation_of(unsigned vendor_id, unsigned device_id) {
 }
 
 bool is_bridge_of_card(unsigned card_vendor_id, unsigned vendor_id, unsigned device_id) {
-  // Vega 10's have the vendor id of AMD's processors, whose own ports are no part of a card.
+  // Vega 10's bridges use the vendor id of AMD's CPUs. Other bridges with that id are the CPU's own
+  // ports.
   constexpr unsigned kAmdProcessorId = 0x1022;
   const bool is_vega = vendor_id == kAmdProcessorId && (device_id == 0x1470 || device_id == 0x1471);
   return vendor_id == card_vendor_id || (is_vega && card_vendor_id == kAmdId);

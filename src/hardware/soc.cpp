@@ -27,8 +27,8 @@ constexpr std::array kSocGpus = {
     SocGpu{"etnaviv-gpu"},
     SocGpu{"powervr"}};
 
-// These have a render node for scaling pictures or sharing buffers, or stand for part of a PCI
-// card.
+// These drivers have a render node but are not GPUs: they scale images, share buffers, or represent
+// a partition of a PCI card.
 constexpr std::array<std::string_view, 7> kNoGpus = {"exynos-drm", "omapdrm", "tegra",     "vgem",
                                                      "vkms",       "evdi",    "amdgpu_xcp"};
 

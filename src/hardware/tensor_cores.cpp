@@ -1,5 +1,5 @@
-// The ratings of NVIDIA's data sheets and architecture papers, over each card's multiprocessors and
-// clock.
+// Operations per cycle per multiprocessor. They are the ratings in NVIDIA's data sheets and
+// architecture papers, divided by each card's multiprocessor count and clock.
 
 #include "gpucheck/hardware/tensor_cores.hpp"
 

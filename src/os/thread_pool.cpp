@@ -33,7 +33,8 @@ void ThreadPool::await(WaitQueue& queue, const Condition& holds) {
 
 void ThreadPool::notify(WaitQueue& queue) {
   if (queue.sleepers == 0) return;
-  // A sleeper that has seen the old state holds the lock until it really waits.
+  // A thread that saw the old state holds the lock until it is waiting, so taking the lock prevents
+  // a lost wake-up.
   mutex_.lock();
   mutex_.unlock();
   queue.condition.notify_all();
@@ -63,7 +64,7 @@ void ThreadPool::work() {
     if (closing_) return;
     seen = phase;
     ++busy_;
-    if (phase_ == phase) take_items();  // else the loop ended before this thread counted
+    if (phase_ == phase) take_items();  // skipped if the loop ended before ++busy_
     if (--busy_ == 0) notify(finished_);
   }
 }

@@ -30,7 +30,7 @@ struct SimulatedDevice {
 
 }  // namespace
 
-TEST_CASE("a sound clock is believed, also for a launch that is mostly overhead", "[opencl]") {
+TEST_CASE("a correct clock is trusted, even for a launch that is mostly overhead", "[opencl]") {
   SimulatedDevice device(1);
   CHECK(device.launch(1) == Approx(1e-5));
   CHECK(device.launch(5000) == Approx(0.05));
@@ -45,7 +45,8 @@ TEST_CASE("a wrong clock is reported once, and the host's is used", "[opencl]") 
   CHECK(device.faults.size() == 1);
 }
 
-TEST_CASE("waiting for a shared card is no fault of its clock, and hides none", "[opencl]") {
+TEST_CASE("waiting for a contended card neither counts as a clock fault nor hides one",
+          "[opencl]") {
   const double wait = GENERATE(0.012, 0.018, 0.03);
   CAPTURE(wait);
   SimulatedDevice sound(1, wait);
@@ -55,14 +56,14 @@ TEST_CASE("waiting for a shared card is no fault of its clock, and hides none", 
     CHECK(SimulatedDevice(rate, wait).faults.size() == 1);
 }
 
-TEST_CASE("a clock that goes wrong later is not believed either", "[opencl]") {
+TEST_CASE("a clock that goes wrong later is no longer trusted", "[opencl]") {
   SimulatedDevice device(1);
   device.clock_rate = GENERATE(1.0 / 40, 40.0);
   for (int launch = 0; launch < 10; ++launch) CHECK(device.launch(5000) == Approx(0.0501));
   CHECK(device.faults.size() == 1);
 }
 
-TEST_CASE("a host that now and then wakes late does not blame the clock", "[opencl]") {
+TEST_CASE("an occasional late wake-up on the host is not a clock fault", "[opencl]") {
   SimulatedDevice device(1);
   for (int launch = 0; launch < 100; ++launch) device.launch(100, launch % 4 == 0 ? 0 : 0.1);
   CHECK(device.clock.is_trusted());

@@ -4,7 +4,7 @@
 
 using namespace gpucheck;
 
-TEST_CASE("the ratings come to the dense figures of NVIDIA's data sheets", "[tensor]") {
+TEST_CASE("the ratings match the dense figures of NVIDIA's data sheets", "[tensor]") {
   using enum Bound;
   const auto [name, architecture, units, boost_mhz, type, tera] =
       GENERATE(table<const char*, const char*, double, double, Bound, double>({
@@ -33,7 +33,7 @@ TEST_CASE("the ratings come to the dense figures of NVIDIA's data sheets", "[ten
         Approx(tera * 1e12).epsilon(0.005));
 }
 
-TEST_CASE("a model whose rate is cut, or that lacks tensor cores, is held to no other's",
+TEST_CASE("a model with a reduced rate or no tensor cores does not get another's rating",
           "[tensor]") {
   CHECK_FALSE(hardware::tensor_rating(Bound::tensor_fp16, "sm_90", "NVIDIA H20"));
   CHECK_FALSE(hardware::tensor_rating(Bound::tensor_fp16, "sm_86", "NVIDIA A10G"));

@@ -7,7 +7,7 @@
 
 using namespace gpucheck;
 
-TEST_CASE("an output file keeps its old content until the new is whole", "[os]") {
+TEST_CASE("an output file is replaced atomically", "[os]") {
   const test::Scratch folder;
   const std::string path = folder.write("run.json", "old");
   std::filesystem::create_symlink(path, folder.path("link"));
@@ -19,14 +19,14 @@ TEST_CASE("an output file keeps its old content until the new is whole", "[os]")
   CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 2);
 }
 
-TEST_CASE("an impossible output is refused at once", "[os]") {
+TEST_CASE("an unwritable output is rejected up front", "[os]") {
   const test::Scratch folder;
   CHECK_THROWS_AS(os::OutputFile(folder.path("missing/run.json")), std::system_error);
   CHECK_THROWS_AS(os::OutputFile(folder.path()), std::system_error);
   CHECK_THROWS_AS(os::OutputFile(""), std::system_error);
 }
 
-TEST_CASE("reading neither blocks on a lone FIFO nor runs on without end", "[os]") {
+TEST_CASE("reading does not block on a FIFO with no writer, and stops at its limit", "[os]") {
   const test::Scratch folder;
   REQUIRE(::mkfifo(folder.path("fifo").c_str(), 0600) == 0);
   CHECK(os::read_file(folder.path("fifo"), 100).empty());

@@ -1,7 +1,7 @@
 #pragma once
 
-// What the workloads need of a device, in no API's terms. Each folder of src/backend/ implements
-// it. Only a worker may use it, and every failure is a DriverError.
+// The API-neutral device interface that workloads use. Each API implements it. Only worker
+// processes may call it, and every failure throws DriverError.
 
 #include <cstdint>
 #include <memory>
@@ -28,11 +28,11 @@ struct Macro {
 };
 
 struct ProgramSource {
-  std::string file;  ///< of kernels/; empty for `text`
+  std::string file;  ///< a file in kernels/; empty if `text` is used
   std::vector<Macro> macros;
   std::string text;                   ///< OpenCL C; for CUDA, PTX or a cubin
-  std::string options;                ///< the user's own, for the compiler
-  bool with_resource_report = false;  ///< in the log, where the compiler can give one
+  std::string options;                ///< the user's compiler options
+  bool with_resource_report = false;  ///< ask the compiler to log register use, if it can
 };
 
 /// An argument keeps its value from one launch to the next.
@@ -62,15 +62,15 @@ class Kernel : public Interface {
 struct KernelInfo {
   std::string name;
   std::optional<unsigned> local_memory_bytes;
-  unsigned required_group_size = 0;                ///< 0 if the kernel leaves it open
-  std::optional<unsigned> registers, stack_bytes;  ///< of each work-item
+  unsigned required_group_size = 0;                ///< 0 if the kernel allows any size
+  std::optional<unsigned> registers, stack_bytes;  ///< per work-item
   std::optional<unsigned> max_group_size;
-  bool takes_local_memory = false;  ///< as an argument, whose size is not in `local_memory_bytes`
+  bool takes_local_memory = false;  ///< as an argument; `local_memory_bytes` excludes it
 };
 
 class Program : public Interface {
  public:
-  /// It may outlive the program.
+  /// The kernel may outlive the program.
   [[nodiscard]] virtual std::unique_ptr<Kernel> kernel(const std::string& name) const = 0;
   [[nodiscard]] virtual std::vector<KernelInfo> kernels() const = 0;
   [[nodiscard]] virtual std::string log() const = 0;
@@ -83,22 +83,23 @@ std::string with_includes(std::string_view source);
 /// A file of kernels/, with its includes.
 std::string kernel_source(std::string_view file);
 
-/// A command that a device has been given.
+/// A command that has been enqueued on a device.
 class Event : public Interface {
  public:
   Event(const DeviceClock& clock, Clock::time_point enqueued)
       : clock_(clock), enqueued_(enqueued) {}
 
-  /// NVIDIA's driver keeps a core busy meanwhile.
+  /// NVIDIA's driver busy-waits, which occupies a CPU core.
   virtual void wait() = 0;
   /// Also true if it has failed, which wait() then reports.
   [[nodiscard]] virtual bool has_ended() const = 0;
-  /// Once it has ended. Nothing if the device keeps no time.
+  /// The device's timestamps, valid once the command has ended. Nothing if the device has no timer.
   [[nodiscard]] virtual std::optional<EventTimes> reported_times() const = 0;
 
-  /// Waits for its end. Gives its time by the device's clock, if that can be believed.
+  /// Waits for the command. Returns its duration by the device's clock, if that is trusted and the
+  /// value is plausible.
   std::optional<Seconds> finish();
-  /// Once it has ended: the time from its being queued until its start, likewise.
+  /// The time from enqueue to start, validated as in finish(). Valid once the command has ended.
   [[nodiscard]] std::optional<Seconds> delay() const;
 
  private:
@@ -108,8 +109,8 @@ class Event : public Interface {
   Clock::time_point enqueued_;
 };
 
-/// Commands that run in order while the host goes on. Streams overlap each other, except that a
-/// command waits for `after`. Host memory must stay untouched until its transfer has finished.
+/// An in-order queue of asynchronous commands. Streams run concurrently, except that a command
+/// waits for its `after` event. Host memory must stay untouched until its transfer has finished.
 class Stream : public Interface {
  public:
   explicit Stream(DeviceClock& clock) : clock_(clock) {}
@@ -120,7 +121,7 @@ class Stream : public Interface {
   virtual std::unique_ptr<Event> launch(const Kernel& kernel, std::size_t groups,
                                         std::size_t group_size, const Event* after = nullptr) = 0;
 
-  // The rest return when their work is done.
+  // The remaining calls are synchronous.
 
   virtual void write(Buffer& buffer, std::span<const std::byte> bytes) = 0;
   virtual void read(const Buffer& buffer, std::span<std::byte> bytes) = 0;
@@ -128,7 +129,8 @@ class Stream : public Interface {
   /// Sets every bit of the first `bytes`, a multiple of four. As a float, that is a NaN.
   virtual void poison(Buffer& buffer, std::size_t bytes) = 0;
 
-  /// Gives the kernel's time by the device's clock, or by the host's where that cannot be believed.
+  /// Returns the kernel's duration by the device's clock, or by the host's if the device's is not
+  /// trusted.
   Seconds run(const Kernel& kernel, std::size_t groups, std::size_t group_size);
 
  protected:
@@ -160,11 +162,11 @@ struct Capabilities {
   [[nodiscard]] std::size_t full_group_size() const;
   /// The same, but one for a CPU, where the kernel uses vectors instead.
   [[nodiscard]] std::size_t default_group_size() const;
-  /// The device's memory, or what the host has left if that is the same and less.
+  /// The device's memory. If that is shared with the host, at most the host's available memory.
   [[nodiscard]] std::uint64_t usable_memory_bytes() const;
 };
 
-/// Host memory that the driver has locked, so that transfers run at the link's full rate.
+/// Page-locked host memory, which lets transfers run at the link's full rate.
 class PinnedBuffer : public Interface {
  public:
   [[nodiscard]] virtual std::span<std::byte> bytes() const = 0;
@@ -175,7 +177,7 @@ class PinnedBuffer : public Interface {
   }
 };
 
-/// One open device. It must outlive all that it makes.
+/// One open device. It must outlive every object that it creates.
 class Context : public Interface {
  public:
   [[nodiscard]] virtual const Capabilities& capabilities() const = 0;

@@ -9,26 +9,28 @@
 
 namespace gpucheck::backend {
 
-/// A finished command's times, as its device claims them.
+/// A finished command's times, as reported by the device.
 struct EventTimes {
-  std::optional<Seconds> delay;  ///< from being queued until the start; CUDA does not tell
+  std::optional<Seconds> delay;  ///< from enqueue to start; not every API reports it
   Seconds duration;
 };
 
-/// Decides whether to believe a device's clock, by holding it to the host's. The host's time for a
-/// launch is the device's and some overhead, so only a long launch can vouch for the clock.
+/// Validates a device's clock against the host's. The host's time for a launch is the device's time
+/// plus overhead, so only a long launch can confirm that the clocks agree.
 class DeviceClock {
  public:
-  /// Called once, with what was seen, when the clock turns out to be wrong.
+  /// Called once, with the evidence, if the clock turns out to be wrong.
   std::function<void(const std::string& evidence)> on_fault;
 
   [[nodiscard]] bool is_trusted() const { return state_ == State::trusted; }
 
-  /// Takes a launch that the host waited for from the start, and gives the time to believe.
+  /// Records a launch that the host waited for from start to end. Returns the device's time if it
+  /// is trusted and plausible, and otherwise the host's.
   Seconds observe(std::optional<EventTimes> by_device, Seconds by_host);
 
-  /// Has ever longer launches observed until there is a verdict; at once if there is one already.
-  /// `launch` runs so many units of work, at most `max_units`, through Stream::run().
+  /// Runs longer and longer launches until the clock is trusted or rejected. Returns at once if
+  /// that is already decided. `launch` must run the given units of work, at most `max_units`,
+  /// through Stream::run().
   void verify(std::size_t max_units, const std::function<void(std::size_t units)>& launch);
 
  private:

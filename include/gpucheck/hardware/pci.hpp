@@ -10,7 +10,7 @@ inline constexpr unsigned kNvidiaId = 0x10de;
 inline constexpr unsigned kAmdId = 0x1002;
 inline constexpr unsigned kIntelId = 0x8086;
 
-/// As far as it decides which drivers take a card.
+/// GPU generations, distinguished only where they need different drivers.
 enum class Generation {
   display_only,  ///< such as a server's management chip
   nvidia_before_kepler,
@@ -31,12 +31,12 @@ enum class Generation {
 
 Generation generation_of(unsigned vendor_id, unsigned device_id);
 
-/// Whether a bridge is the switch that a card of this vendor carries on board.
+/// Whether a PCI bridge belongs to the on-board switch of a card from this vendor.
 bool is_bridge_of_card(unsigned card_vendor_id, unsigned vendor_id, unsigned device_id);
 
 /// 4 for 16 GT/s.
 std::optional<double> pcie_generation(double gigatransfers_per_second);
-/// Of one lane in one direction, after line coding.
+/// The bandwidth of one lane in one direction, after line coding.
 std::optional<double> pcie_bytes_per_second(double generation);
 
 }  // namespace gpucheck::hardware

@@ -7,16 +7,16 @@
 
 namespace gpucheck::hardware {
 
-/// Of NVIDIA's cards, those from Volta on, less the small Turing chips.
+/// True for NVIDIA cards from Volta on, except the small Turing chips.
 bool has_tensor_cores(std::string_view architecture, std::string_view card_name);
 
-/// NVIDIA's figure for dense products, with sums in FP32 for the narrow types of float.
+/// NVIDIA's rated throughput for dense matrix products. The narrow float types accumulate in FP32.
 struct TensorRating {
-  double operations_per_cycle = 0;  ///< of one multiprocessor; two for a multiply-add
-  std::optional<double> clock_hz;   ///< where it is rated at another than its boost clock
+  double operations_per_cycle = 0;  ///< per multiprocessor; a multiply-add counts as two
+  std::optional<double> clock_hz;   ///< set if the rating is not at the boost clock
 };
 
-/// Nothing for a model that is not known: makers cut the rate of one chip differently for each.
+/// Nothing for an unknown model, because models with the same chip have different tensor rates.
 std::optional<TensorRating> tensor_rating(Bound type, std::string_view architecture,
                                           std::string_view card_name);
 

@@ -12,13 +12,13 @@ std::string cuda_version_text(unsigned version);
 /// The CUDA toolkits that can compile for an architecture.
 struct Toolkits {
   unsigned first = 0;
-  std::optional<unsigned> last;  ///< nothing while the current one can
+  std::optional<unsigned> last;  ///< nothing if the current toolkit supports it
 };
 
 /// Nothing for an architecture that is not NVIDIA's, or is not known.
 std::optional<Toolkits> toolkits_for(std::string_view architecture);
 
-/// Whether it can run gpucheck's PTX, which is for Maxwell and later.
+/// Whether the architecture can run gpucheck's PTX, which targets Maxwell and later.
 bool runs_bundled_ptx(std::string_view architecture);
 
 }  // namespace gpucheck::hardware

@@ -4,7 +4,7 @@
 
 namespace gpucheck::os {
 
-/// What the systems name or do differently, where that is all the difference.
+/// Names and flags that differ between operating systems, where no separate code is needed.
 struct Conventions {
   const char *opencl_loader, *cuda_library, *nvml_library;
   std::string_view program_suffix;

@@ -11,10 +11,10 @@ namespace gpucheck::os {
 /// which will vanish with it. Never so from a shell, a script or a scheduler.
 bool was_double_clicked();
 
-/// Where a person would look for a file, the likeliest first.
+/// Folders where the user would look for a saved file, the most likely first.
 std::vector<std::filesystem::path> user_folders();
 
-/// Returns at a key, or once the window is being closed.
+/// Returns when a key is pressed, or when the window is being closed.
 void wait_for_key();
 
 }  // namespace gpucheck::os

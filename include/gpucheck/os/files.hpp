@@ -11,8 +11,8 @@
 
 namespace gpucheck::os {
 
-/// Passes on a file or a pipe, or stdin for "-", piece by piece. While a writer is slow, `take`
-/// gets empty pieces, and may throw to give up. Throws std::system_error.
+/// Streams a file, a pipe, or stdin for "-" to `take`, chunk by chunk. While the writer is slow,
+/// `take` receives empty chunks, and may throw to give up. Throws std::system_error.
 void read_stream(const std::filesystem::path& path,
                  const std::function<void(std::string_view)>& take);
 
@@ -34,8 +34,8 @@ bool is_unexpanded_pattern(std::string_view argument);
 /// The paths that match a shell pattern, sorted.
 std::vector<std::string> paths_matching(const std::string& pattern);
 
-/// A destination that is checked when made and written later, whole or not at all. Devices and
-/// pipes are written in place. Both steps throw std::system_error.
+/// An output file that is checked for writability on construction, and later written atomically.
+/// Devices and pipes are written in place. Both steps throw std::system_error.
 class OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& path);

@@ -7,18 +7,18 @@ namespace gpucheck::os {
 
 /// A request from the user or the system to end: Ctrl-C, a closed terminal, a scheduler's warning.
 struct Interrupt {
-  int exit_code = 0;  ///< as a shell would give it
+  int exit_code = 0;  ///< as a shell would report it
 };
 
-/// From here on interrupts are noted instead of fatal, and writing to a closed pipe or past a size
-/// limit is only an error. A second interrupt a second later is fatal. Suspending this process, as
-/// with Ctrl-Z, suspends every Child with it.
+/// Installs handlers, so that interrupts are recorded instead of fatal, and writing to a closed
+/// pipe or past a size limit is only an error. A second interrupt, more than a second after the
+/// first, is fatal. Suspending this process, as with Ctrl-Z, also suspends every Child.
 void catch_interrupts();
 
-/// The first that arrived.
+/// The first interrupt that arrived, if any.
 std::optional<Interrupt> interrupt();
 
-/// An interrupt cuts it short.
+/// Returns early on an interrupt.
 void sleep_for(std::chrono::milliseconds limit);
 
 }  // namespace gpucheck::os

@@ -16,8 +16,8 @@ struct LogRecord {
 /// What the kernel's log still holds, oldest first. Throws std::system_error.
 std::vector<LogRecord> kernel_log(const std::filesystem::path& sysroot);
 
-/// The times in the last `span` that Windows reset a display driver that had stopped answering.
-/// Linux has no such timeout of its own; its drivers write to the kernel's log.
+/// The number of display driver resets (TDR) that Windows logged in the last `span`. Always 0 on
+/// Linux, whose drivers write to the kernel log instead.
 unsigned display_resets_within(std::chrono::milliseconds span);
 
 }  // namespace gpucheck::os

@@ -8,7 +8,7 @@
 
 namespace gpucheck::os {
 
-/// What this process could still take without swapping or passing a limit of its control group.
+/// The memory that this process could still allocate without swapping or exceeding a cgroup limit.
 std::optional<std::uint64_t> available_memory_bytes(const std::filesystem::path& sysroot);
 
 /// The limit that `ulimit -v` or `ulimit -d` puts on what this process may map, if there is one.

@@ -16,7 +16,7 @@ struct ObservedEvent {
   int process = 0;
   std::int64_t value = 0;
   std::string name, text;
-  std::uint64_t launches = 0;  ///< on GPUs, before it
+  std::uint64_t launches = 0;  ///< the number of GPU launches before this event
 };
 
 struct LaunchCounts {
@@ -24,26 +24,26 @@ struct LaunchCounts {
   std::chrono::steady_clock::time_point first_on_gpu;
 };
 
-/// Sees what a command, and every process that it starts, asks of the dynamic linker and of the GPU
-/// drivers. It changes none of their answers. On Windows it puts no code into them, and sees only
-/// which programs run and which DLLs they hold.
+/// Traces the calls that a command and its child processes make to the dynamic linker and the GPU
+/// drivers, without changing their results. On Windows it injects no code, and sees only which
+/// programs run and which DLLs they load.
 class Observer {
  public:
   /// Throws std::system_error if it has nowhere to put its files.
   Observer();
   ~Observer();
 
-  /// What the command must be started with.
+  /// The environment changes that the command must be started with.
   [[nodiscard]] EnvironmentChanges environment() const;
 
   /// To be called often while the command runs.
   void poll();
 
-  /// So far. Cheap.
+  /// The launch counts so far. Cheap to call.
   [[nodiscard]] LaunchCounts launches() const;
 
   [[nodiscard]] std::vector<ObservedEvent> events() const;
-  /// False if there were more events than there was room for.
+  /// False if events were dropped because the journal was full.
   [[nodiscard]] bool is_complete() const;
 
  private:

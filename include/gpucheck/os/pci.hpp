@@ -18,7 +18,7 @@ struct PciGpu {
   std::optional<std::string> render_node;  ///< "/dev/dri/renderD128"
   std::optional<std::string> name;         ///< if the system has one for it
 
-  /// Kept for a virtual machine.
+  /// Reserved for passthrough to a virtual machine.
   [[nodiscard]] bool is_passed_through() const {
     return driver == "vfio-pci" || driver == "pci-stub";
   }
@@ -38,14 +38,14 @@ struct PciGpu {
 /// In order of address. Reads only files that do not wake a sleeping card.
 std::vector<PciGpu> pci_gpus(const std::filesystem::path& sysroot);
 
-/// Whether there is one that CUDA should reach. Sandboxes, WSL and Jetson boards show none on the
-/// bus.
+/// Whether the machine has an NVIDIA GPU that CUDA should reach. It also looks for device nodes and
+/// WSL's library, since sandboxes, WSL and Jetson boards show no GPU on the PCI bus.
 bool has_nvidia_gpu(const std::filesystem::path& sysroot);
 
-/// Whether the system has powered it down for being idle. Almost any other question would wake it.
+/// Whether the card is runtime-suspended. Almost any other query would wake it.
 bool is_asleep(const std::filesystem::path& sysroot, const PciGpu& gpu);
 
-/// Whether it is awake and has stopped answering, though the system still lists it.
+/// Whether the card has fallen off the bus: it is listed and awake, but does not respond.
 bool is_off_the_bus(const std::filesystem::path& sysroot, const PciGpu& gpu);
 
 }  // namespace gpucheck::os

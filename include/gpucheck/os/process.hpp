@@ -14,7 +14,7 @@ namespace gpucheck::os {
 /// Variables to set or, with no value, to remove.
 using EnvironmentChanges = std::map<std::string, std::optional<std::string>>;
 
-/// On Windows, where case does not matter in them, the names are in capitals.
+/// On Windows, where names are case-insensitive, they are in upper case.
 using Environment = std::map<std::string, std::string>;
 
 Environment environment();
@@ -36,20 +36,21 @@ std::filesystem::path own_executable();
 std::optional<std::filesystem::path> find_program(const std::string& name);
 
 struct ExitStatus {
-  int code = 0;                      ///< as a shell would give it
+  int code = 0;                      ///< as a shell would report it
   std::optional<std::string> crash;  ///< "SIGSEGV (Segmentation fault)"
 };
 
-/// A process that dies with this object, or with the thread that made it. No call blocks, and
-/// Ctrl-C does not reach it.
+/// A child process that is killed when this object is destroyed, or when the thread that created it
+/// exits. No call blocks, and Ctrl-C does not reach the child.
 class Child {
  public:
   explicit Child(const Command& command);
   ~Child();
 
-  /// Passes on what the child takes now, and says how much that was.
+  /// Writes as many bytes as possible without blocking, and returns their count.
   [[nodiscard]] std::size_t send(std::string_view bytes) const;
-  /// What it has sent. Gives 0 once it has hung up, and nothing if there is no data yet.
+  /// Reads from the channel. Returns 0 once the child has closed it, and nothing if there is no
+  /// data yet.
   [[nodiscard]] std::optional<std::size_t> receive(std::span<char> buffer) const;
   /// What it has written to stdout and stderr.
   [[nodiscard]] std::size_t read_output(std::span<char> buffer) const;
@@ -60,7 +61,7 @@ class Child {
   /// Gives the status if the process ends within `limit`.
   [[nodiscard]] std::optional<ExitStatus> wait(std::chrono::milliseconds limit) const;
 
-  /// It rises while a process loads libraries, and stands still in one that hangs.
+  /// The count rises while a process loads libraries, and stays constant if it hangs.
   [[nodiscard]] std::uint64_t page_faults() const;
 
   /// Kills the process and whatever it started, without waiting.
@@ -71,10 +72,11 @@ class Child {
   std::unique_ptr<State> state_;
 };
 
-/// A Child calls this first. It keeps the channel from programs that a driver may start.
+/// A child process calls this first. It stops programs that a driver starts from inheriting the
+/// channel.
 void initialise_child();
-/// A Child's end of the channel. Both block, and throw std::system_error; 0 is a parent that is
-/// gone.
+/// The child's end of the channel. Both calls block, and throw std::system_error. A read of 0 bytes
+/// means that the parent is gone.
 void send_to_parent(std::string_view bytes);
 std::size_t receive_from_parent(std::span<char> buffer);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The machine, and who this process is on it.
+// Facts about the machine, and about the user that this process runs as.
 
 #include <cstdint>
 #include <filesystem>
@@ -28,8 +28,8 @@ std::optional<std::uint64_t> physical_memory_bytes();
 /// The CPUs that this process's affinity mask allows.
 unsigned usable_cpus();
 
-/// The seconds that this process's threads have run, and have been ready to but had no core.
-/// Both stay 0 where the kernel does not tell.
+/// The seconds that this process's threads have spent running, and runnable but waiting for a core.
+/// Both are 0 if the kernel does not report them.
 struct CoreTimes {
   double running = 0;
   double waiting = 0;
@@ -45,13 +45,13 @@ bool is_root();
 /// Nothing for a user id that the user database does not know, as in many containers.
 std::optional<std::string> user_name();
 
-/// Whether this process may open it, which a control group can forbid. It is not opened.
+/// Whether this process may open the file, which a cgroup can forbid. The file is not opened.
 bool may_read_and_write(const std::filesystem::path& file);
 
 /// Whether the directory exists and can be written to, or could be made.
 bool could_write_in(std::filesystem::path directory);
 
-/// A directory for this user alone among the temporary files, made if need be.
+/// A temporary directory that is private to this user. It is created if necessary.
 std::optional<std::filesystem::path> private_directory(const std::string& name);
 
 }  // namespace gpucheck::os

@@ -10,8 +10,8 @@ namespace gpucheck::os {
 
 enum class StandardStream { input, output, error };
 
-/// Fills any closed standard stream with one that refuses writes, so that no file or pipe opened
-/// later takes its place and receives the output.
+/// Reopens any closed standard stream read-only, so that a file or pipe opened later cannot take
+/// its descriptor and receive the output.
 void reserve_standard_streams();
 
 /// Throws std::system_error unless every byte was written.
@@ -19,10 +19,10 @@ void write(StandardStream stream, std::string_view bytes);
 
 bool is_terminal(StandardStream stream);
 
-/// Nothing if the stream is no terminal, or a dumb one.
+/// Nothing if the stream is not a terminal, or is a dumb one.
 std::optional<std::size_t> terminal_columns(StandardStream stream);
 
-/// The terminal on stdout, taken over for a live view and given back as it was.
+/// Switches the terminal on stdout to a full-screen live view, and restores it on destruction.
 class Screen {
  public:
   struct Size {
@@ -46,7 +46,7 @@ class Screen {
 
  private:
   struct Settings;
-  std::unique_ptr<Settings> saved_;  // null if the keyboard is not ours
+  std::unique_ptr<Settings> saved_;  // null unless stdin is our foreground terminal
 };
 
 }  // namespace gpucheck::os

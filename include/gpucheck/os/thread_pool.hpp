@@ -12,14 +12,14 @@
 
 namespace gpucheck::os {
 
-/// Threads that share loops. The caller is one of them.
+/// A thread pool for parallel loops. The calling thread takes part.
 class ThreadPool {
  public:
-  /// Waking a thread can take 100 µs, so those whose loops are timed stay spinning for the next, as
-  /// OpenMP's do. That is wrong where anything else needs the cores.
+  /// Waking a thread can take 100 µs, so a pool whose loops are timed spins between them, as OpenMP
+  /// does. Do not spin if anything else needs the cores.
   enum class Idle { sleep, spin };
 
-  /// Makes do with fewer threads where the system refuses more.
+  /// Uses fewer threads if the system cannot create that many.
   explicit ThreadPool(unsigned threads, Idle idle = Idle::sleep);
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
@@ -27,8 +27,8 @@ class ThreadPool {
 
   [[nodiscard]] std::size_t size() const { return workers_.size() + 1; }
 
-  /// Calls body(0) ... body(count - 1), each on whichever thread is free. The first exception
-  /// ends the loop early and is thrown on.
+  /// Calls body(0) ... body(count - 1), each on whichever thread is free. The first exception ends
+  /// the loop early and is rethrown.
   void for_each(std::size_t count, const std::function<void(std::size_t)>& body);
 
  private:

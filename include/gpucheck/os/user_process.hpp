@@ -10,9 +10,9 @@
 
 namespace gpucheck::os {
 
-/// The user's own command, with this process's streams, terminal and environment. While it runs,
-/// interrupts are its business: the terminal's reach it directly, and others are passed on.
-/// There can be one at a time.
+/// The user's command, run with this process's streams, terminal and environment. While it runs, it
+/// handles interrupts itself: those from the terminal reach it directly, and others are forwarded.
+/// Only one may exist at a time.
 class UserProcess {
  public:
   /// Throws std::system_error if the program cannot be started.
@@ -20,7 +20,7 @@ class UserProcess {
 
   ~UserProcess();
 
-  /// Ends the command and its descendants: politely first.
+  /// Terminates the command and its descendants. On Linux it sends SIGTERM before SIGKILL.
   ExitStatus end();
 
   std::optional<ExitStatus> wait(std::chrono::milliseconds limit);
@@ -31,7 +31,7 @@ class UserProcess {
   /// User and system time of the command and of its descendants that have ended.
   [[nodiscard]] std::chrono::duration<double> cpu_time() const;
 
-  /// Whether a living process descends from the command, even by way of a parent that has gone.
+  /// Whether a running process descends from the command, even through a parent that has exited.
   [[nodiscard]] static bool includes(const ProcessUse& process);
 
  private:

@@ -16,14 +16,14 @@ std::vector<LogRecord> kernel_log(const std::filesystem::path& sysroot) {
   const Descriptor log(::open((sysroot / "dev/kmsg").c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   if (!log.is_open()) throw_last_error("/dev/kmsg");
   std::string text;
-  std::array<char, 8192> record{};  // each read gives one, and fails if that does not fit
+  std::array<char, 8192> record{};  // each read returns one record, and fails if it does not fit
   while (text.size() < kMaxBytes) {
     const auto count = ::read(log.number(), record.data(), record.size());
     if (count > 0) {
       text.append(record.data(), count);
     } else if (count == 0 || errno == EAGAIN) {
       break;
-    } else if (errno != EPIPE && errno != EINTR) {  // the first says that records were overwritten
+    } else if (errno != EPIPE && errno != EINTR) {  // EPIPE means that records were overwritten
       throw_last_error("/dev/kmsg");
     }
   }

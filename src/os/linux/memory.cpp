@@ -50,7 +50,7 @@ std::optional<std::uint64_t> available_memory_bytes(const std::filesystem::path&
     const std::size_t slash = line.find('/');
     if (slash == std::string::npos || (!is_version_2 && !contains(line, ":memory:"))) continue;
     const GroupFiles& files = is_version_2 ? kVersion2 : kVersion1;
-    // Every group above this process's own limits it too.
+    // The limits of all ancestor cgroups apply too.
     for (std::filesystem::path group = line.substr(slash);; group = group.parent_path()) {
       if (const auto room = room_in(sysroot / files.mount / group.relative_path(), files))
         bytes = std::min(bytes.value_or(*room), *room);

@@ -21,7 +21,7 @@ std::string_view observer_image();
 
 namespace {
 
-// The program can write anything there.
+// The observed program can write anything to the journal, so its text is untrusted.
 template <std::size_t Size>
 std::string text_of(const std::array<char, Size>& bytes) {
   return printable({bytes.data(), ::strnlen(bytes.data(), Size)});
@@ -45,9 +45,10 @@ Observer::Observer() : state_(std::make_unique<State>()) {
   if (!folder || contains(folder->string(), ":") || ::statvfs(folder->c_str(), &mount) != 0 ||
       (mount.f_flag & ST_NOEXEC) != 0)
     throw std::system_error(std::make_error_code(std::errc::permission_denied),
-                            "no code may be loaded from TMPDIR");
+                            "cannot load a library from TMPDIR (it may be mounted noexec)");
 
-  // It stays, because the linker would complain in every process that the command leaves behind.
+  // The library is never deleted. Otherwise the linker would print an error whenever a process that
+  // outlives the command starts a program.
   state_->library_path =
       *folder / fmt::format("{:x}.so", std::hash<std::string_view>()(observer_image()));
   OutputFile(state_->library_path).write(observer_image());
@@ -56,7 +57,7 @@ Observer::Observer() : state_(std::make_unique<State>()) {
   const Descriptor file(::mkostemp(path.data(), O_CLOEXEC));
   if (!file.is_open()) throw_last_error("mkostemp");
   state_->journal_path = path;
-  // Else a full disk would kill the program at its next event.
+  // Allocate now, or a full disk would kill the program with SIGBUS at its next event.
   if (const int error = ::posix_fallocate(file.number(), 0, sizeof(observer::Journal)))
     throw std::system_error(error, std::generic_category());
   void* const memory =
@@ -74,7 +75,7 @@ EnvironmentChanges Observer::environment() const {
   return {{"LD_AUDIT", joined(auditors, ":")}, {observer::kJournalVariable, state_->journal_path}};
 }
 
-void Observer::poll() {}  // the processes report by themselves
+void Observer::poll() {}  // the observed processes write to the journal themselves
 
 LaunchCounts Observer::launches() const {
   const observer::Journal& journal = *state_->journal;

@@ -76,7 +76,8 @@ bool is_asleep(const std::filesystem::path& sysroot, const PciGpu& gpu) {
 bool is_off_the_bus(const std::filesystem::path& sysroot, const PciGpu& gpu) {
   // Without a driver it may have been switched off on purpose.
   if (!gpu.driver || gpu.is_passed_through() || is_asleep(sysroot, gpu)) return false;
-  // A read that nobody answers gives all ones. So do the ids of a virtual function, but only they.
+  // Reading the config space of a dead device returns all ones. A virtual function's ids are all
+  // ones too, but the rest of its header is not.
   std::array<char, 16> header{};
   std::ifstream config;
   config.rdbuf()->pubsetbuf(nullptr, 0);  // each further byte would be a bus transaction

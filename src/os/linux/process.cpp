@@ -129,7 +129,7 @@ Child::Child(const Command& command) : state_(std::make_unique<State>()) {
 Child::~Child() {
   replace_worker_group(state_->id, 0);
   kill();
-  // A process stuck inside a kernel driver cannot be killed, and must not hold gpucheck too.
+  // A process stuck in a kernel driver cannot be killed, and must not block gpucheck.
   if (wait(std::chrono::milliseconds(400))) ::waitpid(state_->id, nullptr, 0);
 }
 
@@ -144,7 +144,7 @@ std::optional<std::size_t> Child::receive(std::span<char> buffer) const {
 
 std::size_t Child::read_output(std::span<char> buffer) const {
   const auto count = state_->output.is_open() ? read_some(state_->output.number(), buffer) : 0;
-  if (count == 0U) state_->output = {};  // else its end would wake every wait
+  if (count == 0U) state_->output = {};  // close it, or its EOF would wake every wait
   return count.value_or(0);
 }
 

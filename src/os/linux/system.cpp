@@ -18,7 +18,7 @@
 namespace gpucheck::os {
 namespace {
 
-// An Arm kernel gives only numbers, for each core, and a chip may mix two kinds of core.
+// On Arm, cpuinfo has only numeric ids for each core, and a chip may mix kinds of core.
 std::optional<std::string> arm_core_names(const std::string& cpuinfo) {
   std::vector<std::string> names;
   unsigned implementer = 0;

@@ -27,7 +27,8 @@ std::atomic<pid_t> relay_target = 0;
 std::atomic<bool> leads_session = false;
 
 extern "C" void relay_signal(int signal, siginfo_t* origin, void* /*context*/) {
-  // The terminal's signals reach the command too, but for a hang-up, which only the leader gets.
+  // Signals from the terminal reach the command directly, except SIGHUP, which only the session
+  // leader receives.
   const bool has_it = origin->si_code == SI_KERNEL && !(signal == SIGHUP && leads_session);
   if (!has_it && relay_target > 0) ::kill(relay_target, signal);
 }
@@ -138,7 +139,7 @@ ExitStatus UserProcess::end() {
     if (!state_->status) ::kill(state_->id, signal);  // also without /proc
     const auto deadline = std::chrono::steady_clock::now() + kGrace;
     wait(kGrace);
-    // A wrapper script goes at once, while the job under it may still be saving its work.
+    // A wrapper script exits at once, while the job under it may still be saving its work.
     while (std::chrono::steady_clock::now() < deadline && !living_tree().empty())
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
@@ -150,7 +151,7 @@ std::optional<ExitStatus> UserProcess::wait(std::chrono::milliseconds limit) {
   while (!state_->status) {
     int status = 0;
     rusage usage{};
-    // An orphan, if one has ended, or else the command.
+    // Reap an adopted orphan if one has exited, and otherwise the command.
     siginfo_t first{};
     ::waitid(P_ALL, 0, &first, WEXITED | WNOHANG | WNOWAIT);
     const bool is_ours = first.si_pid > 0 && !is_worker(first.si_pid);

@@ -40,7 +40,7 @@ std::optional<std::filesystem::path> private_directory(const std::string& name) 
     if (base.empty()) continue;
     const std::string path = base + '/' + name + '-' + std::to_string(::geteuid());
     ::mkdir(path.c_str(), 0700);
-    // Anyone could have put something under this name first.
+    // Another user could have created this path first.
     struct stat status {};
     if (::lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
         status.st_uid == ::geteuid() && (status.st_mode & 0777) == 0700) {

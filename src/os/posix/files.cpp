@@ -14,7 +14,7 @@
 namespace gpucheck::os {
 namespace {
 
-// A new file beside `target`, removed again unless it takes the target's place.
+// A temporary file next to `target`. It is deleted unless it is renamed to the target.
 class TemporaryFile {
  public:
   explicit TemporaryFile(const std::filesystem::path& target)

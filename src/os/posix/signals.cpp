@@ -31,7 +31,8 @@ extern "C" void note_signal(int signal) {
   }
 }
 
-// The process groups of the workers, which the terminal's signals do not reach. 0 is a free place.
+// The process groups of the workers, which the terminal's signals do not reach. 0 marks a free
+// slot.
 std::array<std::atomic<pid_t>, 1024> worker_groups{};
 
 void signal_workers(int signal) {
@@ -72,7 +73,7 @@ void handle(int signal, void (*handler)(int), int flags = 0) {
 void catch_interrupts() {
   handle(SIGINT, note_signal);
   handle(SIGTERM, note_signal);
-  // Under nohup and its like, these stay ignored.
+  // If these were inherited as ignored, as under nohup, they stay ignored.
   for (const int signal : {SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU})
     handle(signal, was_ignored(signal) ? SIG_IGN : note_signal);
   for (const int signal : {SIGTSTP, SIGTTIN, SIGTTOU})

@@ -1,6 +1,6 @@
 #pragma once
 
-// What processes, signals and the terminal need of each other.
+// Internals shared by the process, signal and terminal code.
 
 #include <string>
 #include <vector>

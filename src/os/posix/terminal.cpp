@@ -21,7 +21,7 @@ namespace {
 std::atomic<bool> has_screen = false;
 std::atomic<const termios*> settings_to_restore = nullptr;
 
-// For sequences whose failure leaves nothing to be done.
+// Writes an escape sequence, ignoring errors.
 void control(std::string_view sequence) {
   [[maybe_unused]] const ssize_t written = ::write(STDOUT_FILENO, sequence.data(), sequence.size());
 }
@@ -70,7 +70,7 @@ Screen::~Screen() { restore_terminal(); }
 
 void restore_terminal() {
   if (!has_screen) return;
-  // The keyboard first, because a stalled terminal blocks the write.
+  // Restore the input settings first, because a stalled terminal blocks the write.
   if (const termios* settings = settings_to_restore.exchange(nullptr)) {
     ::tcflush(STDIN_FILENO, TCIFLUSH);
     ::tcsetattr(STDIN_FILENO, TCSANOW, settings);

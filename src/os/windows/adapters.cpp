@@ -26,7 +26,7 @@ bool call_if_there(Function* function, Arguments... arguments) {
   return function != nullptr && function(arguments...) == CR_SUCCESS;
 }
 
-// Strings that each end in a zero.
+// Splits a list of NUL-terminated strings.
 std::vector<std::string> strings_of(std::wstring_view list) {
   return split(narrow(list), std::string_view("\0", 1));
 }
@@ -41,7 +41,7 @@ std::vector<std::string> present_devices(const wchar_t* filter, ULONG kind) {
   return strings_of(list);
 }
 
-// A list comes as one text, with a space between its parts.
+// A multi-string property is returned as one string, joined with spaces.
 std::string text_property(DEVINST device, ULONG property) {
   std::array<wchar_t, 2048> text{};
   ULONG bytes = sizeof text;
@@ -60,7 +60,7 @@ std::optional<DWORD> number_property(DEVINST device, ULONG property) {
   return number;
 }
 
-// From the key that the driver's installation filled, its HKR.
+// Reads a value from the driver's software key (HKR in its INF file).
 std::optional<std::string> driver_value(DEVINST device, const wchar_t* name) {
   HKEY key = nullptr;
   if (!GPUCHECK_CM(CM_Open_DevNode_Key, device, KEY_QUERY_VALUE, 0U, RegDisposition_OpenExisting,

@@ -1,4 +1,4 @@
-// Windows gives a process one line of text, which the process takes apart again.
+// Windows passes a process one command line string, which the process splits into arguments.
 
 #include <algorithm>
 
@@ -30,7 +30,7 @@ std::string program_word(const std::string& word) {
 
 // cmd.exe reads the line first, and would run what follows an unquoted &.
 std::string batch_word(const std::string& word) {
-  // No quoting keeps these from it.
+  // No quoting protects line breaks or %VARIABLE% from cmd.exe.
   if (word.find_first_of("\r\n") != std::string::npos || std::ranges::count(word, '%') > 1)
     throw std::system_error(std::make_error_code(std::errc::invalid_argument));
   const bool is_plain =

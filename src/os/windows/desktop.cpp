@@ -48,7 +48,8 @@ bool was_double_clicked() {
   if (::GetConsoleProcessList(&on_console, 1) != 1 || !is_terminal(StandardStream::input) ||
       !is_terminal(StandardStream::output))
     return false;
-  // `start`, Start-Process and the Task Scheduler give a window too, and nobody may be there.
+  // `start`, Start-Process and the Task Scheduler also open a window, possibly with no user
+  // present.
   constexpr std::array kDesktopPrograms = {
       "explorer.exe",   "7zfm.exe",     "winrar.exe", "winzip64.exe", "bandizip.exe", "peazip.exe",
       "totalcmd64.exe", "totalcmd.exe", "dopus.exe",  "files.exe",    "msedge.exe",   "chrome.exe",

@@ -15,7 +15,7 @@ std::map<std::string, std::wstring> assignments() {
   wchar_t* const block = ::GetEnvironmentStringsW();
   for (const wchar_t* next = block; next != nullptr && *next != L'\0';) {
     const std::wstring entry = next;
-    // cmd.exe keeps each drive's folder under a name that starts with the sign.
+    // cmd.exe stores each drive's current directory under a name that starts with '='.
     if (const std::size_t equals = entry.find(L'=', 1); equals != std::wstring::npos)
       all.emplace(in_capitals(entry.substr(0, equals)), entry);
     next += entry.size() + 1;

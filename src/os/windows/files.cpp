@@ -25,7 +25,7 @@ Handle open_file(const std::wstring& path, DWORD access, DWORD disposition) {
   throw std::system_error(static_cast<int>(error), std::system_category());
 }
 
-// Windows turns NUL and its like into names that start with \\.\ .
+// Windows expands device names such as NUL to paths that start with \\.\ .
 std::wstring full_path_of(const std::filesystem::path& path) {
   std::wstring full(::GetFullPathNameW(path.c_str(), 0, nullptr, nullptr), L'\0');
   full.resize(
@@ -34,7 +34,7 @@ std::wstring full_path_of(const std::filesystem::path& path) {
   return full;
 }
 
-// A new file beside `target`, removed again unless it takes the target's place.
+// A temporary file next to `target`. It is deleted unless it is renamed to the target.
 class TemporaryFile {
  public:
   explicit TemporaryFile(const std::wstring& target)
@@ -67,13 +67,13 @@ class TemporaryFile {
   Handle file_;
 };
 
-// Those of `folder` that match. The folder is empty, or ends in a separator.
+// The names in `folder` that match. `folder` is empty, or ends in a separator.
 std::vector<std::string> names_matching(const std::string& folder, const std::string& pattern) {
   std::vector<std::string> names;
   WIN32_FIND_DATAW entry{};
   HANDLE search = ::FindFirstFileW(wide(folder + pattern).c_str(), &entry);
   if (search == INVALID_HANDLE_VALUE) return names;
-  // Windows also matches the short names, by which *.htm would take in every .html.
+  // Windows also matches 8.3 short names, so *.htm would match every .html file.
   const std::wstring ending = wide(pattern.substr(pattern.find_last_of("*?") + 1));
   do {
     const std::wstring_view name = entry.cFileName;
@@ -85,7 +85,7 @@ std::vector<std::string> names_matching(const std::string& folder, const std::st
   return names;
 }
 
-// The mark in the prefix of a long path is none.
+// The question mark in the long path prefix is not a wildcard.
 std::size_t first_wildcard(std::string_view path) {
   constexpr std::string_view kLongPath = R"(\\?\)";
   return path.find_first_of("*?", path.starts_with(kLongPath) ? kLongPath.size() : 0);
@@ -102,7 +102,7 @@ void read_stream(const std::filesystem::path& path,
   std::array<char, 16384> buffer{};
   for (;;) {
     DWORD count = 0;
-    // On a pipe that is still open, a read of nothing is only a write of nothing.
+    // On an open pipe, a zero-byte read means a zero-byte write, not the end of the stream.
     const bool is_open_pipe =
         is_pipe && ::PeekNamedPipe(file, nullptr, 0, nullptr, &count, nullptr) != 0;
     if (is_open_pipe && count == 0) {
@@ -150,7 +150,8 @@ OutputFile::OutputFile(const std::filesystem::path& path) {
     in_place_ = std::make_shared<OpenFile>(OpenFile{open_file(full, GENERIC_WRITE, OPEN_EXISTING)});
     return;
   }
-  // After a colon, as in a time of day, the report would go into a hidden stream of another file.
+  // With a colon in the name, as in a time of day, the report would go into an alternate data
+  // stream of another file.
   if (full.find_first_of(L":*?\"<>|", full.rfind(L'\\')) != std::wstring::npos)
     throw std::system_error(ERROR_INVALID_NAME, std::system_category());
   if (::GetFileAttributesW(full.c_str()) != INVALID_FILE_ATTRIBUTES)

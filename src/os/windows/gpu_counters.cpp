@@ -21,14 +21,15 @@ namespace {
 
 template <class Function, class... Arguments>
 DWORD call_pdh(Function* function, Arguments... arguments) {
-  if (function == nullptr) throw std::runtime_error("this Windows has no performance counters");
+  if (function == nullptr)
+    throw std::runtime_error("performance counters (pdh.dll) are not available");
   return function(arguments...);
 }
 
 void require(DWORD status) {
   if (status != ERROR_SUCCESS)
     throw std::runtime_error(
-        fmt::format("Windows gives no GPU performance counters (0x{:08X})", status));
+        fmt::format("Windows provides no GPU performance counters (0x{:08X})", status));
 }
 
 // "pid_1234_luid_0x00000000_0x0000D1B3_phys_0_eng_5_engtype_Cuda", or a part of that.
@@ -73,7 +74,8 @@ std::vector<Instance> instances_of(PDH_HCOUNTER counter) {
     items.resize(bytes / sizeof items[0] + 1);
     status = fetch();
   }
-  // An idle GPU may have no instance at all, and a process that comes or goes spoils only its own.
+  // These are not errors: an idle GPU may have no instances, and a process that starts or exits
+  // invalidates only its own.
   constexpr std::array kOfInstances = {PDH_NO_DATA,
                                        PDH_CSTATUS_NO_INSTANCE,
                                        PDH_INVALID_DATA,
@@ -87,7 +89,7 @@ std::vector<Instance> instances_of(PDH_HCOUNTER counter) {
   std::vector<Instance> instances;
   for (const auto& item : std::span(items).first(std::min<std::size_t>(count, items.size()))) {
     if (item.szName == nullptr) continue;
-    // A load takes two readings, which a new process has not yet had.
+    // Utilization needs two samples, so a new process has no valid value yet.
     if (item.FmtValue.CStatus == PDH_CSTATUS_VALID_DATA ||
         item.FmtValue.CStatus == PDH_CSTATUS_NEW_DATA)
       instances.push_back({printable(narrow(item.szName)), item.FmtValue.doubleValue});

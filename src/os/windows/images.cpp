@@ -1,4 +1,4 @@
-// What the headers of a program or DLL say, without running it.
+// Reads the PE headers of a program or DLL, without loading it.
 
 #include <array>
 
@@ -54,7 +54,7 @@ class Image {
     return value;
   }
 
-  // From an address in the loaded image to a place in the file.
+  // Converts a relative virtual address to a file offset.
   [[nodiscard]] DWORD offset_of(DWORD address) const {
     DWORD entry = start_ + DWORD{offsetof(IMAGE_NT_HEADERS, OptionalHeader)} +
                   headers_.FileHeader.SizeOfOptionalHeader;

@@ -30,7 +30,8 @@ BOOL WINAPI note_interrupt(DWORD event) {
     ::TerminateProcess(::GetCurrentProcess(), kCtrlC);
   }
   ::SetEvent(interrupt_event());
-  // To return would end the process. This way it has Windows' five seconds to write its report.
+  // Returning would end the process. Blocking gives it Windows' five-second grace period to write
+  // its report.
   if (!is_key) ::Sleep(INFINITE);
   return TRUE;
 }

@@ -10,7 +10,7 @@ namespace gpucheck::os {
 std::optional<std::uint64_t> available_memory_bytes(const std::filesystem::path& /*sysroot*/) {
   MEMORYSTATUSEX memory{sizeof memory};
   if (::GlobalMemoryStatusEx(&memory) == 0) return std::nullopt;
-  // The second is what can still be committed, which Windows never overdraws.
+  // ullAvailPageFile is the remaining commit limit. Windows does not overcommit.
   return std::min(memory.ullAvailPhys, memory.ullAvailPageFile);
 }
 

@@ -12,7 +12,7 @@
 namespace gpucheck::os {
 namespace {
 
-// Drivers, runtimes and frameworks, by how their files' names start.
+// Matches GPU drivers, runtimes and frameworks by the prefix of their file names.
 bool bears_on_gpu(const std::string& path) {
   const std::string name = lower_case(path.substr(path.rfind('\\') + 1));
   return std::ranges::any_of(
@@ -29,7 +29,7 @@ bool bears_on_gpu(const std::string& path) {
 }  // namespace
 
 struct Observer::State {
-  // Holding its handle keeps a process's id from passing to another.
+  // Holding a process's handle prevents its id from being reused.
   struct Process {
     Handle handle;
     std::set<HMODULE> modules;
@@ -81,7 +81,7 @@ void Observer::poll() {
   const auto start = std::chrono::steady_clock::now();
   if (start < state_->next_look) return;
   for (const int id : user_process_tree()) state_->look_at(id);
-  // A twentieth of a core at most.
+  // Limit polling to about 5% of a core.
   state_->next_look = start + 20 * (std::chrono::steady_clock::now() - start);
 }
 

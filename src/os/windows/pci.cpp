@@ -26,7 +26,8 @@ std::vector<PciGpu> pci_gpus(const std::filesystem::path& /*sysroot*/) {
 bool has_nvidia_gpu(const std::filesystem::path& sysroot) {
   const std::vector<PciGpu> gpus = pci_gpus(sysroot);
   if (std::ranges::count(gpus, hardware::kNvidiaId, &PciGpu::vendor_id) > 0) return true;
-  // A virtual machine's share of one is on no bus. Beside a real card, the DLL is only left over.
+  // A virtual machine's GPU partition is not on the PCI bus, so look for the DLL. If another
+  // vendor's card is present, the DLL is only a leftover.
   std::error_code error;
   return std::ranges::none_of(gpus, &PciGpu::can_compute) &&
          exists(system_directory() / conventions().cuda_library, error);

@@ -16,7 +16,7 @@ class Pipe {
   Pipe& operator=(const Pipe&) = delete;
   ~Pipe();
 
-  /// The end for the child to inherit, which must be closed here once it has.
+  /// The end that the child inherits. Close it in this process once the child has started.
   Handle far_end;
 
   /// Gives 0 once the child has hung up, and nothing if there is no data yet.
@@ -25,18 +25,18 @@ class Pipe {
   [[nodiscard]] HANDLE readable() const { return done_.get(); }
   [[nodiscard]] bool has_ended() const { return has_ended_; }
 
-  /// Says how much it took.
+  /// Returns the number of bytes accepted.
   std::size_t write(std::string_view bytes);
 
  private:
   void begin_read();
   void note_start(BOOL has_succeeded);
-  /// The size of the transfer under way, once that is over.
+  /// The size of the pending transfer, once it has completed.
   std::optional<DWORD> finish();
 
   Handle pipe_, done_;
   OVERLAPPED transfer_{};
-  std::string buffer_;  // Windows' while a transfer is pending
+  std::string buffer_;  // owned by Windows while a transfer is pending
   std::string_view unread_;
   bool is_pending_ = false, has_ended_ = false;
 };

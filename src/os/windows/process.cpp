@@ -20,7 +20,8 @@ constexpr const char* kChannelVariable = "GPUCHECK_CHANNEL";
 HANDLE from_parent = nullptr;
 HANDLE to_parent = nullptr;
 
-// At once, so that no debugger, error report or handler of a driver's delays the news.
+// Terminates immediately, so that no debugger, error reporting or driver handler delays the
+// parent's detection of the crash.
 LONG WINAPI end_with_exception(EXCEPTION_POINTERS* exception) {
   ::TerminateProcess(::GetCurrentProcess(), exception->ExceptionRecord->ExceptionCode);
   return EXCEPTION_EXECUTE_HANDLER;
@@ -53,8 +54,8 @@ Child::Child(const Command& command) : state_(std::make_unique<State>()) {
   Command told = command;
   told.environment[kChannelVariable] =
       fmt::format("{} {}", HandleToULong(requests.get()), HandleToULong(replies.get()));
-  // Off this console, neither Ctrl-C nor the closing of its window reaches the child. Another
-  // program gets a hidden one, or each tool that it starts would open a window.
+  // Detached from this console, the child is not affected by Ctrl-C or by the window closing. Other
+  // programs get a hidden console, or each tool that they start would open a window.
   const DWORD console = command.program == own_executable() ? DETACHED_PROCESS : CREATE_NO_WINDOW;
   state_->process = state_->job.start(told, console,
                                       {nothing.get(), output.get(), requests.get(), replies.get()});
@@ -62,7 +63,7 @@ Child::Child(const Command& command) : state_(std::make_unique<State>()) {
 
 Child::~Child() {
   kill();
-  // A process stuck inside a kernel driver cannot be killed, and must not hold gpucheck too.
+  // A process stuck in a kernel driver cannot be killed, and must not block gpucheck.
   static_cast<void>(wait(std::chrono::milliseconds(400)));
 }
 

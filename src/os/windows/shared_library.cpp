@@ -12,7 +12,8 @@
 namespace gpucheck::os {
 namespace {
 
-// Never gpucheck's own folder, which is often Downloads, nor the current one, nor PATH.
+// Resolves a library name. For safety it never searches gpucheck's own directory (often Downloads),
+// the current directory or PATH.
 std::filesystem::path place_of(const std::string& name) {
   std::filesystem::path path = std::filesystem::path(name).make_preferred();
   if (name.find_first_of("/\\") != std::string::npos) return path;
@@ -29,7 +30,7 @@ std::filesystem::path place_of(const std::string& name) {
 
 HMODULE load(const std::string& name) {
   const std::filesystem::path path = place_of(name);
-  // What it needs in turn is looked for in its own folder, not in gpucheck's.
+  // Its dependencies are searched for in its own directory, not in gpucheck's.
   if (const HMODULE module = ::LoadLibraryExW(path.c_str(), nullptr, LOAD_WITH_ALTERED_SEARCH_PATH))
     return module;
   const auto code = static_cast<int>(::GetLastError());

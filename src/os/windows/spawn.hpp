@@ -7,13 +7,14 @@
 
 namespace gpucheck::os {
 
-/// Processes that are counted and ended together, with all that they start.
+/// A job object: processes, and all their descendants, that are accounted and terminated together.
 class Job {
  public:
   /// `limits` are JOB_OBJECT_LIMIT_ flags.
   explicit Job(DWORD limits);
 
-  /// Lets its processes ask to leave, as they may under a shell, and keeps them all the same.
+  /// Lets its processes request a breakaway, as they can under a shell. They leave only an inner
+  /// job, and stay in this one.
   void tolerate_breakaway();
 
   /// The process is in the job from its first instruction. With `streams` it inherits those handles
@@ -27,10 +28,10 @@ class Job {
 
  private:
   Handle job_;
-  Handle inner_;  // the one that they leave
+  Handle inner_;  // the nested job that processes break away from
 };
 
-/// If the process ends within `limit`.
+/// The exit status, if the process ends within `limit`.
 std::optional<ExitStatus> exit_status_of(HANDLE process, std::chrono::milliseconds limit);
 
 /// The living processes of the UserProcess.

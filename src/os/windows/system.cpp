@@ -21,7 +21,7 @@ std::optional<std::string> hostname() {
 }
 
 std::optional<std::string> os_name() {
-  // The manifest makes it tell the truth.
+  // GetVersionEx reports the real version because the manifest declares support for it.
   OSVERSIONINFOEXW version{sizeof version};
   if (::GetVersionExW(reinterpret_cast<OSVERSIONINFOW*>(&version)) == 0) return std::nullopt;
   constexpr DWORD kFirstOfWindows11 = 22000;  // which still calls itself 10.0

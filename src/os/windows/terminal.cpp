@@ -15,7 +15,7 @@ namespace {
 constexpr std::array kStandardHandles = {STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, STD_ERROR_HANDLE};
 
 std::atomic<bool> has_screen = false;
-// Those for which gpucheck turned escape sequences on. The mode outlives the process.
+// The streams on which gpucheck enabled escape sequences. The console mode outlives the process.
 std::array<std::atomic<bool>, kStandardHandles.size()> has_changed_mode{};
 
 HANDLE handle_of(StandardStream stream) {
@@ -27,7 +27,7 @@ std::optional<DWORD> mode_of(StandardStream stream) {
   return ::GetConsoleMode(handle_of(stream), &mode) != 0 ? std::optional(mode) : std::nullopt;
 }
 
-// The legacy console refuses.
+// Fails on the legacy console.
 bool enable_escape_sequences(StandardStream stream) {
   const auto mode = mode_of(stream);
   if (!mode) return false;
@@ -46,7 +46,7 @@ std::optional<Screen::Size> window_of(StandardStream stream) {
                       static_cast<std::size_t>(info.srWindow.Bottom - info.srWindow.Top + 1)};
 }
 
-// For sequences whose failure leaves nothing to be done.
+// Writes an escape sequence, ignoring errors.
 void control(std::string_view sequence) {
   DWORD written = 0;
   ::WriteFile(handle_of(StandardStream::output), sequence.data(),
@@ -128,7 +128,7 @@ bool Screen::wait_for_quit(std::chrono::milliseconds limit) const {
 void wait_for_key() {
   ::FlushConsoleInputBuffer(handle_of(StandardStream::input));
   while (!is_window_closing() && is_terminal(StandardStream::input)) {
-    // Not at Ctrl, Shift or Alt, with which the text is copied or a picture of it taken.
+    // Ignore Ctrl, Shift and Alt, which are used to copy the text or take a screenshot.
     const auto key = next_key(std::chrono::seconds(1));
     if (key && key->uChar.UnicodeChar != 0) return;
   }

@@ -25,7 +25,7 @@ UserProcess::UserProcess(std::vector<std::string> arguments, const EnvironmentCh
     : state_(std::make_unique<State>()) {
   const auto program = find_program(arguments.at(0));
   if (!program) throw std::system_error(std::make_error_code(std::errc::no_such_file_or_directory));
-  state_->job.tolerate_breakaway();  // Python's launchers start the interpreter so
+  state_->job.tolerate_breakaway();  // Python's launchers request a breakaway
   state_->process = state_->job.start({*program, std::move(arguments), changes}, 0, {});
   command_job = &state_->job;
   leave_ctrl_c_to_command(true);
@@ -37,7 +37,8 @@ UserProcess::~UserProcess() {
   leave_ctrl_c_to_command(false);
 }
 
-// Windows has no polite way that would not also reach the shell and all else on this console.
+// Windows has no graceful termination that would not also reach the shell and every other process
+// on this console.
 ExitStatus UserProcess::end() {
   state_->job.kill(kEndedByTimeout);
   return wait(std::chrono::milliseconds(800)).value_or(ExitStatus{kEndedByTimeout});
@@ -54,7 +55,7 @@ std::vector<int> user_process_tree() {
 }
 
 bool UserProcess::has_live_descendants() {
-  // A process stays in its job for a moment after its end, and a console's host for longer.
+  // A process stays in its job briefly after it exits, and conhost.exe stays longer.
   const auto is_any_left = [] {
     auto names = process_names();
     return std::ranges::any_of(user_process_tree(),

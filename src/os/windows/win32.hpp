@@ -15,7 +15,7 @@ struct HandleCloser {
 };
 using Handle = std::unique_ptr<void, HandleCloser>;
 
-/// Empty for either of the values by which Windows says that there is none.
+/// Takes ownership. Both NULL and INVALID_HANDLE_VALUE give an empty Handle.
 inline Handle own(HANDLE handle) {
   return Handle(handle != INVALID_HANDLE_VALUE ? handle : nullptr);
 }
@@ -45,7 +45,7 @@ void* system_symbol(const wchar_t* library, const char* name);
 
 /// Signalled by each interrupt.
 HANDLE interrupt_event();
-/// While set, Ctrl-C is the business of the user's command.
+/// While set, gpucheck ignores Ctrl-C and leaves it to the user's command.
 void leave_ctrl_c_to_command(bool leaves);
 bool is_window_closing();
 /// Undoes what was done to the console. Any thread may call it.

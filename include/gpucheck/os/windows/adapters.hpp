@@ -20,17 +20,17 @@ struct Adapter {
   bool needs_restart = false;
   std::vector<std::string> opencl_drivers;  ///< that it or its software components register
 
-  /// Windows' own driver, which shows a picture on any card and can do no more.
+  /// Microsoft's Basic Display driver, which works on any card but has no GPU compute.
   [[nodiscard]] bool has_basic_driver() const;
   [[nodiscard]] bool is_working() const {
     return problem == 0 && !service.empty() && !has_basic_driver();
   }
 };
 
-/// Those that are plugged in, with a driver or not.
+/// All adapters that are present, with or without a driver.
 std::vector<Adapter> adapters();
 
-/// An adapter with a running driver. A card can be several.
+/// An adapter with a running driver. One card can appear as several.
 struct WddmAdapter {
   std::uint64_t luid = 0;
   std::optional<std::string> pci_address;

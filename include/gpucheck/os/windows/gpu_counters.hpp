@@ -32,7 +32,7 @@ class GpuCounters {
   GpuCounters();
   ~GpuCounters();
 
-  /// By the adapter's LUID. Loads are means since the last call. Throws std::runtime_error.
+  /// Keyed by adapter LUID. Utilization is the mean since the last call. Throws std::runtime_error.
   [[nodiscard]] std::map<std::uint64_t, AdapterCounters> read() const;
 
  private:

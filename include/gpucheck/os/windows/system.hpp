@@ -22,14 +22,15 @@ bool is_remote_session();
 std::vector<std::pair<std::string, std::optional<std::uint32_t>>> registry_values(
     const std::string& key);
 
-/// Where the Store has put an app of this family for this user.
+/// The install directory of this user's Microsoft Store package of this family.
 std::optional<std::filesystem::path> package_directory(const std::string& family);
 
 /// The name of each process's file, by id.
 std::map<int, std::string> process_names();
 
-/// The DLLs that a program or DLL cannot start without, and that its folder, the system's and PATH
-/// do not hold, nor the working directory if that is given. Workers do not look there.
+/// The DLLs that a program or DLL imports and that cannot be found. The search covers its own
+/// directory, the system directories, PATH, and `working_directory` if that is given. Workers do
+/// not search the working directory.
 std::vector<std::string> missing_imports(const std::filesystem::path& file,
                                          const std::filesystem::path& working_directory = {});
 

@@ -1,4 +1,4 @@
-// The dynamic linker's side: see rtld-audit(7).
+// The callbacks of the dynamic linker's audit interface: see rtld-audit(7).
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -51,7 +51,7 @@ bool is_gpu_library(std::string_view name) {
              "libvulkan."});
 }
 
-// One library of each that has builds with and without GPU code.
+// One identifying library for each framework that has both CPU-only and GPU builds.
 bool is_of_framework(std::string_view name) {
   return starts_with_any(name, {"libtorch_cpu", "onnxruntime_pybind11_state", "libjax_common",
                                 "xla_extension", "libtensorflow_framework", "libllama."});
@@ -78,7 +78,7 @@ void note(EventKind kind, std::string_view name, std::string_view text, std::int
 }
 
 void note_blind_spot(BlindSpot reason, std::string_view function, std::string_view library) {
-  // One is enough, and a script of many commands would fill the journal with them.
+  // Record only the first. A script of many commands would otherwise fill the journal.
   if (shared != nullptr && !shared->has_blind_spot.exchange(true))
     note(EventKind::blind_spot, function, library, static_cast<std::int64_t>(reason));
 }
@@ -86,7 +86,8 @@ void note_blind_spot(BlindSpot reason, std::string_view function, std::string_vi
 bool has_old_linker() { return linker_version < kAuditVersion; }
 
 void note_variables() {
-  // The program's own C library has seen its changes to the environment, and ours has not.
+  // Call the program's getenv: the observer's separate C library does not see changes to the
+  // environment.
   auto* const variable = reinterpret_cast<char* (*)(const char*)>(::dlsym(program, "getenv"));
   for (const auto& names : {kDeviceVariables, kLoaderVariables}) {
     for (const char* name : names) {
@@ -97,7 +98,7 @@ void note_variables() {
 }
 
 void* opencl_function(const char* name) {
-  // Its link map is no handle until it has been opened by name.
+  // The link map is not a valid handle until the library has been opened by name.
   return ::dlsym(::dlmopen(LM_ID_BASE, opencl_library->l_name, RTLD_LAZY | RTLD_NOLOAD), name);
 }
 
@@ -118,7 +119,7 @@ unsigned la_version(unsigned version) {
   void* const memory =
       ::mmap(nullptr, sizeof(Journal), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   ::close(file);
-  // Where gpucheck has ended, a process that outlives it runs unobserved.
+  // If gpucheck has already exited, the journal is gone and the process runs unobserved.
   if (memory != MAP_FAILED) {
     shared = static_cast<Journal*>(memory);
     std::array<char, 432> own{};
@@ -137,7 +138,7 @@ unsigned la_version(unsigned version) {
   return std::min(version, kAuditVersion);
 }
 
-// The first time, all that the program is linked with has been loaded, and none of it has run.
+// At the first consistent state, all linked libraries are loaded and none of their code has run.
 void la_activity(uintptr_t* /*cookie*/, unsigned state) {
   has_started = has_started || (state == LA_ACT_CONSISTENT && program != nullptr);
 }

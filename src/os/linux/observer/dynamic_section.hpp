@@ -26,14 +26,14 @@ const Entry* table_of(const link_map& object, Elf64_Sxword tag) {
                                                                 : address);
 }
 
-/// Those of the procedure linkage table.
+/// The relocations of the procedure linkage table.
 inline std::span<const Elf64_Rela> call_relocations(const link_map& object) {
   return {table_of<Elf64_Rela>(object, DT_JMPREL),
           dynamic_value(object, DT_PLTRELSZ) / sizeof(Elf64_Rela)};
 }
 
-/// The others, without the relative ones. Those come first and name no symbol, and a framework has
-/// millions.
+/// The other relocations, except the relative ones. Those come first and name no symbol, and a
+/// large framework has millions of them.
 inline std::span<const Elf64_Rela> data_relocations(const link_map& object) {
   const std::span all(table_of<Elf64_Rela>(object, DT_RELA),
                       dynamic_value(object, DT_RELASZ) / sizeof(Elf64_Rela));

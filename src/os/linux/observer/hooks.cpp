@@ -1,6 +1,5 @@
-// Stands between a program and the functions of interest. All of them take at most twelve
-// arguments, each a number or a pointer, and give an int, so one shape of function can pass any of
-// them on.
+// Intercepts calls to the traced functions. Each takes at most twelve arguments, all integers or
+// pointers, and returns an int. So trampolines of a single signature can forward any of them.
 
 #include <unistd.h>
 
@@ -34,13 +33,14 @@ struct Hook {
   void (*after)(const Call&);
 };
 
-std::atomic<int> cuda_process = 0;  // that initialised CUDA; a forked child inherits the number
+std::atomic<int> cuda_process = 0;  // the pid that initialised CUDA; a forked child inherits it
 
-// False if the same call gave the same result last time, as it may a million times over.
+// Whether the same call returned the same result last time, which can happen millions of times.
 bool is_news(const Call& call) {
   static std::array<std::atomic<Word>, 61> last;
   const auto place = reinterpret_cast<Word>(call.name.data());
-  // Running out of memory or of code matters by what was launched after it.
+  // Out of memory (2), no kernel image (209) and unsupported PTX (222) are fatal unless the program
+  // launches a kernel afterwards. So they are recorded again after each new launch.
   const bool is_grave = call.result == 2 || call.result == 209 || call.result == 222;
   const Word mark = (is_grave ? journal().gpu_launches << 10 : 0) + place * 31 +
                     static_cast<Word>(call.result) + (static_cast<Word>(::getpid()) << 32);
@@ -83,7 +83,8 @@ void after_init(const Call& call) {
 
 void after_launch(const Call& call) { call.result == 0 ? count_launch(true) : after_any(call); }
 
-// These fail as a matter of course, and tell only of a child that was forked too late.
+// These queries fail routinely. A failure matters only in a child forked after CUDA was
+// initialised.
 void after_query(const Call& call) {
   constexpr int kNotInitialised = 3;
   if (call.result == kNotInitialised && cuda_process != 0) after_any(call);
@@ -128,8 +129,8 @@ void after_module_load(const Call& call) {
   if (call.result != 0) note_load_failure(call, call.pointer<void>(1));
 }
 
-// A library's code is loaded only when it is needed, so its image is looked at only if that fails.
-// Only the runtime's wrappers are kept, since those last as long as their library.
+// CUDA loads a library's code lazily, so its image is inspected only if that load fails. Only the
+// runtime's fatbin wrappers are remembered, because they stay valid as long as their library.
 struct Image {
   std::atomic<Word> library, wrapper;
 };
@@ -154,7 +155,7 @@ void after_library_use(const Call& call) {
 
 // OpenCL
 
-// One of its clGet...Info functions, whose last arguments are always the same.
+// Calls one of the clGet...Info functions, which all end in the same three parameters.
 template <class Value, class... Subject>
 void ask(void* function, Value& answer, Subject... subject) {
   if (function != nullptr)
@@ -243,7 +244,7 @@ constexpr std::array<Hook, 49> kHooks = {{
     {"posix_spawn", after_spawn}, {"posix_spawnp", after_spawn}, {"fork", after_fork}}};
 // clang-format on
 
-// One name can stand for several functions: its versions, and that for per-thread streams.
+// One name can map to several functions: its versions, and the per-thread stream variants.
 struct Slot {
   std::atomic<Word> function;
   std::atomic<const Hook*> hook;

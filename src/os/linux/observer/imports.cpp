@@ -1,8 +1,8 @@
 // Finds the calls that the linker will bind without telling the observer. A program that can launch
 // kernels through one has an unknown number of launches, and not 0.
 //
-// No linker reports a function whose address is taken from the global offset table, as with
-// -fno-plt. An old one reports only what it binds lazily. That leaves out everything under
+// The linker never reports a function whose address is taken from the global offset table, as with
+// -fno-plt. An old linker reports only what it binds lazily. That leaves out everything under
 // LD_BIND_NOW, and the libraries opened with RTLD_NOW, such as Python's extension modules.
 
 #include <sys/resource.h>
@@ -13,7 +13,7 @@
 namespace gpucheck::os::observer {
 namespace {
 
-// The first function of another object that is among `used` and passes the test, or null.
+// The name of the first imported function in `used` that satisfies `is_wanted`, or null.
 const char* find_import(const link_map& object, std::span<const Elf64_Rela> used,
                         bool (*is_wanted)(std::string_view)) {
   const auto* const symbols = table_of<Elf64_Sym>(object, DT_SYMTAB);
@@ -36,7 +36,7 @@ long page_faults_of_children() {
 // Negative until a library is loaded that can start programs unseen.
 long earlier_page_faults = -1;
 
-// Most programs that could start another never do, so this waits for the end.
+// Most programs that could start another never do, so this is checked at exit.
 [[gnu::destructor]] void check_children() {
   if (earlier_page_faults >= 0 && page_faults_of_children() > earlier_page_faults)
     note_blind_spot(BlindSpot::unseen_children);

@@ -27,7 +27,7 @@ void note_blind_spot(BlindSpot reason, std::string_view function = {},
 /// and 9 have version 2.
 bool has_old_linker();
 
-/// The variables that bear on the GPU, as the program has them now.
+/// Records the current values of the program's GPU environment variables.
 void note_variables();
 
 /// A function of the OpenCL library that the program uses.
@@ -35,7 +35,8 @@ void* opencl_function(const char* name);
 
 // hooks.cpp
 
-/// What the program is to call in place of `function`: that itself, unless it is of interest.
+/// The address that the program should call: a trampoline if `function` is traced, and otherwise
+/// `function` itself.
 std::uintptr_t hooked(std::string_view name, std::uintptr_t function);
 
 /// Whether the function launches kernels, or gives the address of one that does.
@@ -52,12 +53,12 @@ void check_imports(const link_map& object, bool is_opened_later);
 /// Starts the program again without the observer. It returns if that fails.
 void restart_unobserved(BlindSpot reason);
 
-/// For each library that the program is linked with. It may start the program again.
+/// Called for each linked library. It may restart the program with more static TLS.
 void make_room_for_tls(const link_map& library);
 
 // images.cpp
 
-/// What a fatbin, or CUDA's wrapper of one, holds, as in "sm_80 compute_90". Empty for other
+/// The targets in a fatbin or in CUDA's wrapper of one, as in "sm_80 compute_90". Empty for other
 /// images.
 std::string_view targets_of(const void* image, std::array<char, 256>& buffer);
 

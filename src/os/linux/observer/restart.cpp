@@ -1,4 +1,5 @@
-// Starts the program again, before any of its code has run, where it could not run safely as it is.
+// Re-executes the program, before any of its code has run, if it cannot run safely under the
+// observer as it is.
 
 #include <gnu/libc-version.h>
 #include <sys/auxv.h>
@@ -37,7 +38,7 @@ std::string_view value_of(std::string_view variable) {
   return {};
 }
 
-// One entry of the environment, whose value is a list with colons.
+// An environment variable whose value is a colon-separated list.
 class ListVariable {
  public:
   explicit ListVariable(std::string_view name) : name_(name) { append(name); }
@@ -78,7 +79,7 @@ class ListVariable {
   std::size_t size_ = 0;
 };
 
-// On aarch64 the link editor sets no flag for it, and only the relocations tell.
+// On aarch64 the static linker does not set DF_STATIC_TLS, so the relocations are checked too.
 bool needs_static_tls(const link_map& library) {
   return (dynamic_value(library, DT_FLAGS) & DF_STATIC_TLS) != 0 ||
          std::ranges::any_of(data_relocations(library), [](const Elf64_Rela& relocation) {
@@ -118,7 +119,7 @@ void restart_unobserved(BlindSpot reason) {
       is_listed = true;
     }
   }
-  // Otherwise it would come back here for ever.
+  // If the observer was not in the list, restarting would loop forever.
   if (is_listed) others.restart_program();
 }
 

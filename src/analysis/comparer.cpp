@@ -13,9 +13,9 @@ namespace gpucheck::analysis {
 
 namespace {
 
-// Of the speeds of one job on one card, only the latest stays. Else a node that was run twice would
-// count twice. Without a UUID the slowest stays, as it may be another node of that name. The runs
-// of a single machine are its history.
+// Keeps only the latest speed of each job on each card, so that a node that ran twice counts once.
+// Without a UUID it keeps the slowest, since the runs may come from different nodes with the same
+// name. If all runs come from one machine they are its history, and all are kept.
 void drop_repeats(std::vector<RunSummary>& runs, Report& report) {
   if (std::ranges::all_of(runs,
                           [&](const RunSummary& run) { return run.machine == runs[0].machine; }))
@@ -40,7 +40,8 @@ void drop_repeats(std::vector<RunSummary>& runs, Report& report) {
     const auto is_repeated = [&](const Entry& entry) {
       return run.machine && std::get<2>(latest.at(key_of(run, entry))) != &run;
     };
-    // Beside GPUs, which may each have a run of their own, the CPU's result decides nothing.
+    // On a node with GPUs only their results count. Each GPU may have a separate run, and each such
+    // run repeats the CPU's result.
     const auto count_own = [&] {
       return std::ranges::count_if(run.entries, [&](const Entry& entry) {
         return run.facts.gpus == 0 || entry.type == DeviceType::gpu;
@@ -57,10 +58,11 @@ void drop_repeats(std::vector<RunSummary>& runs, Report& report) {
   if (superseded.empty()) return;
   report.findings.push_back(
       {Code::run_superseded, Severity::warning, Certainty::proven,
-       fmt::format("A node counts once, so speeds from {} were left out.",
+       fmt::format("Each node counts once, so duplicate speeds from {} were ignored.",
                    counted(superseded.size(), "run")),
        superseded,
-       "If these are different nodes of one name, give each its own in GPUCHECK_NODE."});
+       "If these are different nodes with the same name, set GPUCHECK_NODE to a unique name on "
+       "each."});
 }
 
 void judge_nodes(const std::vector<RunSummary>& runs, Comparison& comparison, Report& report) {
@@ -78,9 +80,9 @@ void judge_nodes(const std::vector<RunSummary>& runs, Comparison& comparison, Re
   if (!counts.empty()) return;
   report.findings.push_back({.code = Code::no_gpu,
                              .severity = Severity::warning,
-                             .cause = "No run timed one of gpucheck's workloads on a GPU."});
+                             .cause = "None of the runs contains a GPU benchmark."});
   if (std::ranges::any_of(runs, &RunSummary::is_of_command))
-    report.findings.back().fix = "To compare runs of your own program, go by their wall times.";
+    report.findings.back().fix = "To compare runs of your own program, use their wall times.";
 }
 
 }  // namespace
@@ -100,7 +102,8 @@ void Comparer::add(std::string source, const Report& run) {
   for (const Device& device : run.devices) {
     if (device.type == DeviceType::gpu) kept.gpu_model = device.name;
   }
-  // A watch lists no OpenCL devices either, nor does an older release's run on the host alone.
+  // `watch` lists no devices, and neither does a host-only run of an older release. Their lack of
+  // GPUs proves nothing.
   kept.has_looked_for_gpus =
       kept.facts.has_failed ||
       (!run.omits_devices && (!run.platforms.empty() || run.devices.size() > 1));
@@ -116,7 +119,7 @@ void Comparer::conclude(double tolerance, Comparison& comparison, Report& report
   judge_nodes(runs_, comparison, report);
   const bool is_pair = runs_.size() == 2;
   if (is_pair) pair_up(runs_[0], runs_[1], tolerance, comparison, report);
-  // Two runs of one machine are a before and an after, of which either may be the slower.
+  // Two runs of one machine are a before and after comparison, so the slower is not an outlier.
   if (!is_pair || runs_[0].machine != runs_[1].machine)
     find_outliers(runs_, tolerance, comparison, report);
   if (has_problems(comparison)) escalate(report, Status::below_expectation);

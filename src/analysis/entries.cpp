@@ -12,7 +12,8 @@ namespace {
 std::vector<Metric> comparable_metrics(const Result& result) {
   const Timing& seconds = result.seconds;
   std::vector<Metric> metrics;
-  // The phases of a job that has a time of its own overlap, and vary with each other.
+  // If the job has a total time, skip its per-phase metrics: the phases overlap and affect each
+  // other.
   if (!seconds.total)
     std::ranges::copy_if(result.figures, std::back_inserter(metrics),
                          [](const Metric& metric) { return metric.value > 0.0; });
@@ -26,7 +27,7 @@ std::vector<Metric> comparable_metrics(const Result& result) {
 }  // namespace
 
 std::vector<Entry> entries_of(const Report& report) {
-  // These run the kernel in ways of their own.
+  // These commands run the kernel with their own settings, so their speeds are not comparable.
   if (std::holds_alternative<OccupancyPayload>(report.payload) ||
       std::holds_alternative<DoctorPayload>(report.payload))
     return {};
@@ -39,7 +40,8 @@ std::vector<Entry> entries_of(const Report& report) {
         (result.compiler_options ? ", built with " + *result.compiler_options : "") +
         (result.share ? ", shared" : "");
     for (Metric& metric : comparable_metrics(result)) {
-      // A slower route is no slower card.
+      // A slower route to the hardware does not mean a slower card, so it counts as a different
+      // job.
       const std::string route = metric.caveat ? ", through " + metric.route.value_or("") : "";
       entries.push_back(
           {device.id, device.type, device.name, device.platform.value_or(""), result.workload,
@@ -82,7 +84,7 @@ bool is_far_apart(std::uint64_t size, std::uint64_t other_size) {
 }
 
 bool is_slower(double ratio, double tolerance, double noise, double other_noise) {
-  // However wild the samples, the check must be able to fail.
+  // Cap the allowance for noise, so that a very noisy run can still fail.
   constexpr double kMaxAllowance = 0.2;
   return ratio <
          (1 - tolerance) * (1 - std::min(2 * std::hypot(noise, other_noise), kMaxAllowance));

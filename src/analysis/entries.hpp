@@ -1,6 +1,6 @@
 #pragma once
 
-// What comparisons keep of a run, and the two ways to compare.
+// The summary of a run that comparisons use, and the two kinds of comparison: pairs and outliers.
 
 #include <optional>
 #include <set>
@@ -11,7 +11,7 @@
 
 namespace gpucheck::analysis {
 
-/// One metric of a run, with all that decides what it may be compared with.
+/// One metric of a run, with everything that decides which entries it is comparable with.
 struct Entry {
   DeviceId device;
   DeviceType type = DeviceType::accelerator;
@@ -19,10 +19,10 @@ struct Entry {
   std::string platform;
   std::string workload;
   std::string job;
-  std::uint64_t size = 0;  ///< of a job that gpucheck may size itself
-  Metric metric;           ///< it has a value
-  std::string exact_job;   ///< with its size, whoever chose that
-  std::string card;        ///< what tells it from the others of its machine
+  std::uint64_t size = 0;  ///< of the job, if gpucheck can size it automatically
+  Metric metric;           ///< always has a value
+  std::string exact_job;   ///< `job` with its size, even if that was chosen automatically
+  std::string card;        ///< identifies the card within its machine
   bool has_uuid = false;
 
   [[nodiscard]] bool is_like(const Entry& other) const {
@@ -30,16 +30,16 @@ struct Entry {
   }
 };
 
-/// Of the results that were asked for and passed.
+/// The entries of the requested results that passed.
 std::vector<Entry> entries_of(const Report& report);
 
-/// For each of `wanted`, the entry of `offered` with the same workload and metric on the same
-/// device, or else on another of its model or, with `across_models`, of its type. None is used
-/// twice; null where there is none.
+/// For each of `wanted`, finds the entry of `offered` with the same workload and metric. It prefers
+/// the same device, then the same model, and with `across_models` the same device type. Each entry
+/// is matched at most once; null means no match.
 std::vector<const Entry*> counterparts(const std::vector<Entry>& wanted,
                                        const std::vector<Entry>& offered, bool across_models);
 
-/// Whether jobs that were sized automatically came out so unlike that their rates could differ.
+/// Whether two automatically chosen job sizes differ enough to affect the rates.
 bool is_far_apart(std::uint64_t size, std::uint64_t other_size);
 
 /// Whether a ratio of speeds lies further below 1 than the tolerance and the noise explain.
@@ -50,17 +50,17 @@ struct RunSummary {
   std::optional<std::string> machine;
   std::string gpu_model;
   bool has_looked_for_gpus = true;
-  bool is_of_command = false;  ///< a user's, under `watch` or `doctor`
+  bool is_of_command = false;  ///< it ran a user's command, under `watch` or `doctor`
   std::vector<Entry> entries;
-  std::vector<Finding> slowdowns;  ///< its warnings of what makes a card slow
+  std::vector<Finding> slowdowns;  ///< its warnings that can explain a slow card
   std::vector<CardHealth> health;  ///< only the signals that find_health_outliers() looks at
 };
 
-/// Side by side, also across models.
+/// Compares two runs side by side, even if their GPU models differ.
 void pair_up(const RunSummary& one, const RunSummary& other, double tolerance,
              Comparison& comparison, Report& report);
 
-/// Each speed against those of like jobs on like devices.
+/// Compares each speed with its peers: the same job on the same device model.
 void find_outliers(const std::vector<RunSummary>& runs, double tolerance, Comparison& comparison,
                    Report& report);
 
@@ -70,7 +70,8 @@ std::vector<Finding> slowdowns_in(const Report& run);
 /// What RunSummary::health keeps.
 std::vector<CardHealth> notable_health(const Report& run);
 
-/// The bad signals of each node's latest run, and cards with fewer NVLinks than their like.
+/// Reports the bad health signals in each node's latest run, and cards with fewer active NVLinks
+/// than their peers.
 void find_health_outliers(const std::vector<RunSummary>& runs, Comparison& comparison,
                           Report& report);
 

@@ -22,7 +22,8 @@ std::vector<std::string> numbers_in(std::string_view ranges, Argument argument) 
     const std::string last = range.substr(range.find('-') + 1);
     if (!is_digits(first) || !is_digits(last) || std::max(first.size(), last.size()) > 9 ||
         std::stoul(last) < std::stoul(first))
-      throw_usage_error(argument, "brackets hold numbers and rising ranges, as in gpu[01-04,07]");
+      throw_usage_error(argument,
+                        "brackets must contain numbers or ascending ranges, as in gpu[01-04,07]");
     for (auto number = std::stoul(first); number <= std::stoul(last); ++number) {
       if (numbers.size() == kMaxNodes) throw_usage_error(argument, "that is over a million nodes");
       numbers.push_back(fmt::format("{:0{}}", number, first.size()));
@@ -32,7 +33,7 @@ std::vector<std::string> numbers_in(std::string_view ranges, Argument argument) 
   return numbers;
 }
 
-// Each of `starts` with each of `ends`.
+// The Cartesian product: each of `starts` followed by each of `ends`.
 std::vector<std::string> crossed(const std::vector<std::string>& starts,
                                  const std::vector<std::string>& ends, Argument argument) {
   if (starts.size() * ends.size() > kMaxNodes)
@@ -60,7 +61,7 @@ std::vector<std::string> names_in(Argument argument) {
     }
     const std::size_t close = text.find(']', at);
     if (text[end] == ']' || close == std::string::npos)
-      throw_usage_error(argument, "a bracket lacks its other half");
+      throw_usage_error(argument, "unmatched bracket");
     partial = crossed(partial, numbers_in(text.substr(at, close - at), argument), argument);
     at = close + 1;
   }
@@ -69,7 +70,7 @@ std::vector<std::string> names_in(Argument argument) {
 
 std::string without_domain(const std::string& name) { return name.substr(0, name.find('.')); }
 
-// A name without a domain stands for that name in any.
+// A name without a domain matches that name in any domain.
 std::vector<std::string> absent_among(const std::vector<std::string>& names,
                                       const std::set<std::string>& present) {
   std::set<std::string> short_names;
@@ -103,9 +104,9 @@ void require_nodes(const ExpectedNodes& expected, const Comparison& comparison, 
   if (present.size() < expected.count)
     fail(report, Status::below_expectation,
          {.code = Code::run_missing,
-          .cause = fmt::format("There are runs of {}, and {} were expected.",
+          .cause = fmt::format("Found runs from {}, but expected {}.",
                                counted(present.size(), "node"), *expected.count),
-          .fix = "Give --expect-nodes their names, to learn which are silent."});
+          .fix = "Pass the node names to --expect-nodes to see which are missing."});
   if (const auto absent = absent_among(expected.names, present); !absent.empty())
     fail(report, Status::below_expectation,
          {.code = Code::run_missing,

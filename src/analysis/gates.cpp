@@ -32,7 +32,7 @@ void gate_gpus(unsigned expected, Report& report) {
   const std::size_t found = count_gpus(report);
   if (found == expected) return;
   miss(report, {.code = Code::gpu_count,
-                .cause = fmt::format("Found {}, and expected {}.", counted(found, "GPU"), expected),
+                .cause = fmt::format("Found {}, but expected {}.", counted(found, "GPU"), expected),
                 .fix = found < expected ? std::optional("$ gpucheck doctor") : std::nullopt});
 }
 
@@ -40,7 +40,7 @@ void gate_speedup(double least, Report& report) {
   const auto is_gpu = [&](const Result& result) {
     return device_of(report, result.device).type == DeviceType::gpu;
   };
-  // Where a GPU was wanted and is missing, no CPU stands in.
+  // If a GPU was expected and is missing, a CPU's speedup must not satisfy the gate.
   const bool wants_gpu =
       std::ranges::any_of(report.results, is_gpu) || has_finding(report, Code::no_gpu);
   const std::string workload = workloads::leading_workload(report);
@@ -53,17 +53,17 @@ void gate_speedup(double least, Report& report) {
     if (result.speedup->value >= least) continue;
     miss(report,
          {.code = Code::speedup_too_low,
-          .cause = fmt::format("{} has a speedup of {:.3g}, and {:g} was required.", result.device,
-                               result.speedup->value, least),
-          .fix = "A faster CPU lowers a speedup too. To judge the device alone, hold it to a good "
-                 "run with --baseline.",
+          .cause = fmt::format("{} has a speedup of {:.3g}, below the required {:g}.",
+                               result.device, result.speedup->value, least),
+          .fix = "A faster CPU also lowers the speedup. To test the device alone, compare it with "
+                 "a known good run using --baseline.",
           .device = result.device},
          workload);
   }
   if (!has_judged)
     miss(report, {.code = Code::speedup_too_low,
-                  .cause = fmt::format("No {}speedup was measured, and one was required.",
-                                       wants_gpu ? "GPU's " : "")});
+                  .cause = fmt::format("No {}speedup was measured, but --min-speedup requires one.",
+                                       wants_gpu ? "GPU " : "")});
 }
 
 void gate_share(double least, Report& report) {
@@ -87,26 +87,29 @@ void gate_on_baseline(const Report& baseline, double tolerance, Report& report) 
         return result.requested && result.device == old.device && result.workload == old.workload &&
                (result.status == Outcome::wrong_result || result.status == Outcome::driver_failure);
       };
-      // That has a finding of its own, and a new baseline would not fix it.
+      // The failure already has a finding, and a new baseline would not fix it.
       if (std::ranges::any_of(report.results, is_its_failure)) continue;
       miss(report,
            {.code = Code::result_missing,
-            .cause = fmt::format("This run lacks the baseline's {} on {} ({}).", old.workload,
-                                 old.device, old.model),
+            .cause =
+                fmt::format("The baseline has a result for {} on {} ({}), but this run does not.",
+                            old.workload, old.device, old.model),
             .evidence = {"its platform was " + (old.platform.empty() ? "none" : old.platform)},
-            .fix = "Ask for the same workloads and devices as the baseline did. If you did, find "
-                   "out what became of the device:\n$ gpucheck doctor\nA new baseline would hide "
-                   "its loss: record one only if you meant the change."});
+            .fix = "Run the same workloads and devices as the baseline. If you did, find out why "
+                   "the device is missing:\n"
+                   "$ gpucheck doctor\n"
+                   "A new baseline would hide the missing device. Record one only if the change is "
+                   "intended."});
       continue;
     }
     const Entry& own = *matches[i];
     if (!own.is_like(old)) {
-      miss(report,
-           {.code = Code::unlike_jobs,
-            .cause = fmt::format("The baseline ran another job of {}, so it cannot be compared.",
-                                 old.workload),
-            .evidence = {"baseline: " + old.job, "this run: " + own.job},
-            .fix = "Give the flags that the baseline had, or record a new one."});
+      miss(report, {.code = Code::unlike_jobs,
+                    .cause = fmt::format(
+                        "The baseline ran {} with different parameters, so it cannot be compared.",
+                        old.workload),
+                    .evidence = {"baseline: " + old.job, "this run: " + own.job},
+                    .fix = "Use the same flags as the baseline, or record a new baseline."});
       continue;
     }
     if (is_far_apart(own.size, old.size)) {
@@ -153,7 +156,7 @@ void apply_gates(const Gates& gates, Report& report) {
 void promote_warnings(Report& report) {
   report.is_gate = true;
   if (report.status > Status::below_expectation) return;
-  // The errors that it had stay ahead, and so in the headline.
+  // Existing errors stay first, so that the headline still shows one of them.
   std::ranges::stable_sort(report.findings, {}, &Finding::severity);
   for (Finding& finding : report.findings) {
     if (finding.severity != Severity::warning) continue;

@@ -42,8 +42,8 @@ void find_health_outliers(const std::vector<RunSummary>& runs, Comparison& compa
         const double usual = links.at(card.name)[links.at(card.name).size() / 2];
         if (signal.value >= usual) continue;
         signal.status = HealthStatus::warning;
-        signal.detail =
-            fmt::format("it has {:.0f} active NVLinks, and its like {:.0f}", *signal.value, usual);
+        signal.detail = fmt::format("it has {:.0f} active NVLinks; its peers have {:.0f}",
+                                    *signal.value, usual);
       }
       outliers.push_back({place.first, place.second, card.name, std::move(signal)});
     }
@@ -52,9 +52,9 @@ void find_health_outliers(const std::vector<RunSummary>& runs, Comparison& compa
     report.findings.push_back(
         {.code = Code::health_outlier,
          .severity = Severity::warning,
-         .cause = fmt::format("{} out of the ordinary.",
+         .cause = fmt::format("{} abnormal.",
                               counted(outliers.size(), "health signal is", "health signals are")),
-         .fix = "On such a node, this says what to do:\n$ gpucheck doctor"});
+         .fix = "For advice, run this on each affected node:\n$ gpucheck doctor"});
 }
 
 }  // namespace gpucheck::analysis

@@ -23,10 +23,10 @@ struct Peers {
 Finding mostly_slow(const Entry& entry) {
   return {.code = Code::most_are_slow,
           .severity = Severity::warning,
-          .cause = fmt::format(
-              "In {}, most of the {} are far slower than the best, so they count as usual.",
-              entry.workload, entry.model),
-          .fix = "Hold them to a good run with --baseline."};
+          .cause = fmt::format("In {}, most {} devices are far slower than the fastest, so they "
+                               "are not reported as outliers.",
+                               entry.workload, entry.model),
+          .fix = "Compare them with a known good run using --baseline."};
 }
 
 std::vector<Peers> peers_among(const std::vector<RunSummary>& runs, Report& report) {
@@ -57,7 +57,7 @@ std::vector<Peers> peers_among(const std::vector<RunSummary>& runs, Report& repo
   return groups;
 }
 
-// Adds the group to the comparison, and gives the value that its members are held to.
+// Adds the group to the comparison, and returns the reference value for its members.
 double add_group(const Peers& peers, Comparison& comparison, Report& report) {
   constexpr double kFarSlower = 0.8;
   std::vector<double> values;
@@ -75,7 +75,8 @@ double add_group(const Peers& peers, Comparison& comparison, Report& report) {
   if (is_far_apart(*sizes.begin(), *sizes.rbegin()))
     add_once(report, sized_apart(any.workload, *sizes.begin(), *sizes.rbegin()));
   if (any.metric.unit == kSeconds) std::ranges::reverse(values);
-  // The faster of two middle ones, or a slow half would drag the median toward itself.
+  // Of two middle values take the faster. Otherwise a slow half would pull the median toward
+  // itself.
   const double usual = values[values.size() / 2];
   if (Metric{.unit = any.metric.unit, .value = usual}.speed_ratio_to(values.back()) < kFarSlower)
     add_once(report, mostly_slow(any));
@@ -117,7 +118,7 @@ void find_outliers(const std::vector<RunSummary>& runs, double tolerance, Compar
     const double usual = add_group(peers, comparison, report);
     for (const auto& [run, entry] : peers.all) {
       ComparedRun& facts = comparison.runs[run];
-      // Beside GPUs, a CPU's result does not vouch for the node.
+      // A node with GPUs counts as compared only if a GPU result was compared.
       if (peers.all.size() > 1 && (facts.gpus == 0 || entry->type == DeviceType::gpu))
         facts.was_compared = true;
       const double ratio = entry->metric.speed_ratio_to(usual);

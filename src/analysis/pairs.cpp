@@ -10,13 +10,12 @@ namespace gpucheck::analysis {
 
 Finding unlike(const std::string& workload, const std::set<std::string>& jobs) {
   constexpr std::size_t kMaxListed = 10;
-  Finding finding{
-      .code = Code::unlike_jobs,
-      .severity = Severity::warning,
-      .cause = fmt::format(
-          "The runs have {} different jobs of {}, which are not compared with each other.",
-          jobs.size(), workload),
-      .fix = "Give every run the same flags."};
+  Finding finding{.code = Code::unlike_jobs,
+                  .severity = Severity::warning,
+                  .cause = fmt::format("The runs use {} different sets of parameters for {}. Runs "
+                                       "with different parameters are not compared.",
+                                       jobs.size(), workload),
+                  .fix = "Use the same flags for every run."};
   for (const std::string& job : jobs) {
     if (finding.evidence.size() < kMaxListed) finding.evidence.push_back(shortened(job, 200));
   }
@@ -25,12 +24,13 @@ Finding unlike(const std::string& workload, const std::set<std::string>& jobs) {
 
 Finding sized_apart(const std::string& name, std::uint64_t least, std::uint64_t most) {
   const workloads::Workload& workload = workloads::workload_named(name);
-  return {.code = Code::unlike_jobs,
-          .severity = Severity::note,
-          .cause = fmt::format(
-              "The jobs of {} were sized to between {} and {} {}s; their rates were compared.",
-              name, least, most, workload.size_unit),
-          .fix = fmt::format("For the very same job, give every run {}.", workload.size_flag)};
+  return {
+      .code = Code::unlike_jobs,
+      .severity = Severity::note,
+      .cause = fmt::format(
+          "The jobs of {} were sized to between {} and {} {}s; their rates were compared.", name,
+          least, most, workload.size_unit),
+      .fix = fmt::format("To compare identical jobs, pass {} to every run.", workload.size_flag)};
 }
 
 void pair_up(const RunSummary& one, const RunSummary& other, double tolerance,

@@ -20,8 +20,8 @@ constexpr std::array kGatedParts = {GatedPart{Bound::fp32, "FP32", true},
                                     GatedPart{Bound::memory, "memory", true},
                                     GatedPart{Bound::tensor_fp16, "tensor-core", false}};
 
-// Of the metrics that share a peak, the others show what a pattern of use costs.
-// Gives its workload too.
+// The highest metric with this bound, and its workload. The lower ones measure the cost of an
+// access pattern, not the hardware.
 std::pair<const Metric*, std::string> best_metric(const Report& report, DeviceId device,
                                                   Bound bound) {
   const Metric* best = nullptr;
@@ -44,21 +44,22 @@ std::optional<Finding> judge_part(double least, const GatedPart& part, const Met
   Finding finding{.code = Code::share_too_low, .device = device};
   if (best == nullptr || !best->share_of_limit) {
     const bool was_measured = best != nullptr && best->value;
-    // A card that has a rating has the part.
+    // If the card has a rated peak, it has the hardware, so the measurement is required.
     const bool is_required = part.is_required || (best != nullptr && best->limit && !was_measured);
     if (!is_required && !was_measured) return std::nullopt;
     finding.severity = is_required ? Severity::error : Severity::note;
-    finding.cause = fmt::format("The share of its {} peak is unknown for {}{}.", part.name, device,
-                                is_required ? ", and one was required" : ", so it was not judged");
+    finding.cause =
+        fmt::format("The percentage of {} peak is unknown for {}{}.", part.name, device,
+                    is_required ? ", but --min-share requires it" : ", so it was not checked");
     if (best != nullptr)
       finding.evidence = {best->reason.value_or(best->caveat.value_or("its peak is not known"))};
     if (is_required && was_measured)
-      finding.fix = "Hold it to a good run instead, with --baseline.";
+      finding.fix = "Compare it with a known good run instead, using --baseline.";
     return finding;
   }
   if (best->share_of_limit >= least) return std::nullopt;
   finding.cause =
-      fmt::format("{} reaches {:.1f}% of its {} peak, and {:g}% was required.", device,
+      fmt::format("{} reaches {:.1f}% of its {} peak, below the required {:g}%.", device,
                   std::floor(1000 * *best->share_of_limit) / 10, part.name, 100 * least);
   finding.evidence = {fmt::format("{}: {} of {}", best->name,
                                   quantity_text(best->value, best->unit, best->name),
@@ -90,7 +91,7 @@ std::vector<GateFinding> share_findings(double least, const Report& report) {
   }
   if (gpus.empty())
     return {{{.code = Code::share_too_low,
-              .cause = "No GPU was measured, and a share of its peak was required."}}};
+              .cause = "No GPU was measured, but --min-share requires one."}}};
   std::vector<GateFinding> findings;
   for (const DeviceId device : gpus) {
     if (failed.contains(device)) continue;

@@ -4,7 +4,7 @@
 
 namespace gpucheck::analysis {
 
-/// What a gate has to say, and of which workload on the finding's device; empty if of none.
+/// A gate's finding, and the workload that it concerns on the finding's device (empty if none).
 struct GateFinding {
   Finding finding;
   std::string workload;
@@ -12,10 +12,12 @@ struct GateFinding {
 
 /// The fix for a device that is slower than a gate allows.
 inline constexpr const char* kSlowDeviceFix =
-    "Run it again while nothing else uses the device. If it stays slow, this shows its clocks, "
-    "power limit, link and health:\n$ gpucheck report";
+    "Run it again while nothing else uses the device. If it is still slow, check its clocks, power "
+    "limit, PCIe link and health:\n"
+    "$ gpucheck report";
 
-/// Of --min-share: an error for each miss, and notes.
+/// The findings of --min-share: an error for each failure, and a note for each optional peak that
+/// is unknown.
 std::vector<GateFinding> share_findings(double least, const Report& report);
 
 }  // namespace gpucheck::analysis

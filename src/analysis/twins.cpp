@@ -11,7 +11,7 @@
 namespace gpucheck::analysis {
 namespace {
 
-// One name can cover cards of several sizes, and parts of one.
+// The name is not enough: it can cover cards with different memory sizes, and partitions of a card.
 bool are_twins(const Device& one, const Device& other) {
   const auto memory = [](const Device& device) {
     return static_cast<double>(device.memory_bytes.value_or(1));
@@ -23,7 +23,7 @@ bool are_twins(const Device& one, const Device& other) {
 
 // The speeds that depend on the card alone, and not on its slot or on the host.
 std::vector<Metric> own_speeds(const Result& result) {
-  constexpr double kMinSeconds = 1e-3;  // a shorter job times the driver
+  constexpr double kMinSeconds = 1e-3;  // a shorter job mostly measures driver overhead
   const workloads::Workload& workload = workloads::workload_named(result.workload);
   std::vector<Metric> speeds;
   if (result.status != Outcome::pass || result.seconds.total.value_or(1) < kMinSeconds)
@@ -49,7 +49,7 @@ struct Shortfall {
 }  // namespace
 
 void note_slow_identical_gpus(Report& report) {
-  // Healthy cards of one model differ by up to a tenth, with their chips and their cooling.
+  // Healthy cards of one model differ by up to 10%, because of chip variation and cooling.
   constexpr double kTolerance = 0.25;
   std::map<DeviceId, Shortfall> worst;
   for (const Result& result : report.results) {
@@ -64,7 +64,7 @@ void note_slow_identical_gpus(Report& report) {
               ratio >= worst[result.device].ratio)
             continue;
           worst[result.device] = {
-              ratio, fmt::format("{}: {}, and {} on {}", metric_title(result.workload, own.name),
+              ratio, fmt::format("{}: {}, versus {} on {}", metric_title(result.workload, own.name),
                                  quantity_text(own.value, own.unit, own.name),
                                  quantity_text(other.value, own.unit, own.name), twin.device)};
         }
@@ -77,12 +77,12 @@ void note_slow_identical_gpus(Report& report) {
         {Code::slow_twin,
          Severity::warning,
          Certainty::proven,
-         fmt::format("{}{} runs at {:.0f}% of the speed of an identical GPU here.",
+         fmt::format("{}{} runs at {:.0f}% of the speed of an identical GPU in this machine.",
                      label_of(device), device.pci_address ? " at " + *device.pci_address : "",
                      100 * shortfall.ratio),
          {shortfall.evidence},
-         "Compare their other work, clocks, power limits and temperatures under load:\n$ gpucheck "
-         "watch",
+         "Compare their processes, clocks, power limits and temperatures under load:\n"
+         "$ gpucheck watch",
          id});
   }
 }

@@ -35,7 +35,7 @@ struct SharedOptions {
 
 void add_shared_options(CLI::App& parser, SharedOptions& options);
 
-/// Looks for --json and --format before the arguments are parsed.
+/// Looks for --json and --format before parsing, so that a parse error is reported in that format.
 void prescan_format(const std::vector<std::string>& arguments, SharedOptions& options);
 
 /// After parsing: what goes to stdout and to which file. Throws UsageError.
@@ -53,7 +53,7 @@ struct Output {
   Stdout stdout_holds = Stdout::report;
   std::optional<app::Destination> file;  ///< of --output
   bool has_samples = false;
-  bool skips_write = false;  ///< nothing is written to it
+  bool skips_write = false;  ///< the file must not be written
 };
 
 /// Hands the parsed flags to a command's function in app/.
@@ -66,7 +66,7 @@ struct Command {
   /// Adds the command's own flags. The action that it gives runs once they are parsed.
   Action (*configure)(CLI::App&);
   bool runs_a_program = false;  ///< the words after "--" are its command line
-  /// If set, the file is what the command is for.
+  /// If set, the command writes this file unless told otherwise.
   std::string_view default_output;
   std::string_view name = command_name(payload);
 };

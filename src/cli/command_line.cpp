@@ -33,7 +33,8 @@ bool takes_a_value(const std::string& flag) {
   });
 }
 
-// Flags may come before the command, so it is the first word that is no flag and no flag's value.
+// Flags may come before the command, so the command is the first word that is neither a flag nor a
+// flag's value.
 std::vector<std::string>::iterator first_word(std::vector<std::string>& arguments) {
   auto word = arguments.begin();
   for (; word != arguments.end() && word->starts_with('-') && *word != "-"; ++word) {
@@ -42,7 +43,8 @@ std::vector<std::string>::iterator first_word(std::vector<std::string>& argument
   return word;
 }
 
-// For a flag that was cut short, ran on, or has the wrong case. Empty if there is no single match.
+// Suggests a flag for one that is truncated, has extra letters, or has the wrong case. Empty unless
+// exactly one matches.
 std::string likely_flag(const CLI::App& parser, const std::string& typed) {
   const std::string given = lower_case(typed.substr(0, typed.find('=')));
   const auto ask = [](const std::string& name) { return "did you mean --" + name + "? "; };
@@ -150,7 +152,7 @@ CommandLine::CommandLine(std::vector<std::string> arguments)
   add_shared_options(parser_, options_);
   if (!command_.default_output.empty())
     parser_.get_option("--output")
-        ->description(fmt::format("Where to write; the name picks the form\n(default: {})",
+        ->description(fmt::format("Where to write; the name sets the format\n(default: {})",
                                   command_.default_output));
 }
 
@@ -183,7 +185,7 @@ std::optional<std::string> CommandLine::parse() {
   } catch (const CLI::Error& error) {
     throw UsageError(fmt::format("{}; {}", printable(error.what()), hint));
   } catch (const UsageError&) {
-    refuse_extras();  // a mistyped flag explains a stray value better than the value does
+    refuse_extras();  // report a mistyped flag rather than the stray value after it
     throw;
   }
   refuse_extras();

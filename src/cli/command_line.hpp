@@ -9,7 +9,7 @@
 
 namespace gpucheck::cli {
 
-/// The first is the one that runs when none is named.
+/// All commands. The first is the default.
 std::vector<Command> commands();
 
 /// With their dashes, the short ones first.

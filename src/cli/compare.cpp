@@ -14,9 +14,10 @@ Report compare(const app::Invocation& invocation, Output& output, std::vector<st
       throw UsageError("give files of runs saved with --json, or - for stdin");
     paths = {"-"};
   }
-  // An earlier comparison may lie among the inputs and be replaced, but only reading it tells.
+  // The output may replace an earlier comparison among the inputs, but not a saved run. Only
+  // reading the file shows which it is.
   const auto is_the_output = [&](const std::string& file) { return is_output(output, file); };
-  // If one directory is refused, what the others hold is never known.
+  // Decide this first: if one directory cannot be read, the others are never examined.
   output.skips_write = std::ranges::any_of(paths, is_the_output) ||
                        app::is_named_like_a_run(output.options.output.value_or(""));
   for (const std::string& path : paths) app::add_input_files(path, options.inputs);
@@ -40,7 +41,7 @@ Action configure_compare(CLI::App& parser) {
   parser.option_defaults()->group("Comparing");
   add_tolerance_option(parser, options->tolerance);
   add_value(parser, "--expect-nodes", "NODES",
-            "There must be runs of this many nodes, or of\nthese: 64, gpu[01-64]",
+            "Require runs from this many nodes, or from\nthese nodes: 64, gpu[01-64]",
             [options](Argument argument) { options->nodes.add(argument); });
   return [paths, options](const app::Invocation& invocation, Output& output) {
     return compare(invocation, output, *paths, *options);

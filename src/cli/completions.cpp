@@ -6,7 +6,7 @@
 namespace gpucheck::cli {
 namespace {
 
-// In the way that zsh and fish share.
+// Quotes text in a way that works in both zsh and fish.
 std::string single_quoted(std::string_view text) {
   std::string word = "'";
   for (const char letter : text) word += letter == '\'' ? "'\\''" : std::string{letter};
@@ -19,7 +19,7 @@ std::string command_names(const Manual& manual, const char* separator) {
   return joined(names, separator);
 }
 
-// The statement that says what a value may be.
+// The bash statement that offers a flag's possible values.
 std::string bash_value(const FlagInfo& flag) {
   return flag.takes_path() ? "files=yes"
                            : fmt::format("words+=' {}'", fmt::join(flag.choices, " "));

@@ -14,7 +14,7 @@ std::string save_anywhere(const Report& report) {
   std::string name = "gpucheck-" + report.system.time;
   std::erase(name, ':');
   std::string why = "there is no folder for it";
-  // Ransomware protection keeps unknown programs from the first of them.
+  // Try each in turn: ransomware protection may block writes to the Desktop and Documents.
   for (const std::filesystem::path& folder : os::user_folders()) {
     const std::string stem = (folder / name).string();
     try {

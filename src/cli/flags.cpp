@@ -34,22 +34,22 @@ void add_device_options(CLI::App& parser, devices::DeviceFilter& filter,
   const std::string kinds = choice.offers_host ? "gpu, cpu, all, host" : "gpu, cpu, all";
   filter.selectors = {devices::parse_selector(choice.usual).value()};
   parser.option_defaults()->group("Devices");
-  add_value(
-      parser, "--device", "WHICH",
-      kinds + " or an id: 1:0, cuda:0;\nmay be repeated (default: " +
-          (choice.usual_in_words.empty() ? choice.usual : choice.usual_in_words) + ')',
-      [&filter, choice, kinds](Argument argument) {
-        const auto selector = devices::parse_selector(lower_case(trimmed(argument.value)));
-        if (selector == devices::Selector(kHostId) && !choice.offers_host)
-          throw_usage_error(
-              argument, "this command is about devices with a driver; give " + kinds + " or an id");
-        if (!selector) {
-          throw_usage_error(
-              argument, "give " + kinds + " or an id from `gpucheck list`, such as 1:0 or cuda:0");
-        }
-        if (std::exchange(filter.is_default, false)) filter.selectors.clear();
-        if (!filter.has(*selector)) filter.selectors.push_back(*selector);
-      })
+  add_value(parser, "--device", "WHICH",
+            kinds + " or an id: 1:0, cuda:0;\nmay be repeated (default: " +
+                (choice.usual_in_words.empty() ? choice.usual : choice.usual_in_words) + ')',
+            [&filter, choice, kinds](Argument argument) {
+              const auto selector = devices::parse_selector(lower_case(trimmed(argument.value)));
+              if (selector == devices::Selector(kHostId) && !choice.offers_host)
+                throw_usage_error(
+                    argument, "this command cannot run on the host; give " + kinds + " or an id");
+              if (!selector) {
+                throw_usage_error(
+                    argument,
+                    "give " + kinds + " or an id from `gpucheck list`, such as 1:0 or cuda:0");
+              }
+              if (std::exchange(filter.is_default, false)) filter.selectors.clear();
+              if (!filter.has(*selector)) filter.selectors.push_back(*selector);
+            })
       ->option_text(kinds);
   add_value(parser, "--api", "API", "opencl, cuda or all (default: opencl)",
             [&](Argument argument) {
@@ -64,18 +64,20 @@ void add_device_options(CLI::App& parser, devices::DeviceFilter& filter,
             [&](Argument argument) {
               filter.platform = static_cast<unsigned>(parse_count(argument, 0, kMaxIndex));
             });
-  add_value(parser, "-d,--deviceId", "N", "Only devices with this index in theirs",
+  add_value(parser, "-d,--deviceId", "N", "Only devices with this index in their platform",
             [&](Argument argument) {
               filter.device = static_cast<unsigned>(parse_count(argument, 0, kMaxIndex));
             });
 }
 
 void add_tolerance_option(CLI::App& parser, std::optional<double>& tolerance) {
-  add_value(parser, "--tolerance", "PERCENT", "How much slower is still fine (default: 10%)",
+  add_value(parser, "--tolerance", "PERCENT", "Allowed slowdown (default: 10%)",
             [&](Argument argument) {
               const double percent = parse_percent(argument, 0, 99);
               if (percent > 0 && percent < 1 && !argument.value.ends_with('%'))
-                throw_usage_error(argument, "add % if so little is meant; a tenth is 10%");
+                throw_usage_error(argument,
+                                  "the value is a percentage (0.1 as a fraction is 10%); add % if "
+                                  "you mean less than 1%");
               tolerance = percent / 100;
             });
 }

@@ -18,7 +18,7 @@ CLI::Option* add_value(CLI::App& parser, const std::string& names, const std::st
 
 struct DeviceChoice {
   std::string usual = "gpu";   ///< the kind that the command takes when none is named
-  std::string usual_in_words;  ///< for --help, where that is not the whole story
+  std::string usual_in_words;  ///< for --help, if the default needs more words
   bool offers_host = true;
 };
 
@@ -26,7 +26,7 @@ struct DeviceChoice {
 void add_device_options(CLI::App& parser, devices::DeviceFilter& filter,
                         const DeviceChoice& choice);
 
-/// Gives a fraction.
+/// Stores the percentage as a fraction.
 void add_tolerance_option(CLI::App& parser, std::optional<double>& tolerance);
 
 }  // namespace gpucheck::cli

@@ -20,7 +20,7 @@ Action configure_doctor(CLI::App& parser) {
   auto proves = std::make_shared<bool>(false);
   parser.option_defaults()->group("With a command");
   parser.add_flag("--prove", *proves,
-                  "Run it again with the fix, where that is\nonly a change of environment");
+                  "Run it again with the fix, if the fix only\nchanges environment variables");
   return [filter, proves](const app::Invocation& invocation, Output& output) {
     const auto& command = output.options.trailing;
     if (!command && *proves) throw UsageError("--prove needs a command: doctor --prove -- COMMAND");

@@ -26,7 +26,7 @@ Action configure_occupancy(CLI::App& parser) {
                              unsigned least, unsigned most) {
     add_flag(parser, count_flag(flag, help, count, least, most));
   };
-  // Each has a name in OpenCL and one in CUDA.
+  // These flags have an OpenCL name and a CUDA alias.
   const auto add_twins = [&](const std::array<const char*, 2>& names, const char* help,
                              const std::function<void(Argument)>& take) {
     add_value(parser, names[0], "N", help, take);
@@ -35,14 +35,14 @@ Action configure_occupancy(CLI::App& parser) {
       take(argument);
     });
   };
-  add_twins({"--group-size", "--block-size"}, "Work-items in a group: 128, 16x16 (default: 256)",
+  add_twins({"--group-size", "--block-size"}, "Work-items per group: 128, 16x16 (default: 256)",
             [options](Argument argument) {
               options->group_size =
                   static_cast<unsigned>(parse_shape(argument, occupancy::kMaxGroupSize));
             });
   add_twins(
       {"--local-memory", "--shared-memory"},
-      "Bytes of each group: 4096, 48KB; for FILE,\nthose given at launch (default: 0)",
+      "Bytes per group: 4096, 48KB; with FILE,\nthe dynamic part (default: 0)",
       [options](Argument argument) {
         options->local_memory = static_cast<unsigned>(parse_bytes(
             argument, 0, 1 << 20, "a whole number of bytes from 0 to 1048576", Prefixes::binary));
@@ -59,9 +59,9 @@ Action configure_occupancy(CLI::App& parser) {
                 "unknown architecture; give a card, such as h100, rtx4090 or mi300x, or one of {}",
                 fmt::join(hardware::architecture_names(), " ")));
       });
-  add_count("--registers", "Of each work-item (default: 32)", options->registers, 1, 512);
-  add_count("--scalar-registers", "Of each wave, on AMD (default: 0)", options->scalar_registers, 0,
-            128);
+  add_count("--registers", "Registers per work-item (default: 32)", options->registers, 1, 512);
+  add_count("--scalar-registers", "SGPRs per wave, on AMD (default: 0)", options->scalar_registers,
+            0, 128);
 
   add_device_options(parser, options->filter, {.offers_host = false});
   return [options](const app::Invocation& invocation, Output& output) {

@@ -27,7 +27,7 @@ std::optional<Format> format_by_extension(const std::string& path) {
   return found == formats.end() ? std::nullopt : std::optional(found->second);
 }
 
-// Or by its files' extension: md, prom.
+// Also accepts a format's file extension: md, prom.
 std::optional<Format> format_named(std::string_view name) {
   const auto& names = render::kFormatNames;
   const auto* const found = std::ranges::find(names, lower_case(name));
@@ -93,21 +93,21 @@ void add_shared_options(CLI::App& parser, SharedOptions& options) {
     }
     options.color = when == "auto" ? std::nullopt : std::optional(when == "always");
   })->option_text("auto, always, never");
-  parser.add_flag("--strict", options.is_strict, "Any warning fails, with exit 5");
+  parser.add_flag("--strict", options.is_strict, "Treat warnings as errors (exit 5)");
   add_value(parser, "--timeout", "DURATION", "Limit the whole command: 5, 5s, 2m",
             [&](Argument argument) {
               options.timeout =
                   parse_duration(argument, Seconds(0.001), std::chrono::hours(10'000));
             });
-  add_value(
-      parser, "--sysroot", "DIR", "Read /sys, /proc and /dev under DIR", [&](Argument argument) {
-        if (!os::conventions().has_sysfs)
-          throw_usage_error(argument, "only Linux describes its hardware in files; leave it out");
-        options.sysroot = argument.value;
-        std::error_code unreadable;
-        if (!is_directory(options.sysroot, unreadable))
-          throw_usage_error(argument, "give a directory that exists");
-      });
+  add_value(parser, "--sysroot", "DIR", "Read /sys, /proc and /dev under DIR",
+            [&](Argument argument) {
+              if (!os::conventions().has_sysfs)
+                throw_usage_error(argument, "this flag is supported only on Linux");
+              options.sysroot = argument.value;
+              std::error_code unreadable;
+              if (!is_directory(options.sysroot, unreadable))
+                throw_usage_error(argument, "give a directory that exists");
+            });
 }
 
 }  // namespace gpucheck::cli

@@ -12,7 +12,7 @@ namespace {
 
 using render::Format;
 
-// The other formats are whole documents, to which no sample can be added.
+// The other formats are complete documents, so samples cannot be appended to them.
 std::string lines_of(const Report& sample, Format format, bool is_first) {
   const auto& payload = std::get<WatchPayload>(sample.payload);
   if (format == Format::csv)
@@ -34,7 +34,7 @@ class Viewer final : public app::SampleView {
     const SharedOptions& shared = output_.options;
     const bool is_first = !std::exchange(output_.has_samples, true);
     const bool is_text = !shared.is_json() && !flags_.csv;
-    // A view that vanishes after a few samples would show nothing.
+    // With --count, print lines: the live view would disappear as soon as it ended.
     if (is_first && is_text && !shared.quiet && !flags_.count &&
         os::terminal_columns(os::StandardStream::output))
       screen_.emplace();
@@ -108,7 +108,8 @@ Action configure_watch(CLI::App& parser) {
   auto options = std::make_shared<WatchFlags>();
   parser.option_defaults()->group("Watching");
   add_value(parser, "--interval", "DURATION",
-            "Between samples (default: 1s; 100ms\nwith a command)", [options](Argument argument) {
+            "Time between samples (default: 1s; 100ms\nwith a command)",
+            [options](Argument argument) {
               options->interval = parse_duration(argument, Seconds(0.02), std::chrono::hours(24));
             });
   add_value(parser, "--count", "N", "Stop after N samples", [options](Argument argument) {
@@ -127,7 +128,7 @@ Action configure_watch(CLI::App& parser) {
 Command watch_command() {
   return {WatchPayload(), "How loaded is the GPU? Does this program use it?",
           "  gpucheck watch                       a live view of every GPU\n"
-          "  gpucheck watch --csv > load.csv      a row a second\n"
+          "  gpucheck watch --csv > load.csv      one row per second\n"
           "  gpucheck watch -- python train.py    like `time`, for the GPU\n",
           configure_watch, true};
 }

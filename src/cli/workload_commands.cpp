@@ -15,10 +15,10 @@ void add_seed_option(CLI::App& parser, runner::Settings& settings) {
             [&](Argument argument) { settings.seed = parse_count(argument, 0, UINT64_MAX); });
 }
 
-// Under a heading that later flags join.
+// Starts a --help group, which the flags added afterwards also join.
 void add_running_options(CLI::App& parser, runner::Settings& settings) {
   parser.option_defaults()->group("Running");
-  add_flag(parser, count_flag("-i,--iterations", "Timed runs (default: until the time settles)",
+  add_flag(parser, count_flag("-i,--iterations", "Timed runs (default: until timings are stable)",
                               settings.iterations, 1, 100'000));
   add_seed_option(parser, settings);
 }
@@ -34,14 +34,14 @@ void add_bench_options(CLI::App& parser, app::BenchOptions& options,
   parser.add_flag("-t,--timing")->description("Show the times (always on)");
 }
 
-// Under a heading that later flags join.
+// Starts a --help group, which the flags added afterwards also join.
 void add_card_gates(CLI::App& parser, analysis::Gates& gates) {
   parser.option_defaults()->group("Gates, which exit 5");
-  add_value(parser, "--expect-gpus", "N", "There must be exactly N GPUs", [&](Argument argument) {
+  add_value(parser, "--expect-gpus", "N", "Require exactly N GPUs", [&](Argument argument) {
     gates.gpus = static_cast<unsigned>(parse_count(argument, 0, 10'000));
   });
   add_value(parser, "--min-share", "PERCENT",
-            "Arithmetic and memory must reach this share\nof each GPU's peak",
+            "Compute and memory bandwidth must reach this\npercentage of each GPU's peak",
             [&](Argument argument) {
               const double percent = parse_percent(argument, 0, 100);
               if (percent > 0 && percent <= 1 && !contains(argument.value, "%"))
@@ -99,7 +99,7 @@ Action configure_bench(CLI::App& parser) {
   add_bench_options(parser, *options, "all");
   parser.add_flag_callback(
       "--together", [options] { options->together = true; },
-      "The devices share one job: " + workloads::host_workload_names(&Workload::together));
+      "Split one job across the devices: " + workloads::host_workload_names(&Workload::together));
   add_gate_options(parser, *options);
   add_primary_options(parser, *options);
   add_value(parser, "--dump", "FILE", "Save the built kernel and stop",
@@ -125,7 +125,7 @@ Action configure_sweep(CLI::App& parser) {
                         fmt::format("One of those below (default: {})", *name));
   add_device_options(parser, options->filter, {"all", "the GPUs, else all"});
   add_running_options(parser, options->settings);
-  add_value(parser, "--sizes", "LIST", "Elements, or paths for each volatility:\n1000,64Ki,2M",
+  add_value(parser, "--sizes", "LIST", "Elements, or paths per volatility:\n1000,64Ki,2M",
             [options](Argument argument) { add_sizes(argument, options->settings.sweep_sizes); });
   for (const Workload* workload : workloads::workloads_for(kSweep))
     add_workload_flags(parser, *workload, kSweep, options->settings);
@@ -178,9 +178,9 @@ Command sweep_command() {
 }
 
 Command stress_command() {
-  return {StressPayload(), "Does it stay right and fast when hot and full?",
+  return {StressPayload(), "Does it stay correct and fast under full load?",
           "  gpucheck stress                                every GPU, for a minute\n"
-          "  gpucheck stress --duration 2h --stop-on-error  burn a new card in\n"
+          "  gpucheck stress --duration 2h --stop-on-error  burn in a new card\n"
           "  gpucheck stress --min-share 80 --strict        accept a rented machine\n"
           "  gpucheck stress --device 1:0 --memory 50%      leave room for other work\n",
           configure_stress};

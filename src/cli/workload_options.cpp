@@ -48,10 +48,11 @@ Workloads named_workloads(const std::vector<std::string>& names, const app::Benc
     const bool is_all = lower_case(name) == "all";
     const Workload* const one = is_all ? nullptr : parse_workload(name, &Workload::bench, true);
     if (one != nullptr && one->*mode == nullptr)
-      throw_usage_error({"workload", name}, "devices cannot share it; leave out --together");
+      throw_usage_error({"workload", name},
+                        "it cannot be split across devices; leave out --together");
     if (one != nullptr && !can_run(one))
       throw_usage_error({"workload", name},
-                        "it measures a device with a driver, and the host is none");
+                        "it cannot run on the host; select a GPU or another device");
     for (const Workload* workload : is_all ? workloads::workloads_for(mode) : Workloads{one}) {
       if (can_run(workload) && std::ranges::count(chosen, workload) == 0)
         chosen.push_back(workload);

@@ -13,7 +13,7 @@ using workloads::Mode;
 using workloads::Workload;
 using workloads::Workloads;
 
-/// Throws UsageError for a name that is none of them.
+/// Throws UsageError if no workload of this name supports the mode.
 const workloads::Workload* parse_workload(const std::string& name, Mode mode,
                                           bool allows_all = false);
 
@@ -32,13 +32,14 @@ void add_workload_argument(CLI::App& parser, Mode mode, Names& names, const std:
       ->option_text(choices + (mode == &Workload::bench ? "all" : ""));
 }
 
-/// For `bench`, where "all" is those that can run as the options ask. Throws UsageError.
+/// The workloads that `bench` was given. "all" means every one that can run with these options.
+/// Throws UsageError.
 Workloads named_workloads(const std::vector<std::string>& names, const app::BenchOptions& options);
 
-/// Adds to those of `sweep`, in order.
+/// Parses --sizes into `sizes`, which stays sorted and free of duplicates.
 void add_sizes(Argument argument, std::vector<std::uint64_t>& sizes);
 
-/// Its own flags, under a heading that later flags join.
+/// Adds the workload's flags, in a --help group that the flags added afterwards also join.
 void add_workload_flags(CLI::App& parser, const Workload& workload, Mode mode,
                         runner::Settings& settings);
 

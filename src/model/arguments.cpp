@@ -54,8 +54,9 @@ std::optional<double> read_number(std::string_view typed, const Suffixes& suffix
 std::optional<std::uint64_t> read_count(Argument argument, std::string_view typed) {
   const std::string text = plain_number(typed);
   if (may_group_thousands(text))
-    throw_usage_error(argument,
-                      "the point could mark thousands or decimals; write the number without it");
+    throw_usage_error(
+        argument,
+        "'.' is ambiguous (thousands separator or decimal point); write the number without it");
   std::uint64_t count = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
   if (error == std::errc() && end == text.data() + text.size()) return count;
@@ -71,7 +72,7 @@ std::optional<std::uint64_t> read_count(Argument argument, std::string_view type
   return std::llround(*value);
 }
 
-// "90", "90sec" or "1h30m". In several parts, each needs its unit: "1h30" could be minutes or not.
+// "90", "90sec" or "1h30m". With several parts each needs a unit, because "1h30" is ambiguous.
 std::optional<double> read_seconds(std::string_view text) {
   Suffixes units = {{"", 1}};
   for (const auto& [names, seconds] : {std::pair("ms msec", 1e-3),
@@ -100,7 +101,8 @@ std::optional<double> read_seconds(std::string_view text) {
   throw_usage_error(
       argument,
       fmt::format("{}give {}",
-                  has_comma ? "a comma is not read (the decimal mark is a point); " : "", allowed));
+                  has_comma ? "commas are not accepted (the decimal separator is '.'); " : "",
+                  allowed));
 }
 
 }  // namespace
@@ -131,7 +133,7 @@ std::uint64_t parse_count(Argument argument, std::uint64_t least, std::uint64_t 
 double parse_percent(Argument argument, double least, double most) {
   const auto value = read_number(argument.value, {{"", 1}, {"%", 1}});
   if (value >= least && value <= most) return *value;
-  refuse_number(argument, fmt::format("a share from {:g}% to {:g}%", least, most));
+  refuse_number(argument, fmt::format("a percentage from {:g}% to {:g}%", least, most));
 }
 
 std::uint64_t parse_shape(Argument argument, std::uint64_t most) {

@@ -68,14 +68,14 @@ std::string describe(const StressError& error) {
                        : fmt::format("{} times from {:.1f} s on", error.count, error.first_seconds);
   if (error.temperature_celsius) when += fmt::format(", at {:.0f} °C", *error.temperature_celsius);
   if (!error.found || !error.expected || !error.flipped_bits)
-    return fmt::format("{}: {} was not compared by the launch for it, {}", error.test, error.place,
+    return fmt::format("{}: {} was skipped by the comparison kernel, {}", error.test, error.place,
                        when);
   const bool is_arithmetic = error.place.starts_with("work-item");
   if (is_arithmetic && error.found == fmt::format("{:#x}", UINT64_MAX))
     return fmt::format("{}: {} wrote no result, {}", error.test, error.place, when);
   const std::uint64_t bits = std::strtoull(error.flipped_bits->c_str(), nullptr, 16);
-  return fmt::format("{}: {} {} {}, not {} ({} flipped), {}", error.test, error.place,
-                     error.multiprocessor ? "gave" : "is", *error.found, *error.expected,
+  return fmt::format("{}: {} {} {}, expected {} ({} flipped), {}", error.test, error.place,
+                     error.multiprocessor ? "returned" : "is", *error.found, *error.expected,
                      std::has_single_bit(bits) ? fmt::format("bit {}", std::countr_zero(bits))
                                                : fmt::format("bits {}", *error.flipped_bits),
                      when);

@@ -17,7 +17,7 @@ unsigned rounded_up(unsigned value, unsigned unit) { return (value + unit - 1) /
 unsigned groups_by_registers(const Architecture& unit, const KernelResources& need,
                              unsigned warps) {
   if (need.registers > unit.max_item_registers) return 0;
-  // A wave of 64 on hardware for 32 takes each register twice.
+  // Wave64 on wave32 hardware uses twice the registers.
   const unsigned doubling = need.warp_size / unit.warp_size;
   const unsigned registers =
       rounded_up(std::max(need.registers, 1U) * doubling, unit.register_unit);
@@ -47,7 +47,7 @@ unsigned groups_by_local_memory(const Architecture& unit, const KernelResources&
 
 Occupancy resident(const Architecture& unit, const KernelResources& need) {
   const unsigned warps = rounded_up(need.group_size, need.warp_size) / need.warp_size;
-  // On a tie the first is named: where the warps are full, nothing else is in the way.
+  // On a tie the first limit is reported: if the warp slots are full, no other resource matters.
   const std::array<std::pair<const char*, unsigned>, 5> limits = {{
       {"warps", unit.max_warps / warps},
       {"registers", groups_by_registers(unit, need, warps)},
@@ -61,7 +61,8 @@ Occupancy resident(const Architecture& unit, const KernelResources& need) {
   return {groups, groups * warps, unit.max_warps, name};
 }
 
-// Where limits tie: the most registers, and then local memory, with which this size beats `warps`.
+// For tied limits, where no single change helps. Finds the most registers, and then the most local
+// memory, with which this group size gives more than `warps`.
 std::vector<Improvement> joint_changes(const Architecture& unit, const KernelResources& need,
                                        unsigned size, unsigned warps) {
   KernelResources lean{size, 1, 0, need.scalar_registers, need.warp_size};
@@ -93,8 +94,8 @@ Improvement best_of(const Architecture& unit, KernelResources need, const char* 
   return best;
 }
 
-// Registers are left out: a kernel that is held to far fewer spills, and is slower. Of the sizes,
-// which come nearest first, only powers of two are taken, since they divide most grids.
+// Registers are excluded, because a kernel limited to far fewer registers spills and gets slower.
+// `sizes` is sorted nearest first. Only powers of two are tried, since they divide most grids.
 std::vector<Improvement> furthest_changes(const Architecture& unit, const KernelResources& need,
                                           std::vector<unsigned> sizes, const Occupancy& now) {
   std::erase_if(sizes, [](unsigned size) { return !std::has_single_bit(size); });

@@ -1,6 +1,6 @@
 #pragma once
 
-// The little of 64-bit ELF that GPU code objects need. Only Linux has <elf.h>.
+// The subset of 64-bit ELF that GPU code objects need. Only Linux has <elf.h>.
 
 #include <array>
 #include <cstdint>

@@ -40,11 +40,11 @@ void note_if_unknown(const Device& device, const OccupancyPayload& payload, Repo
        .severity = Severity::note,
        .cause =
            is_known
-               ? fmt::format("The compiler of {} does not tell its register counts.", device.name)
+               ? fmt::format("The compiler of {} does not report register counts.", device.name)
                : fmt::format("The architecture of {} is unknown to gpucheck.", device.name),
-       .fix = is_known ? "Take them from the maker's profiler, and give them to the calculator "
+       .fix = is_known ? "Get them from the vendor's profiler, and pass them to the calculator "
                          "with --arch and --registers."
-                       : "Use its maker's profiler. For an NVIDIA or AMD card, the calculator "
+                       : "Use the vendor's profiler. For an NVIDIA or AMD card, the calculator "
                          "needs no device: see --arch in `gpucheck occupancy --help`.",
        .device = device.id});
 }
@@ -61,7 +61,7 @@ void note_impossible_launches(const OccupancyPayload& payload, Report& report) {
     const std::string reason =
         limit == "launch_bounds"
             ? fmt::format("its launch bounds allow {} threads", *kernel.max_group_size)
-        : limit != "local_memory" ? "too much register use"
+        : limit != "local_memory" ? "too many registers"
         : kernel.api == Api::cuda ? "too much shared memory"
                                   : "too much local memory";
     fail(report, Status::below_expectation,

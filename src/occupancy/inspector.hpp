@@ -1,6 +1,6 @@
 #pragma once
 
-// What the study of the bundled kernel and that of a user's have in common.
+// Code shared by the analysis of the bundled kernel and of a user's kernels.
 
 #include "gpucheck/devices/icd_registry.hpp"
 #include "gpucheck/occupancy/study.hpp"
@@ -9,7 +9,7 @@
 
 namespace gpucheck::occupancy {
 
-/// A worker with a device open, which answers the questions of protocol.hpp.
+/// A worker that has a device open and answers the requests in protocol.hpp.
 class Inspector {
  public:
   enum class Purpose { resource_reports, timing };
@@ -33,7 +33,7 @@ class Inspector {
  private:
   static os::EnvironmentChanges environment_for(const Device& device, Purpose purpose) {
     auto changes = devices::environment_for(device);
-    // A cached module has no log, and so no count of spills.
+    // A cached module has no compiler log, so its spill counts would be missing.
     if (device.id.api == Api::cuda && purpose == Purpose::resource_reports)
       changes["CUDA_CACHE_DISABLE"] = std::string("1");
     return changes;

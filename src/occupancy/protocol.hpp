@@ -3,7 +3,7 @@
 // An `occupancy` worker is told its device, and then answers:
 //   {"architecture": null}    ->  its name or null, once the device is open
 //   {"build": BuildRequest}   ->  Built
-//   {"chains": ChainRequest}  ->  operations a second, or null if the result was wrong
+//   {"chains": ChainRequest}  ->  operations per second, or null if the result was wrong
 
 #include "gpucheck/model/json.hpp"
 #include "gpucheck/occupancy/compiler_reports.hpp"

@@ -22,8 +22,8 @@ Built build_kernels(backend::Context& context, const BuildRequest& request) {
           ? workloads::primary_program(device, *request.bundled_group_size)
           : backend::ProgramSource{.text = request.source, .options = request.options};
   source.with_resource_report = true;
-  // Few compilers take quotes, so a folder with a blank in its name can be reached only from
-  // within.
+  // Few compilers accept quoted options, so a directory with a space or quote in its name is
+  // included by making it the working directory.
   if (request.folder.find_first_of(" \t\"'\\") != std::string::npos) {
     std::filesystem::current_path(request.folder);
     source.options += " -I .";
@@ -46,7 +46,7 @@ Built build_kernels(backend::Context& context, const BuildRequest& request) {
   return built;
 }
 
-// Only so many items are launched, so that no more can be resident.
+// Limits occupancy by launching only the requested number of work-items per compute unit.
 std::optional<double> time_chains(backend::Context& context, const backend::Program& program,
                                   ChainRequest request) {
   constexpr unsigned kOperationsPerRound = 256;

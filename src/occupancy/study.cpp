@@ -19,8 +19,8 @@
 namespace gpucheck::occupancy {
 namespace {
 
-// Building and starting take most of the study's time, so workers do that side by side, unless the
-// card might refuse one of them.
+// Compiling and start-up dominate the run time, so workers do them in parallel. One worker is used
+// if the card might not accept another context.
 std::size_t max_workers(const Device& device, const runner::Sensors& sensors) {
   constexpr double kBytesForEach = 1 << 30;  // a context takes up to half of that
   const GpuReadings* const card = telemetry::readings_of(device, sensors.idle);
@@ -37,14 +37,15 @@ class Predictor {
  public:
   Predictor(worker::Supervisor& supervisor, const Device& device, std::size_t workers)
       : supervisor_(supervisor), api_(device.id.api) {
-    // Workers open a card in turn, so more of them would cost more than they save.
+    // Context creation is serialised per card, so more workers would cost more than they save.
     constexpr std::size_t kMaxCompilers = 2;
     while (inspectors_.size() < std::min(workers, kMaxCompilers))
       inspectors_.emplace_back(supervisor, device);
     for (Inspector& inspector : inspectors_) inspector.send("architecture", nullptr);
     for (std::size_t i = 0; i < kSizes.size(); ++i)
       inspector_of(i).send("build", BuildRequest{.bundled_group_size = kSizes[i]});
-    // Opening a device takes work on it. From here on, the compilers leave it free to be timed.
+    // Creating a context uses the device. After this the workers only compile, so they do not
+    // disturb the timing.
     for (Inspector& inspector : inspectors_) inspector.answer();
   }
 
@@ -55,7 +56,7 @@ class Predictor {
       if (built.kernels.empty()) break;
       payload.kernels.emplace_back(predict(built, built.kernels[0], kSizes[i])).api = api_;
     }
-    // So that they leave side by side.
+    // Kill all first, so that they exit in parallel.
     for (const Inspector& inspector : inspectors_) inspector.kill();
     inspectors_.clear();
   }
@@ -91,7 +92,7 @@ bool measure_rows(worker::Supervisor& supervisor, runner::Sensors& sensors, cons
   return have_passed;
 }
 
-// Its failure does not end the study.
+// A failure here is recorded, and the study continues.
 void measure_parallelism(worker::Supervisor& supervisor, const Device& device,
                          OccupancyPayload& payload, Report& report) try {
   supervisor.begin("Timing chains of multiply-adds");
@@ -104,7 +105,7 @@ void measure_parallelism(worker::Supervisor& supervisor, const Device& device,
       const Json rate = inspector.ask("chains", ChainRequest{items, chains});
       if (rate.is_null()) {
         fail(report, Status::wrong_result,
-             wrong_result_finding(label_of(device), "a chain of multiply-adds gave another total"));
+             wrong_result_finding(label_of(device), "a chain of multiply-adds gave the wrong sum"));
         report.findings.back().device = device.id;
         return;
       }

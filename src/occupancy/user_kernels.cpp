@@ -22,7 +22,7 @@ std::string demangled(const std::string& name) {
   return std::string(plain.substr(plain.starts_with("void ") ? 5 : 0));
 }
 
-// With or without its namespace, template arguments and parameters.
+// Matches a name with or without its namespace, template arguments and parameters.
 bool is_called(const std::string& mangled, const std::string& wanted) {
   const std::string name = "::" + demangled(mangled) + '(';
   return mangled == wanted || contains(name, "::" + wanted + '(') ||
@@ -51,11 +51,11 @@ std::optional<NvccOutput> compile(const worker::Supervisor& supervisor, const Us
   return std::nullopt;
 }
 
-// `ptx` is that of a kernel of CUDA's, if it is known.
+// `ptx` is the file's PTX, if it is available.
 void add_rows(const Built& built, const UserKernel& kernel, std::string_view ptx,
               OccupancyPayload& payload, Report& report) {
   const bool is_cuda = kernel.language != Language::opencl_c;
-  // CUDA does not tell which of a file's kernels use it.
+  // The driver does not report which of a file's kernels use dynamic shared memory.
   const bool may_be_dynamic =
       kernel.language == Language::cubin || (is_cuda && contains(ptx, ".extern .shared"));
   std::vector<std::string> names;
@@ -76,7 +76,7 @@ void add_rows(const Built& built, const UserKernel& kernel, std::string_view ptx
     if (!kernel.dynamic_local_bytes && (one.takes_local_memory || may_be_dynamic))
       unsized.push_back(names.back());
   }
-  if (names.empty()) throw UsageError(file_of(kernel) + " holds no kernel");
+  if (names.empty()) throw UsageError(file_of(kernel) + " contains no kernel");
   if (payload.kernels.empty())
     throw UsageError(fmt::format("--kernel '{}': {} has only {}", printable(*kernel.name),
                                  file_of(kernel), fmt::join(names, ", ")));
@@ -88,14 +88,14 @@ void add_rows(const Built& built, const UserKernel& kernel, std::string_view ptx
     report.findings.push_back(
         {.code = Code::dynamic_memory_unknown,
          .severity = kernel.language == Language::cubin ? Severity::note : Severity::warning,
-         .cause = "Memory that is sized at launch was not counted, so occupancy may be lower.",
+         .cause = "Dynamic shared (local) memory was not counted, so occupancy may be lower.",
          .evidence = {kernel.language == Language::cubin
-                          ? "a cubin does not tell whether there is any"
+                          ? "a cubin does not record whether it uses any"
                       : is_cuda
                           ? "the file declares an extern shared array"
                           : fmt::format("a __local argument of {}", fmt::join(unsized, ", "))},
-         .fix = is_cuda ? "Give its bytes for each block with --shared-memory."
-                        : "Give their bytes for each group with --local-memory."});
+         .fix = is_cuda ? "Give its size in bytes per block with --shared-memory."
+                        : "Give their size in bytes per work-group with --local-memory."});
   }
   note_impossible_launches(payload, report);
 }

@@ -1,4 +1,4 @@
-// The conversation with a microbenchmark's worker:
+// The protocol of a microbenchmark's worker:
 //   MicrobenchmarkSetup   ->  seconds to build
 //   kMeasureOnce          ->  a MicrobenchmarkReply after each batch of runs
 //   anything              ->  it measures until it is killed, and answers only if wrong
@@ -29,7 +29,7 @@ struct MicrobenchmarkReply {
   std::optional<std::string> fault;
   std::optional<std::string> architecture;
   bool shares_host_memory = false;
-  unsigned runs = 0;  // so far, if their number was asked for
+  unsigned runs = 0;  // completed so far, if --iterations was given
   bool is_last = true;
 };
 
@@ -54,12 +54,12 @@ void conclude_device(const RunContext& context, WorkerGroup& workers, DeviceRun&
     result.reason = result.figures.at(0).reason;
     return WorkerGroup::skip(run);
   }
-  result.checks = {{kOutputCheck, CheckStatus::pass, "all that was timed gave what it must"}};
+  result.checks = {{kOutputCheck, CheckStatus::pass, "all outputs verified"}};
   for (const Metric& metric : result.figures) {
     const MetricSpec spec = spec_of(metric.name, specs);
     if (const auto excess = exceeds_hardware_limit(metric.value.value_or(0), spec.bound, hardware))
       return workers.fail_check(run, kPeakCheck,
-                                fmt::format("{} came to {}", metric.name, *excess));
+                                fmt::format("{} measured {}", metric.name, *excess));
     if (!result.throughput && metric.value && metric.unit != kSeconds)
       result.throughput = {*metric.value, metric.unit};
   }
@@ -99,7 +99,7 @@ void merge(const std::vector<Metric>& batch, std::vector<Metric>& all) {
   }
 }
 
-// A number of runs that the user chose is made in batches, so that an interrupt loses only one.
+// Splits the runs of --iterations into batches, so that an interrupt loses only one batch.
 void measure_in_batches(worker::Channel& channel, Microbenchmark& microbenchmark,
                         std::optional<unsigned> iterations, MicrobenchmarkReply& reply) {
   const auto heartbeat = [&] { channel.report_progress(0); };
@@ -117,7 +117,7 @@ void measure_in_batches(worker::Channel& channel, Microbenchmark& microbenchmark
     MicrobenchmarkReply interim = reply;
     interim.is_last = false;
     channel.reply(interim);
-    if (!aim) aim = std::max(2 * seconds, 0.5);  // the first is mostly what any batch costs
+    if (!aim) aim = std::max(2 * seconds, 0.5);  // the first batch is mostly fixed overhead
     batch = static_cast<unsigned>(
         std::clamp<double>(batch * *aim / seconds, 1, *iterations - reply.runs));
   }

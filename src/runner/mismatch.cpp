@@ -16,8 +16,8 @@ std::string describe(const Mismatches& wrong) {
           ? fmt::format(", on {} or more multiprocessors", ids.size())
           : fmt::format(", on multiprocessor{} {}", ids.size() > 1 ? "s" : "", joined(ids, ", "));
   const Mismatch& first = wrong.first.at(0);
-  return fmt::format("work-item {} gave {:#x}, not {:#x} ({} wrong in all{})", first.place,
-                     first.found, first.expected, wrong.count, where);
+  return fmt::format("work-item {} returned {:#x}, expected {:#x} ({} wrong in total{})",
+                     first.place, first.found, first.expected, wrong.count, where);
 }
 
 }  // namespace gpucheck::runner

@@ -34,7 +34,7 @@ bool MultiDeviceRun::run() {
   } else {
     seconds_.clear();
   }
-  // Should the next run be interrupted, these stay in the report, as times without a verdict.
+  // If the next run is interrupted, these times stay in the report without a verdict.
   for (const DeviceQueue& queue : queues_) {
     std::vector<double>& samples = queue.run->result.seconds.samples;
     if (elapsed && queue.run->is_active) samples.push_back(elapsed->count());
@@ -57,7 +57,7 @@ std::optional<Seconds> MultiDeviceRun::distribute(std::span<DeviceQueue> queues,
     }
     if (total_rate == 0) return std::nullopt;
 
-    // A second chunk waits in each worker, so that none idles while its answer travels.
+    // Queue two chunks per worker, so that it does not idle while its reply is in transit.
     for (std::size_t held = 0; held < 2; ++held) {
       for (DeviceQueue& queue : queues) {
         if (!queue.run->is_active || queue.chunks.size() > held) continue;
@@ -93,7 +93,7 @@ std::uint64_t MultiDeviceRun::collect(DeviceQueue& queue) {
       queue.chunks.pop_front();
     }
     if (queue.done == before) return;
-    // In company a device may be slower than alone, as when two share the same cores.
+    // A device may be slower beside others than alone, for example when two use the same CPU cores.
     const Seconds busy = now - std::exchange(queue.busy_since, now);
     const double lately = static_cast<double>(queue.done - before) / busy.count();
     queue.rate = (queue.rate + std::min(lately, 4 * queue.rate)) / 2;
@@ -103,7 +103,7 @@ std::uint64_t MultiDeviceRun::collect(DeviceQueue& queue) {
 
 void MultiDeviceRun::conclude(const std::optional<Json>& values) {
   workers_.each([](DeviceRun& run) {
-    if (!run.target.requested) run.result.reason = "it took no share";
+    if (!run.target.requested) run.result.reason = "it was not assigned any of the job";
   });
   if (seconds_.empty()) return;
   const auto items = static_cast<double>(job_.items);

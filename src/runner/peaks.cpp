@@ -30,7 +30,7 @@ std::optional<hardware::TensorRating> tensor_rating_of(Bound type, const Hardwar
   return hardware::tensor_rating(type, architecture_name(hardware), hardware.device.name);
 }
 
-// Two for a multiply-add. The dual issue of RDNA 3 and later is left out: compilers rarely find it.
+// A multiply-add counts as two. Dual issue on RDNA 3 and later is ignored: compilers rarely use it.
 std::optional<double> operations_per_cycle(Bound type, const Hardware& hardware) {
   const auto& units = hardware.device.compute_units;
   if (const auto rating = tensor_rating_of(type, hardware); rating && units)
@@ -63,7 +63,7 @@ std::optional<double> arithmetic_peak(Bound type, const Hardware& hardware) {
   return per_cycle && clock_hz ? std::optional(*per_cycle * *clock_hz) : std::nullopt;
 }
 
-// Each doubt counts in the card's favour.
+// An upper bound that no correct measurement can exceed. Every uncertainty raises it.
 std::optional<double> arithmetic_ceiling(Bound type, const Hardware& hardware) {
   constexpr double kAboveAnyClockHz = 4e9;
   constexpr double kOverclock = 1.3;
@@ -73,14 +73,15 @@ std::optional<double> arithmetic_ceiling(Bound type, const Hardware& hardware) {
                                    static_cast<double>(hardware.device.clock_hz.value_or(0)));
   const double clock_hz =
       highest_clock_hz(hardware) > 0.0 ? kOverclock * named_hz : kAboveAnyClockHz;
-  // Only NVIDIA's FP32 cores are counted for certain; AMD's units may be pairs that issue in pairs.
+  // Only NVIDIA's FP32 core count is certain. An AMD unit may be a pair of CUs, each with dual
+  // issue.
   const double doubt = architecture_of(hardware).fp32_cores == 0 ? 4 : type == Bound::fp32 ? 1 : 2;
   return *per_cycle * clock_hz * doubt;
 }
 
 std::optional<double> memory_peak(const GpuReadings& gpu) {
   if (gpu.memory_bus_bits <= 0.0 || gpu.max_memory_clock_hz <= 0.0) return std::nullopt;
-  return *gpu.memory_bus_bits / 8 * *gpu.max_memory_clock_hz * 2;  // on both edges of NVML's clock
+  return *gpu.memory_bus_bits / 8 * *gpu.max_memory_clock_hz * 2;  // double data rate
 }
 
 std::optional<double> link_peak(const GpuReadings& gpu) {
@@ -95,7 +96,7 @@ std::optional<std::string> slow_clock(const char* which, std::optional<double> n
   return fmt::format("its {} clock ran at {:.0f} of {:.0f} MHz", which, *now / 1e6, *most / 1e6);
 }
 
-// For a slow clock that the driver gives no reason for.
+// Advice for a low clock when the driver reports no throttle reason.
 std::string advice_on_slow_clock(const GpuReadings& gpu) {
   constexpr double kHotCelsius = 90;
   if (gpu.temperature_celsius.value >= kHotCelsius)
@@ -106,7 +107,7 @@ std::string advice_on_slow_clock(const GpuReadings& gpu) {
                        *limit);
   return gpu.throttle_reasons ? "The driver reports no throttling, so look for locked clocks or a "
                                 "power-saving profile."
-                              : "The driver does not say why. Look at its temperature, its power "
+                              : "The driver reports no reason. Check the temperature, the power "
                                 "limit and any power-saving profile.";
 }
 
@@ -121,8 +122,8 @@ void set_peak(Metric& metric, Bound bound, const Hardware& hardware) {
     peak = is_link(bound) ? link_peak(*hardware.sensors) : memory_peak(*hardware.sensors);
     if (peak && bound == Bound::pcie_bidirectional) *peak *= 2;
   }
-  // What is passed by more was not the peak: the card issues in pairs, say, or has a link besides
-  // PCIe.
+  // A result well above the peak means that the peak is wrong. For example, the card has dual
+  // issue, or a host link other than PCIe.
   const double max_share = bound == Bound::memory || is_link(bound) ? 1.05 : kMaxShareOfBoost;
   if (!peak || metric.value > max_share * *peak) return;
   metric.limit = peak;
@@ -152,7 +153,7 @@ std::optional<std::string> exceeds_hardware_limit(double rate, Bound bound,
   if (!ceiling || rate <= *ceiling) return std::nullopt;
   const char* const unit = bound == Bound::memory ? kBytesPerSecond : kOperationsPerSecond;
   const char* const type = bound == Bound::int32 || bound == Bound::tensor_int8 ? "int" : "fp";
-  return fmt::format("{}, and this card cannot pass {}", quantity_text(rate, unit, type),
+  return fmt::format("{}, above this card's hardware limit of {}", quantity_text(rate, unit, type),
                      quantity_text(ceiling, unit, type));
 }
 
@@ -193,10 +194,10 @@ Finding explain_low_fraction_of_peak(const Result& result, const Metric& metric,
       .certainty = Certainty::suspected,
       .evidence = {fmt::format("{}: most cards reach {:.0f}% or more", metric.name,
                                100 * spec.healthy_fraction)},
-      .fix = is_transfer ? "Look at the host: other load on its memory, a virtual machine's IOMMU, "
-                           "a process on the far socket, or a switch shared with busy cards."
-                         : "Check whether this is only a part of a card (MIG or a virtual GPU), "
-                           "and try another driver version.",
+      .fix = is_transfer ? "Check the host for other memory traffic, a virtual machine's IOMMU, a "
+                           "process on a remote NUMA node, or a PCIe switch shared with busy cards."
+                         : "Check whether this is a partition of a card (MIG or vGPU), and try "
+                           "another driver version.",
       .device = device.id};
   if (result.idle && result.loaded) {
     const GpuReadings& gpu = *result.loaded;
@@ -221,7 +222,7 @@ Finding explain_low_fraction_of_peak(const Result& result, const Metric& metric,
       break;
     }
   } else {
-    cause = "there are no sensors to say why";
+    cause = "no sensors are available to show the cause";
   }
   finding.cause = fmt::format("{} reaches only {:.0f}% of its {} peak; {}.", device.name,
                               100 * metric.share_of_limit.value_or(0), result.workload, cause);

@@ -42,8 +42,8 @@ const SavedKernel& kernel_for(const SavedKernels& kernels, const Device& device)
     keys.push_back(printable(kernel.device));
   }
   throw UsageError(
-      fmt::format("--load: the file has no kernel for {} ({}), only for {}; choose with --device "
-                  "or --dump anew",
+      fmt::format("--load: the file has no kernel for {} ({}), only for {}; select a device with "
+                  "--device, or run --dump again",
                   device.id, kernel_key(device), fmt::join(keys, "; ")));
 }
 
@@ -56,13 +56,14 @@ std::string pack(const SavedKernels& kernels, std::string_view source) {
 SavedKernels unpack(std::string_view file, std::string_view source) {
   if (!file.starts_with(kSignature)) throw UsageError("it was not written by gpucheck --dump");
   file.remove_prefix(kSignature.size());
-  constexpr const char* kDamaged = "it is damaged or cut short; write it again with --dump";
+  constexpr const char* kDamaged = "it is damaged or truncated; write it again with --dump";
   if (file.size() < 2 * kDigestLength) throw UsageError(kDamaged);
   const std::string_view body = file.substr(2 * kDigestLength);
   if (file.substr(kDigestLength, kDigestLength) != digest(body)) throw UsageError(kDamaged);
   if (const auto built_from = file.substr(0, kDigestLength);
       built_from != digest(source) && built_from != kReleasedSource) {
-    throw UsageError("it holds another version's kernel; write it again with --dump");
+    throw UsageError(
+        "it contains the kernel of another gpucheck version; write it again with --dump");
   }
   try {
     return Json::from_msgpack(body).get<SavedKernels>();

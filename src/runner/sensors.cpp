@@ -11,12 +11,12 @@ namespace {
 
 using Turn = std::set<DeviceRun*>;
 
-// A load sensor averages over as much as a second, depending on the card.
+// The utilization sensor averages over up to a second, depending on the card.
 constexpr Seconds kShortestLoad(0.45);
 constexpr Seconds kLongestLoad(1.5);
 constexpr Seconds kBetweenSamples(0.15);
 
-// Returns whether every load sensor has caught up.
+// Returns whether every utilization sensor shows the load.
 bool sample_after(Seconds pause, WorkerGroup& workers, const Turn& turn,
                   telemetry::Monitor& monitor) {
   constexpr double kCaughtUpPercent = 96;
@@ -48,7 +48,7 @@ void await_readings(Seconds first_pause, WorkerGroup& workers, const Turn& turn,
 void assess_readings(const DeviceRun& run, Report& report) {
   if (!run.result.loaded || run.target.device.same_as) return;
   std::vector<Finding> findings = telemetry::assess(*run.result.idle, *run.result.loaded);
-  // A workload with peaks of its own has a better measure.
+  // A workload with its own metrics is compared with their peaks instead.
   const auto slow = low_clock(run.target.device, *run.result.loaded);
   if (slow && run.result.figures.empty()) findings.push_back(*slow);
   for (Finding& finding : findings) {
@@ -91,7 +91,7 @@ void observe_under_load(WorkerGroup& workers, const RunContext& context, const J
     (turn < turns.size() ? turns[turn] : turns.emplace_back()).insert(&run);
   });
 
-  // The card stays busy from one turn to the next, so its load sensor has to catch up only once.
+  // The card stays busy between turns, so its utilization sensor has to settle only once.
   const Clock::time_point start = busy_since.value_or(Clock::now());
   telemetry::Monitor& monitor = context.sensors->monitor;
   const Turn* previous = nullptr;
@@ -104,8 +104,8 @@ void observe_under_load(WorkerGroup& workers, const RunContext& context, const J
     if (previous == nullptr) {
       pause = std::clamp<Seconds>(kShortestLoad - (Clock::now() - start), {}, pause);
     } else {
-      // A killed worker's kernel runs until its process is gone, and shows in the occupancy counter
-      // for a moment more. Occupancy is a mean between two samples, and this is the first.
+      // A killed worker's kernel runs until its process exits, and shows in the occupancy counter
+      // slightly longer. Occupancy is averaged between two samples, so take the first one now.
       for (DeviceRun* run : *previous) run->worker.reset();
       sample_after(pause, workers, turn, monitor);
     }

@@ -35,7 +35,8 @@ void RoundSizer::observe(Seconds elapsed) {
   const Seconds aim = std::max(aim_, std::min(kMinOverheads * shortest_, kMaxForOverhead));
   const double factor = aim / elapsed;
   const bool is_long = factor < 1.5 || rounds_ == max_rounds_;
-  // Twice in a row, since one launch may only have waited for another program's.
+  // Require two long launches in a row, since one may only have waited for another program's
+  // kernel.
   is_settled_ = std::exchange(was_long_, is_long) && is_long;
   if (is_long) return;
   rounds_ =

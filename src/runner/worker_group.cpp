@@ -95,7 +95,7 @@ worker::Message WorkerGroup::await(DeviceRun& run,
 
   Seconds silence_timeout = kTimeout;
   if (!run.target.requested && !run.is_host()) {
-    // A driver that nobody asked about must not use up the time of those that were asked for.
+    // A device that runs only for comparison must not use up the time of the requested ones.
     const auto left = context_.supervisor.time_left();
     silence_timeout = left ? std::clamp(*left / 2, Seconds(2), kBaselineTimeout) : kBaselineTimeout;
   }
@@ -131,7 +131,7 @@ void WorkerGroup::wait_for_any(const std::vector<const DeviceRun*>& runs) {
 }
 
 std::optional<worker::Message> WorkerGroup::try_await(DeviceRun& run) const {
-  // A silent device is given up while the others still have time to make up for it.
+  // Give up on a silent device while the others still have time to take over its work.
   const Seconds left = context_.supervisor.time_left().value_or(kTimeout);
   return run.worker->try_receive(std::clamp(left, Seconds(2), kTimeout));
 }
@@ -179,7 +179,7 @@ void WorkerGroup::skip(DeviceRun& run) {
 }
 
 void WorkerGroup::reject(DeviceRun& run, const std::string& reason) {
-  if (run.result.status == Outcome::wrong_result) return;  // the first reason stands
+  if (run.result.status == Outcome::wrong_result) return;  // keep the first reason
   record(run, Outcome::wrong_result, Status::wrong_result, reason,
          wrong_result_finding(label_of(run.target.device), reason));
 }
@@ -201,7 +201,7 @@ void WorkerGroup::record(DeviceRun& run, Outcome outcome, Status status, std::st
   run.result.throughput.reset();
   run.result.figures.clear();
   run.result.points.clear();
-  // The host is no driver: if it computes wrongly, nothing on this machine can be trusted.
+  // A wrong result on the host always counts, because it makes every other result suspect.
   const bool counts = run.target.requested || (run.is_host() && outcome == Outcome::wrong_result);
   if (counts) escalate(context_.report, status);
   finding.severity = counts ? Severity::error : Severity::warning;

@@ -12,7 +12,8 @@ constexpr std::string_view kRemoved = "(removed)";
 
 bool is_alphanumeric(char byte) { return std::isalnum(static_cast<unsigned char>(byte)) != 0; }
 
-// These hold ids and fixed words, which a machine called "gpu" or "host" must not spoil.
+// Only these keys hold free text. The others hold ids and enum values, which must stay intact even
+// if the machine is called "gpu" or "host".
 bool is_free_text(std::string_view key) {
   constexpr std::array kKeys = {
       "cause",           "failed_calls", "libraries", "evidence", "fix",
@@ -43,7 +44,7 @@ void remove_uuids(std::string& text) {
     if (std::equal(kForm.begin(), kForm.end(), &text[at], fits))
       text.replace(at, kForm.size(), kRemoved);
   }
-  // AMD's form, and NVIDIA's cut short.
+  // AMD's UUID format, and NVIDIA's when it is abbreviated.
   for (const std::string_view lead : {"GPU-", "MIG-"}) {
     for (std::size_t at = 0; (at = text.find(lead, at)) != std::string::npos;) {
       at += lead.size();
@@ -54,16 +55,17 @@ void remove_uuids(std::string& text) {
   }
 }
 
-// A saved run does not say whose it is, but a path or doctor's advice may.
+// A saved run does not record the user name, but a path or doctor's advice may reveal it.
 void collect_users(const std::string& text, std::vector<std::string>& names) {
   constexpr std::string_view kHome = "/home/";
   for (std::size_t at = 0; (at = text.find(kHome, at)) != std::string::npos;) {
     at += kHome.size();
     const std::string path = text.substr(at, text.find_first_of(":,;'\") \n", at) - at);
     names.push_back(path.substr(0, path.find('/')));
-    names.push_back(std::string(kHome) + path);  // whole, since homes may lie deeper
+    // The full path, since a home directory may be nested deeper.
+    names.push_back(std::string(kHome) + path);
   }
-  // Windows' names may hold spaces, and its paths either slash.
+  // On Windows, user names may contain spaces, and paths may use either slash.
   for (const std::string_view users : {":\\users\\", ":/users/"}) {
     for (std::size_t at = 0; (at = lower_case(text).find(users, at)) != std::string::npos;) {
       at += users.size();
@@ -107,7 +109,7 @@ void anonymise(Report& report, std::vector<std::string> names) {
   std::erase_if(names, [](const std::string& name) {
     return name.size() < 2 || name == "root" || name == kRemoved;
   });
-  // A home folder before the name that ends it.
+  // Longest first, so that a home directory is removed before the user name that it contains.
   std::ranges::sort(names,
                     [](const auto& one, const auto& other) { return one.size() > other.size(); });
   each_string(json, [&](std::string_view key, std::string& text) {

@@ -11,7 +11,7 @@
 namespace gpucheck::saved {
 
 std::string no_document_at(std::string_view text) {
-  return fmt::format("it has '{}' where a JSON document should start; save runs with --json",
+  return fmt::format("expected a JSON document, but found '{}'; save runs with --json",
                      shortened(printable(text.substr(0, 60)), 30));
 }
 
@@ -39,7 +39,7 @@ void DocumentScanner::scan(std::string_view text,
   if (depth_ > 0) document_ += text.substr(start);
   if (document_.size() > kMaxDocumentBytes)
     throw UsageError(
-        fmt::format("it holds a document of more than {} MiB", kMaxDocumentBytes >> 20));
+        fmt::format("it contains a JSON document larger than {} MiB", kMaxDocumentBytes >> 20));
 }
 
 bool DocumentScanner::starts_document(std::string_view text) {
@@ -67,10 +67,10 @@ void DocumentScanner::count(char byte) {
   is_in_string_ = byte == '"';
   if (byte == '}' || byte == ']') --depth_;
   if (opens && ++depth_ > kMaxDepth)
-    throw UsageError(fmt::format("it is nested more than {} deep", kMaxDepth));
+    throw UsageError(fmt::format("its JSON is nested more than {} levels deep", kMaxDepth));
   parsed_bytes_ += opens || is_in_string_ ? 64 : byte == ',' ? 32 : 0;
   if (parsed_bytes_ > kMaxParsedBytes)
-    throw UsageError("it holds a document with far more values than any run has");
+    throw UsageError("it contains a JSON document with too many values to be a saved run");
 }
 
 }  // namespace gpucheck::saved

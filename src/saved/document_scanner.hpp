@@ -6,8 +6,8 @@
 
 namespace gpucheck::saved {
 
-/// Cuts one writer's JSON into documents without parsing it. The elements of an outermost array
-/// are documents too, so that one of any length is never held whole. Throws UsageError.
+/// Splits one writer's JSON into documents without parsing it. Each element of a top-level array
+/// counts as a document, so a long array is never held in memory at once. Throws UsageError.
 class DocumentScanner {
  public:
   void scan(std::string_view text, const std::function<void(std::string_view)>& take);
@@ -30,7 +30,7 @@ class DocumentScanner {
   bool is_escaped_ = false;
 };
 
-/// The refusal of text that is no JSON.
+/// The error message for text that is not JSON.
 std::string no_document_at(std::string_view text);
 
 }  // namespace gpucheck::saved

@@ -36,7 +36,8 @@ std::string tagged_lines(std::string_view json, unsigned task) {
   return tagged;
 }
 
-// Sorts lines by who wrote them. A writer is known only while a document of its is open.
+// Groups lines by the process that wrote them. A writer is tracked only while it has an unfinished
+// document.
 class DocumentSplitter::Writers {
  public:
   explicit Writers(std::function<void(std::string_view)> take)
@@ -52,7 +53,8 @@ class DocumentSplitter::Writers {
           take(document);
         }) {}
 
-  // Line ends are dropped: JSON needs none, and srun adds them to long lines, even within a string.
+  // Line endings are dropped: JSON does not need them, and srun inserts them into long lines, even
+  // inside a string.
   void take_line(std::string_view line, bool is_whole) {
     while (is_whole && line.ends_with('\r')) line.remove_suffix(1);
     has_begun_run_ = has_begun_run_ || contains(line, R"("name":"gpucheck")") ||
@@ -73,7 +75,7 @@ class DocumentSplitter::Writers {
     scanner.scan(line, take_);
     held_bytes_ += scanner.held_bytes();
     if (held_bytes_ > kMaxHeldBytes || open_.size() > kMaxWriters || writers.size() > kMaxWriters)
-      throw UsageError("too many of its documents are begun and not ended");
+      throw UsageError("it contains too many unfinished JSON documents");
     if (!scanner.is_open()) writers.erase(current_->name);
     if (writers.empty()) open_.erase(current_->shape);
   }
@@ -85,12 +87,12 @@ class DocumentSplitter::Writers {
       for (const auto& [writer, scanner] : writers) {
         const std::string name = printable(trimmed(writer));
         if (name.empty() || scanner.held_bytes() != 1)
-          throw UsageError("it is cut short: it ends inside a document" +
+          throw UsageError("it is truncated: it ends inside a JSON document" +
                            (name.empty() ? "" : " of '" + shortened(name, 60) + "'"));
-        skip(name + '{');  // as in a shell's trace, and no document
+        skip(name + '{');  // a lone brace, as in a shell trace, is not a document
       }
     }
-    if (!has_document_ && !foreign_.empty()) parse_run(foreign_);  // says what is wrong with it
+    if (!has_document_ && !foreign_.empty()) parse_run(foreign_);  // throws the specific error
     if (!has_document_ && skipped_.count > 0) throw UsageError(no_document_at(skipped_.first[0]));
     skipped_.missing_nodes = roll_call_.missing_nodes();
     return skipped_;
@@ -104,12 +106,12 @@ class DocumentSplitter::Writers {
     std::string shape, name;
   };
 
-  // Takes the prefix off the line. Nothing for a line that is no part of a document.
+  // Removes the prefix from the line. Returns nothing if the line is not part of a document.
   std::optional<Writer> writer_for(std::string_view& line) {
     const std::string tag(line.size() < kLongestHeldLine - 1 ? tag_of(line) : "");
     const std::string_view head = line.substr(0, kLongestHeldLine / 2);
     std::optional<std::pair<Writer, std::size_t>> by_shape_alone;
-    // The longer of two shapes that start alike comes first, and that of no prefix last.
+    // Reverse order tries the longer of two similar shapes first, and the empty prefix last.
     // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot compile libstdc++'s views
     for (auto entry = open_.rbegin(); entry != open_.rend(); ++entry) {
       const auto& [shape, writers] = *entry;
@@ -121,7 +123,8 @@ class DocumentSplitter::Writers {
         line.remove_prefix(*length);
         return Writer{shape, writer->first};
       }
-      // A number that changes and is no time, such as a line's. With one writer it does not matter.
+      // The prefix may hold a changing number that is not a timestamp, such as a line number. With
+      // a single writer, matching the shape is enough.
       if (!shape.empty() && tag.empty() && writers.size() == 1 && could_be_json(rest) &&
           document_start(rest) != 0U)
         by_shape_alone = {{shape, writers.begin()->first}, *length};
@@ -155,7 +158,7 @@ class DocumentSplitter::Writers {
   std::size_t held_bytes_ = 0;
   bool has_begun_run_ = false;
   std::string prefix_;   // of the current line
-  std::string foreign_;  // the first document that is no run
+  std::string foreign_;  // the first document that is not a saved run
   RollCall roll_call_;
   SkippedLines skipped_;
 };

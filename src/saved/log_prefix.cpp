@@ -20,7 +20,7 @@ std::string_view after_any(std::string_view text, std::string_view letters) {
   return text.substr(std::min(text.find_first_not_of(letters), text.size()));
 }
 
-// A time of day, a date, or seconds since some start. An IP address has more points.
+// Matches a time of day, a date, or a count of seconds. An IP address has more dots.
 bool is_time_stamp(std::string_view word) {
   constexpr std::size_t kEpochDigits = 10;
   const std::string shape = shape_of(word);
@@ -34,7 +34,7 @@ bool is_time_stamp(std::string_view word) {
 std::optional<std::size_t> document_start(std::string_view line) {
   constexpr std::size_t kLongestPrefix = 1024;
   for (std::size_t at = 0; at < std::min(line.size(), kLongestPrefix); ++at) {
-    if (line.substr(at).starts_with("\":")) break;  // a member of a document whose start is lost
+    if (line.substr(at).starts_with("\":")) break;  // a key, in a document whose start is missing
     if (line[at] != '{' && line[at] != '[') continue;
     const std::string_view next = after_any(line.substr(at + 1, kLongestPrefix), kBlanks);
     const bool is_first = after_any(line.substr(0, at), kBlanks).empty();
@@ -76,7 +76,7 @@ std::optional<std::size_t> prefix_length(std::string_view line, std::string_view
                                      : shape[i] == ' ' ? kBlanks
                                                        : shape.substr(i, 1);
     if (rest.empty() || !is_one_of(rest[0], letters)) return std::nullopt;
-    // Blanks after the last one may belong to a string.
+    // The prefix ends after one blank. Further blanks may belong to a string.
     const bool is_run = shape[i] == '0' || (shape[i] == ' ' && i + 1 < shape.size());
     rest = is_run ? after_any(rest, letters) : rest.substr(1);
   }
@@ -85,7 +85,7 @@ std::optional<std::size_t> prefix_length(std::string_view line, std::string_view
 
 std::string writer_of(std::string_view prefix) {
   std::string writer;
-  bool is_in_name = false;  // as are the digits of rack1.0 and gpu-2024-0-1
+  bool is_in_name = false;  // the digits in rack1.0 and gpu-2024-0-1 are part of a name
   while (!prefix.empty()) {
     const std::size_t length = is_one_of(prefix[0], kDigits)
                                    ? prefix.size() - after_any(prefix, "0123456789:.,-+TZ").size()

@@ -5,9 +5,10 @@
 #include <string_view>
 #include <vector>
 
-// What launchers and log collectors put before each line: "3: ", "[pod/a/b] ", a time stamp.
-// No launcher is known by name. A prefix is whatever stands before a document's opening bracket,
-// and the document's other lines have one of the same shape, in which only numbers may differ.
+// Recognises the prefixes that launchers and log collectors add to each line: "3: ", "[pod/a/b] "
+// or a timestamp. No launcher is special-cased. The prefix is the text before a document's opening
+// bracket. The document's other lines have a prefix of the same shape, in which only the numbers
+// may differ.
 namespace gpucheck::saved {
 
 /// Where a JSON document starts in this line, if one does.
@@ -22,14 +23,14 @@ std::string shape_of(std::string_view prefix);
 /// The length of the line's prefix, if it has one of this shape.
 std::optional<std::size_t> prefix_length(std::string_view line, std::string_view shape);
 
-/// The prefix without its time stamps and padding, which leaves what tells writers apart.
+/// The prefix without timestamps and padding. What remains identifies the writer.
 std::string writer_of(std::string_view prefix);
 
-/// A text with each name as a, each number as 0, and no blanks. All of one launcher's prefixes have
-/// the same marks.
+/// Text reduced to a pattern: each name becomes a, each number becomes 0, and whitespace is
+/// dropped. All prefixes from one launcher have the same pattern.
 struct Outline {
   std::string marks;
-  std::vector<std::size_t> ends;  ///< of each mark, in the text
+  std::vector<std::size_t> ends;  ///< where each mark ends in the text
 };
 Outline outline_of(std::string_view text);
 

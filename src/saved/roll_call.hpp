@@ -7,7 +7,7 @@
 
 namespace gpucheck::saved {
 
-/// Finds the writers of a log that printed something, and no run: nodes on which gpucheck died.
+/// Finds the nodes that wrote to a log but produced no run, because gpucheck died on them.
 class RollCall {
  public:
   void note_document(std::string_view prefix) {
@@ -16,7 +16,7 @@ class RollCall {
     present_.insert(writer_of(prefix));
   }
 
-  /// Its prefixes count lines, say, and name nobody.
+  /// For a log whose prefixes do not identify nodes, such as line numbers.
   void call_off() { is_off_ = true; }
 
   void note_other_line(std::string_view line) {
@@ -24,7 +24,7 @@ class RollCall {
     if (lines_.size() < kMaxLines) lines_.emplace(line.substr(0, 200));
   }
 
-  /// A line of each.
+  /// One log line from each missing node.
   [[nodiscard]] std::vector<std::string> missing_nodes() const {
     std::vector<std::string> found;
     std::set<std::string> known = present_;
@@ -41,7 +41,7 @@ class RollCall {
   }
 
  private:
-  // Its own messages look like those of a node of that name.
+  // Slurm's own messages look like output from a node named "srun".
   static bool is_slurms(std::string_view line) {
     return line.starts_with("srun:") || line.starts_with("slurmstepd");
   }

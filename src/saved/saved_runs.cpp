@@ -13,7 +13,7 @@
 namespace gpucheck::saved {
 namespace {
 
-// Without the library's code, and without a place, which would count no line ends.
+// Drops the library's error id, and its position, which is wrong because line endings were removed.
 std::string parse_error_text(const Json::exception& error) {
   std::string_view text = error.what();
   text.remove_prefix(text.find("] ") + 2);
@@ -56,7 +56,7 @@ void check_payload(const Report& report) {
                         [&](const ReportPayload& whole) {
                           for (const Trace& trace : whole.traces)
                             require(is_listed(report, trace.device),
-                                    "a trace is for a device that it does not list");
+                                    "a trace refers to an unlisted device");
                           check_chains(whole.doctor.chains);
                           check_occupancy(whole.occupancy);
                         },
@@ -68,11 +68,11 @@ void check_payload(const Report& report) {
              report.payload);
 }
 
-// What those who read a report take for granted.
+// Checks the invariants that the renderers and comparisons rely on.
 void check_consistency(const Report& report) {
   const auto is_time = [](double seconds) { return seconds > 1e-12 && seconds < 1e9; };
   for (const Result& result : report.results) {
-    require(is_listed(report, result.device), "a result is for a device that it does not list");
+    require(is_listed(report, result.device), "a result refers to an unlisted device");
     require(!result.break_even || !result.points.empty(), "a break-even has no measurements");
     // Each throws if its part is damaged.
     workloads::workload_named(result.workload).job_info(result);

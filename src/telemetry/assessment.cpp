@@ -11,16 +11,16 @@ namespace {
 std::optional<Finding> throttling(const GpuReadings& gpu) {
   if (!gpu.throttle_reasons || gpu.throttle_reasons->empty()) return std::nullopt;
   const auto& reasons = *gpu.throttle_reasons;
-  // The driver names a limit as soon as it is touched, which need not cost any clock.
+  // The driver reports a limit as soon as it is reached, even if the clock has not dropped.
   const bool is_at_full_clock =
       gpu.max_core_clock_hz.value && gpu.core_clock_hz.value >= gpu.max_core_clock_hz.value;
-  Finding finding{
-      Code::gpu_throttled,
-      gpu.is_only_at_default_power_limit() ? Severity::note : Severity::warning,
-      Certainty::proven,
-      gpu.name + (is_at_full_clock ? " touched a limit under load, but kept its full clock."
-                                   : " lowered its clock under load."),
-      {fmt::format("the driver's reasons: {}", fmt::join(reasons, ", "))}};
+  Finding finding{Code::gpu_throttled,
+                  gpu.is_only_at_default_power_limit() ? Severity::note : Severity::warning,
+                  Certainty::proven,
+                  gpu.name + (is_at_full_clock
+                                  ? " reached a throttle limit under load, but kept its full clock."
+                                  : " lowered its clock under load."),
+                  {fmt::format("throttle reasons: {}", fmt::join(reasons, ", "))}};
   if (gpu.core_clock_hz.value && gpu.max_core_clock_hz.value) {
     finding.evidence.push_back(fmt::format("{:.0f} of {:.0f} MHz", *gpu.core_clock_hz.value / 1e6,
                                            *gpu.max_core_clock_hz.value / 1e6));
@@ -33,11 +33,10 @@ std::optional<Finding> throttling(const GpuReadings& gpu) {
   if (std::ranges::count(reasons, "thermal") > 0) {
     finding.fix = kCoolingAdvice;
   } else if (reasons == std::vector<std::string>{"power_cap"}) {
-    finding.fix =
-        gpu.has_lowered_power_limit()
-            ? "Ask whoever runs the machine why the limit was lowered."
-            : "Many cards reach their power limit at full load. It matters only if the limit was "
-              "lowered.";
+    finding.fix = gpu.has_lowered_power_limit()
+                      ? "Ask the administrator why the limit was lowered."
+                      : "Reaching the power limit at full load is normal. It matters only if the "
+                        "limit was lowered.";
   } else {
     finding.fix = kPowerAdvice;
   }
@@ -55,22 +54,23 @@ std::optional<Finding> degraded_link(const GpuReadings& gpu) {
   // Many healthy servers give a card half its lanes, and each generation doubles a lane's rate.
   const double share = *lanes / *best_lanes * std::exp2(*generation - *best_generation);
   if (!gpu.is_slot_visible && share > 0.25) return std::nullopt;
-  return Finding{
-      Code::link_degraded,
-      Severity::warning,
-      Certainty::suspected,
-      gpu.name + " has a slower PCIe link than it could.",
-      {fmt::format("generation {:.0f} x{:.0f} under load, of {:.0f} x{:.0f}", *generation, *lanes,
-                   *best_generation, *best_lanes)},
-      gpu.is_slot_visible
-          ? "This slows transfers only. Check whether the slot shares its lanes, any riser, and "
-            "the firmware's PCIe settings. If they allow more, switch off and reseat the card."
-          : "This slows transfers only. The slot cannot be seen from here and may offer no more; "
-            "whoever runs the machine can tell."};
+  return Finding{Code::link_degraded,
+                 Severity::warning,
+                 Certainty::suspected,
+                 gpu.name + " has a PCIe link that runs below its maximum.",
+                 {fmt::format("PCIe Gen{:.0f} x{:.0f} under load; the maximum is Gen{:.0f} x{:.0f}",
+                              *generation, *lanes, *best_generation, *best_lanes)},
+                 gpu.is_slot_visible
+                     ? "This slows transfers only. Check for a slot that shares its lanes, a "
+                       "riser, or a limit in the firmware's PCIe settings. If there is none, power "
+                       "off and reseat the card."
+                     : "This slows transfers only. The slot is not visible from here, and may not "
+                       "support a faster link. Ask the administrator."};
 }
 
-// A container sees no process of its neighbours. Load alone is no sign of one, since that sensor
-// lags behind a program that has just ended, and a driver reserves some memory for itself.
+// A container cannot see other containers' processes. Both utilization and memory use must be high:
+// utilization lags behind a program that has just ended, and the driver reserves some memory for
+// itself.
 std::optional<Finding> unseen_user(const GpuReadings& gpu) {
   constexpr double kMinPercent = 50;
   constexpr double kMinBytes = 2.0 * (1 << 30);
@@ -84,10 +84,11 @@ std::optional<Finding> unseen_user(const GpuReadings& gpu) {
       fmt::format("Something else is using {}, so its speed here may be too low.", gpu.name),
       {fmt::format("before the test it was {:.0f}% busy, with {:.0f} MiB in use",
                    *gpu.load_percent.value, *gpu.memory_used_bytes.value / (1 << 20)),
-       "no process on it can be seen from here"}};
+       "none of its processes is visible from here"}};
 }
 
-// A desktop always holds the card, so one that draws next to nothing does not count.
+// A desktop always has the card open, so graphics processes with negligible utilization are
+// ignored.
 std::optional<Finding> other_users(const GpuReadings& gpu) {
   constexpr double kNoticeablePercent = 5;
   std::vector<std::string> others;

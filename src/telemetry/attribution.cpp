@@ -53,7 +53,7 @@ void Attribution::add_processes(Account& account, const GpuReadings& gpu, Second
   for (const ProcessUse& use : *gpu.processes) {
     if (earlier_pids_.contains(use.pid) || !is_in_tree_(use)) {
       if (!use.name && !earlier_pids_.contains(use.pid))
-        doubt_ = "the driver names processes by ids from outside this container";
+        doubt_ = "the driver reports process ids from outside this container";
       is_alone = is_alone && !use.is_compute && !(use.load_percent > 0.0);
       continue;
     }
@@ -80,9 +80,9 @@ void Attribution::add_processes(Account& account, const GpuReadings& gpu, Second
     doubt_ = gpu.name + " got busy, but its driver lists no process; containers can hide them";
   }
   if (!is_present) return;
-  // For a compute context, the card's own sensors are prompter or all there is, and they are the
-  // tree's if nobody else is at work. fdinfo is exact, but hides other users: only the card shows
-  // them.
+  // For a compute context, the card-wide sensors are faster or the only ones available, and they
+  // belong to the tree if no other process is working. fdinfo is exact, but omits other users'
+  // processes, which show only in the card-wide sensors.
   constexpr double kUnexplainedPercent = 25;
   const bool takes_card = is_alone && own.is_compute;
   if (!own.is_compute && own.load_percent &&
@@ -153,11 +153,10 @@ void Attribution::conclude(CommandUse& use, double min_percent) const {
   } else if (doubt) {
     use.reason = doubt;
   } else if (has_held_context() && !use.kernel_launches) {
-    use.reason =
-        "it held a context, and the sensors saw no work, which they can miss if it is brief";
+    use.reason = "it created a context, but the sensors saw no work (they can miss brief work)";
   } else {
     use.used_gpu = false;
-    if (has_held_context()) use.reason = "it held a context, and launched no kernel";
+    if (has_held_context()) use.reason = "it created a context, but launched no kernel";
   }
 }
 

@@ -12,14 +12,13 @@ namespace gpucheck::telemetry {
 
 using Path = std::filesystem::path;
 
-/// The first that is known, or else the first.
+/// The first reading that has a value, or `first` if neither has.
 Reading either(const Reading& first, const Reading& second);
 
-/// For a GPU whose link is a placeholder.
+/// Marks the PCIe link as unknown, for a GPU that reports placeholder values.
 void forget_pcie_link(const std::string& why, GpuReadings& gpu);
 
-inline constexpr const char* kIntegrated =
-    "it is part of the processor, and has no link of its own";
+inline constexpr const char* kIntegrated = "it is an integrated GPU, and has no PCIe link";
 
 /// The system's name for it, or else "AMD GPU 1002:744c".
 std::string name_from_ids(const os::PciGpu& card);

@@ -1,4 +1,4 @@
-// From the readings before and after a load to a card's signals and findings.
+// Turns the readings before and after a load into a card's health signals and findings.
 
 #include "gpucheck/telemetry/health.hpp"
 
@@ -14,7 +14,7 @@ bool is_fault(Code code) {
   return code == Code::gpu_needs_reset || code == Code::gpu_needs_replacing;
 }
 
-// The faults of one kind make one finding.
+// Faults with the same code are merged into one finding.
 void add_finding(const Meaning& meaning, const GpuReadings& gpu, std::vector<Finding>& findings) {
   const std::string subject = "The GPU at " + gpu.pci_address;
   if (!is_fault(*meaning.code)) {
@@ -34,10 +34,12 @@ void add_finding(const Meaning& meaning, const GpuReadings& gpu, std::vector<Fin
                                   .fix = meaning.action});
   }
   same->evidence.push_back("it " + meaning.detail);
-  if (meaning.action == kRestartAdvice) same->fix = meaning.action;  // which is a reset too
+  // A restart also resets the GPU.
+  if (meaning.action == kRestartAdvice) same->fix = meaning.action;
 }
 
-// `doubt` is why the reading after the load is missing. What was bad before it stands.
+// `unknown_reason` says why the reading after the load is missing. A signal that was bad before the
+// load stays bad.
 void add_signal(HealthSignal signal, const Meaning& meaning,
                 const std::optional<std::string>& doubt, const GpuReadings& gpu,
                 HealthVerdict& verdict) {
@@ -117,7 +119,7 @@ HealthVerdict evaluate_health(const HealthReadings& card, const HealthSample& be
   for (const auto& [signal, first] : card.signals) {
     const Reading second = later != nullptr && later->signals.contains(signal)
                                ? later->signals.at(signal)
-                               : Reading::unknown("it gave no answer");
+                               : Reading::unknown("it did not respond");
     if (!first.value && !second.value) {
       verdict.health.signals.push_back({.name = name_of(signal), .detail = first.reason});
       continue;

@@ -10,16 +10,16 @@ namespace gpucheck::telemetry {
 namespace {
 
 constexpr const char* kReplaceAdvice =
-    "Trust it with no more work. Ask its seller or provider for another, and show them this "
+    "Stop using this card. Ask its seller or provider for a replacement, and show them this "
     "report.";
 constexpr const char* kWatchAdvice =
     "Run it under load. If the count keeps rising, ask its seller or provider for another card:\n"
     "$ gpucheck stress --duration 10m";
 constexpr const char* kNvlinkAdvice =
-    "This concerns only work across GPUs. Tell whoever runs the machine, and show them:\n"
+    "This affects only multi-GPU work. Show the administrator the output of:\n"
     "$ nvidia-smi nvlink --status";
 constexpr const char* kFabricAdvice =
-    "Whoever runs the machine should check NVIDIA's Fabric Manager and its log.";
+    "Ask the administrator to check NVIDIA's Fabric Manager and its log.";
 
 // "has 3 remapped rows, 1 of them from this run".
 std::string has(const Observation& seen, std::string_view noun, std::string_view rest = {}) {
@@ -34,7 +34,7 @@ Meaning warning_if(bool is_bad, std::string detail, Code code, std::string actio
   return is_bad ? Meaning{std::move(detail), code, std::move(action)} : Meaning{std::move(detail)};
 }
 
-// Memory that was taken out of use does no harm. More of it is news.
+// Retired memory is harmless. Only an increase during the run is a warning.
 Meaning retired(const Observation& seen, std::string_view noun, std::string_view rest = {}) {
   return warning_if(seen.increase() > 0, has(seen, noun, rest), Code::memory_retired, kWatchAdvice);
 }
@@ -48,14 +48,15 @@ Meaning pending(const Observation& seen, const char* what) {
 Meaning recovery(const Observation& seen) {
   if (seen.value == 0) return {"needs no recovery"};
   if (seen.value == 2)
-    return {"needs the machine restarted, says its driver", Code::gpu_needs_reset, kRestartAdvice};
+    return {"needs a reboot, according to its driver", Code::gpu_needs_reset, kRestartAdvice};
   if (seen.value == 1 || seen.value == 4)
-    return {"needs a reset, says its driver", Code::gpu_needs_reset, reset_advice(seen.gpu)};
+    return {"needs a reset, according to its driver", Code::gpu_needs_reset,
+            reset_advice(seen.gpu)};
   if (seen.value == 3)
     return {"needs its traffic with other GPUs stopped", Code::nvlink_degraded,
             "Let the jobs that use several GPUs end, and run this again."};
-  return {"needs a recovery that gpucheck does not know", Code::gpu_needs_reset,
-          "See what NVIDIA's tool calls it:\n$ nvidia-smi -q"};
+  return {"needs a recovery action that gpucheck does not recognise", Code::gpu_needs_reset,
+          "Look for the recovery action in:\n$ nvidia-smi -q"};
 }
 
 Meaning replays(const Observation& seen) {
@@ -63,11 +64,10 @@ Meaning replays(const Observation& seen) {
   const double gigatransfers = generation >= 3 ? std::exp2(generation) : 2.5 * generation;
   const double a_minute =
       std::ceil(0.06 * gigatransfers * seen.gpu.pcie_max_lanes.value.value_or(16));
-  return warning_if(
-      seen.increase() > a_minute * std::max(seen.elapsed / Seconds(60), 1.0),
-      has(seen, "PCIe replay"), Code::pcie_replays,
-      "Packets are damaged on the link and sent again, which slows transfers. Whoever "
-      "runs the machine should check the slot and any riser.");
+  return warning_if(seen.increase() > a_minute * std::max(seen.elapsed / Seconds(60), 1.0),
+                    has(seen, "PCIe replay"), Code::pcie_replays,
+                    "Packets are corrupted on the PCIe link and retransmitted, which slows "
+                    "transfers. Ask the administrator to check the slot and any riser.");
 }
 
 // Links are inactive without a bridge, and some models have some switched off.
@@ -81,7 +81,7 @@ Meaning active_links(const Observation& seen) {
     return {.detail = "has no active NVLink, which is normal without a bridge or under MIG",
             .is_conclusive = false};
   if (seen.value >= seen.most_of_twins) return {detail};
-  return {fmt::format("{}, and an identical one {:.0f}", detail, seen.most_of_twins),
+  return {fmt::format("{}, but an identical GPU has {:.0f}", detail, seen.most_of_twins),
           Code::nvlink_degraded, kNvlinkAdvice};
 }
 
@@ -89,27 +89,29 @@ Meaning slowdown(const Observation& seen) {
   const auto now = static_cast<unsigned>(seen.value);
   const auto before = static_cast<unsigned>(seen.before.value_or(0));
   if (((now | before) & 0x40) != 0 || seen.was_throttled_for("thermal"))
-    return {"was slowed down for heat", Code::hardware_slowdown, kCoolingAdvice};
+    return {"reported a thermal slowdown", Code::hardware_slowdown, kCoolingAdvice};
   if (((now | before) & 0x80) != 0 || seen.was_throttled_for("power_brake"))
-    return {"was slowed down by the power brake", Code::hardware_slowdown, kPowerAdvice};
-  // By itself, the general bit also shows for a moment when the clock changes.
+    return {"reported a power brake slowdown", Code::hardware_slowdown, kPowerAdvice};
+  // The generic slowdown bit is also set briefly during clock changes, so it must show in both
+  // readings.
   if (now != 0 && before != 0)
-    return {"is slowed down by its hardware", Code::hardware_slowdown,
+    return {"reports a hardware slowdown", Code::hardware_slowdown,
             "Check its cooling and its power."};
-  return {"is not slowed down by its hardware"};
+  return {"reports no hardware slowdown"};
 }
 
 Meaning fabric_health(const Observation& seen) {
-  // Fields of two bits, in which 1 is true, and then one of four, in which 1 is no mistake.
+  // NVML's health mask. Bits 0-1 (degraded bandwidth) and 4-5 (unhealthy route) are 1 for true.
+  // Bits 8-11 give the configuration error: 0 is unsupported, 1 is none, and higher values are
+  // errors.
   const auto mask = static_cast<unsigned>(seen.value);
   if ((mask & 3) == 1)
-    return {"has less bandwidth in its fabric than it should", Code::fabric_degraded,
-            kFabricAdvice};
+    return {"has degraded NVLink fabric bandwidth", Code::fabric_degraded, kFabricAdvice};
   if ((mask >> 4 & 3) == 1)
     return {"has an unhealthy route in its fabric", Code::fabric_degraded, kFabricAdvice};
   if ((mask >> 8 & 15) >= 2)
-    return {"is in a fabric that is set up wrongly", Code::fabric_degraded, kFabricAdvice};
-  return {"is told of no trouble in its fabric"};
+    return {"is in a misconfigured fabric", Code::fabric_degraded, kFabricAdvice};
+  return {"reports a healthy fabric"};
 }
 
 }  // namespace
@@ -190,8 +192,8 @@ Meaning meaning_of(Signal signal, const Observation& seen) {
       return slowdown(seen);
     case Signal::thermal_throttling:
       if (!is_set && !(seen.before > 0.0) && !seen.was_throttled_for("thermal"))
-        return {"is not throttled for heat"};
-      return {"was throttled for heat", Code::hardware_slowdown, kCoolingAdvice};
+        return {"is not thermally throttled"};
+      return {"was thermally throttled", Code::hardware_slowdown, kCoolingAdvice};
     case Signal::fabric_state:
       if (seen.value == 3) return {"has finished joining its NVLink fabric"};
       return {seen.value == 2 ? "is still joining its NVLink fabric"
@@ -199,7 +201,7 @@ Meaning meaning_of(Signal signal, const Observation& seen) {
               Code::fabric_degraded, kFabricAdvice};
     case Signal::fabric_error:
       if (!is_set) return {"joined its fabric without an error"};
-      return {fmt::format("failed to join its fabric, with NVML's error {:.0f}", seen.value),
+      return {fmt::format("failed to join its fabric, with NVML error {:.0f}", seen.value),
               Code::fabric_degraded, kFabricAdvice};
     case Signal::fabric_health:
       break;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What each reading of health means, and what to do about it.
+// What each health reading means, and what to do about it.
 
 #include <algorithm>
 #include <optional>
@@ -12,20 +12,20 @@
 namespace gpucheck::telemetry {
 
 struct Meaning {
-  std::string detail;        ///< goes on from "the GPU"
+  std::string detail;        ///< the rest of a sentence that starts with "the GPU"
   std::optional<Code> code;  ///< nothing if all is well
   std::string action;
-  bool is_conclusive = true;  ///< if not, it may be well or not
+  bool is_conclusive = true;  ///< false if the reading shows neither health nor a fault
 };
 
-/// A signal's value, and what it has to be seen against.
+/// A signal's value, and the context needed to interpret it.
 struct Observation {
   double value = 0;
   std::optional<double> before;  ///< nothing if there is only one reading
   Seconds elapsed{};
   const GpuReadings& gpu;
-  double most_of_twins = 0;      ///< among the machine's cards of its model
-  bool is_on_baseboard = false;  ///< whose NVLinks need no bridge
+  double most_of_twins = 0;      ///< the highest value among the machine's identical GPUs
+  bool is_on_baseboard = false;  ///< its NVLinks need no bridge
 
   [[nodiscard]] double increase() const { return value - before.value_or(value); }
   [[nodiscard]] bool was_throttled_for(const char* reason) const {
@@ -37,7 +37,7 @@ const char* name_of(Signal signal);
 
 Meaning meaning_of(Signal signal, const Observation& seen);
 
-/// Of one card's Xids, of which those from `first_new` on came during the run.
+/// Interprets one card's Xids. Those from index `first_new` on were logged during the run.
 Meaning meaning_of_xids(const std::vector<Xid>& xids, std::size_t first_new,
                         const GpuReadings& gpu);
 

@@ -1,5 +1,5 @@
-// A sensor worker is told its source once, and then answers every request with readings:
-// of health for kHealthRequest, and otherwise of the sensors.
+// A sensor worker first receives its source. It then answers kHealthRequest with health readings,
+// and every other request with sensor readings.
 
 #include "gpucheck/telemetry/monitor.hpp"
 
@@ -67,7 +67,7 @@ struct Monitor::SourceWorker {
   std::optional<worker::Worker> worker;  // none once it has died
   std::vector<GpuReadings> gpus;
   std::optional<std::string> problem;
-  bool is_stuck = false;  // it still owes the answer to an earlier request
+  bool is_stuck = false;  // an earlier request is still unanswered
   bool has_answered = false;
 
   void ask(const Json& request) {
@@ -112,7 +112,8 @@ Monitor::Monitor(worker::Supervisor& supervisor, const std::filesystem::path& sy
   const auto cards = os::pci_gpus(sysroot);
   for (std::size_t source = 0; source < source_kinds().size(); ++source) {
     const SourceKind& kind = source_kinds()[source];
-    // A library describes this machine, so under another root it is asked only about cards there.
+    // A vendor library describes the real machine. Under --sysroot it is used only if that root
+    // lists one of its cards.
     if (std::ranges::none_of(cards, kind.covers) && !(kind.is_always_tried && sysroot == "/"))
       continue;
     SourceWorker& source_worker = *sources_.emplace_back(std::make_unique<SourceWorker>());
@@ -153,7 +154,7 @@ std::vector<HealthReadings> Monitor::await_health(Seconds timeout) {
   std::vector<HealthReadings> all;
   for (const auto& source_worker : sources_) {
     std::vector<HealthReadings> cards;
-    source_worker->is_stuck = false;  // the answer that it owes will do
+    source_worker->is_stuck = false;  // accept a late reply to the earlier request
     source_worker->listen(cards, timeout);
     all.insert(all.end(), cards.begin(), cards.end());
   }
@@ -203,7 +204,7 @@ Recorder::Recorder(const worker::Supervisor& supervisor, std::filesystem::path s
             }
           } while (!ending_.try_acquire_for(std::chrono::milliseconds(250)));
         } catch (const std::exception&) {
-          return;  // a signal, the deadline or a lack of processes, which the main thread meets too
+          return;  // an interrupt, the deadline or a process limit; the main thread reports it
         }
       }) {}
 

@@ -1,4 +1,4 @@
-// Which of NVIDIA's cards there are to read: those that are neither asleep, lost nor withheld.
+// Finds the NVIDIA cards that can be read: those that are not asleep, lost or withheld.
 #include "nvml.hpp"
 
 #include <algorithm>
@@ -90,12 +90,14 @@ class NvmlSource final : public Source {
       if (code == nvml::kSuccess) add(handle);
       if (means_lost(code)) ++lost;
     }
-    // NVML does not say where a lost card is, but it gives the same error for its address.
+    // NVML does not report a lost card's address, but a lookup by that address fails with the same
+    // error.
     for (const os::PciGpu& gpu : on_bus_) {
       if (lost > 0 && card_at(gpu.address) == nullptr && attach(gpu) == GpuState::lost) --lost;
     }
     for (; lost > 0; --lost) cards_.push_back({nullptr, {.name = "NVIDIA GPU"}});
-    // NVML may have forgotten a card. It is ours if we have more device nodes than NVML has cards.
+    // NVML may omit a lost card. Count it only if this process may open more device nodes than NVML
+    // lists cards.
     const auto nodes = granted_nvidia_nodes(sysroot_);
     for (const os::PciGpu& gpu : on_bus_) {
       if (std::ssize(cards_) < nodes && card_at(gpu.address) == nullptr &&
@@ -133,7 +135,8 @@ class NvmlSource final : public Source {
     GpuReadings gpu = card.cached;
     nvml::read_sensors(card.handle, gpu);
     if (gpu.state == GpuState::lost) return gpu;
-    // After the sensors, so that a reading which stops a test counts the errors up to then.
+    // Read after the sensors, so that a sample that stops a test includes all errors up to that
+    // point.
     if (renews_totals) {
       nvml::read_totals(card.handle, gpu);
       card.cached.energy_joules = gpu.energy_joules;

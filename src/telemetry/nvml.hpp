@@ -19,7 +19,7 @@ inline const os::SharedLibrary& library() {
   return nvml;
 }
 
-/// Any function may be missing from an old driver, and costs only its own reading.
+/// Any function may be missing from an old driver. Only that reading is then unknown.
 template <class... Arguments>
 int call(const char* name, Arguments... arguments) {
   auto* const function = library().function<int(Arguments...)>(name);
@@ -29,10 +29,10 @@ int call(const char* name, Arguments... arguments) {
 /// "GPU is lost (15)".
 std::string error_text(int code);
 
-/// What does not change. Nothing for a card that cannot say where it is.
+/// The card's static properties. Nothing if it has neither a PCI address nor a UUID.
 std::optional<GpuReadings> identify(Handle card, const Path& sysroot);
 
-/// Adds to what identify() gave, or finds the card lost.
+/// Adds the current readings to the result of identify(), or marks the card as lost.
 void read_sensors(Handle card, GpuReadings& gpu);
 
 /// Energy and ECC errors, which cost as much processor time as all the other readings together.
@@ -41,7 +41,7 @@ void read_totals(Handle card, GpuReadings& gpu);
 /// For a card as identify() gave it. Its handle is null if it is lost.
 HealthReadings read_health(Handle card, const GpuReadings& gpu);
 
-/// Gives NVML's code.
+/// Reads the clock event (throttle) reasons. Returns NVML's status code.
 int clock_events_of(Handle card, std::uint64_t& bits);
 
 Reading power_of(Handle card, bool is_sampled_quickly);
@@ -56,7 +56,8 @@ class OccupancyCounter {
   bool has_sample_ = false;
 };
 
-/// The card's processes, with their newest loads within `window`. Nothing if NVML does not tell.
+/// The card's processes, with their newest loads within `window`. Nothing if NVML does not list
+/// them.
 std::optional<std::vector<ProcessUse>> processes_of(Handle card, const Path& sysroot,
                                                     Seconds window, bool is_busy);
 

@@ -58,7 +58,7 @@ struct FieldValue {
   unsigned id, scope;
   std::int64_t timestamp, latency;
   int type, code;
-  unsigned value, high_word;  ///< the second counts only for the types of 64 bits
+  unsigned value, high_word;  ///< `high_word` is valid only for 64-bit types
 };
 
 struct FabricInfo {

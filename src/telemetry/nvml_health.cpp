@@ -20,7 +20,7 @@ class HealthReader {
     constexpr unsigned kRecoveryAction = 230;
     const auto [action_code, action] = field(kRecoveryAction, 0);
     set(Signal::recovery_action, action_code, action);
-    // A driver without that field says so by refusing the others.
+    // A driver without that field signals a required reset by failing other queries.
     if (needs_reset_ && action == 0) readings_.signals[Signal::recovery_action] = Reading::of(1);
     return std::move(readings_);
   }
@@ -84,7 +84,7 @@ class HealthReader {
 
     Answer retired;
     for (const int cause : {0, 1}) {
-      unsigned count = 0;  // too small a list, so it gives only the length
+      unsigned count = 0;  // with a count of 0, NVML returns only the length
       std::uint64_t unused = 0;
       const int listed = ask("nvmlDeviceGetRetiredPages", cause, &count, &unused);
       add(retired, {listed == kBufferTooSmall ? kSuccess : listed, count});
@@ -93,7 +93,7 @@ class HealthReader {
     set(Signal::retirement_pending, number("nvmlDeviceGetRetiredPagesPendingStatus"));
   }
 
-  // By the field, or else by the counters of older cards.
+  // Reads the field value, or the error counters on older cards.
   [[nodiscard]] Answer link_errors(unsigned link, unsigned id,
                                    std::initializer_list<int> counters) const {
     const Answer by_field = field(id, link);
@@ -115,7 +115,7 @@ class HealthReader {
     Answer crc_errors;
     for (unsigned link = 0; link < kMaxLinks; ++link) {
       const Answer state = number("nvmlDeviceGetNvLinkState", link);
-      if (state.code == kNotSupported || state.code == kInvalidArgument) continue;  // it has fewer
+      if (state.code == kNotSupported || state.code == kInvalidArgument) continue;  // no such link
       active = {state.code, active.value + (state.value == 1 ? 1 : 0)};
       if (state.code != kSuccess) break;
       if (state.value != 1) continue;

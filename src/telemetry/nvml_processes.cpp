@@ -5,7 +5,8 @@
 namespace gpucheck::telemetry::nvml {
 namespace {
 
-// Asks again if the list outgrows the room. Twice the room, since some drivers widened the records.
+// Retries if the list outgrows the buffer. The buffer is twice the declared size, because some
+// drivers write wider records.
 template <class Record, class Fetch>
 std::optional<std::vector<Record>> fetch_list(const Fetch& fetch) {
   unsigned room = 128;

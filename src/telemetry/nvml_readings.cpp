@@ -62,7 +62,7 @@ void read_memory(Handle card, GpuReadings& gpu) {
 std::optional<std::vector<std::string>> throttle_reasons_of(Handle card) {
   std::uint64_t bits = 0;
   if (clock_events_of(card, bits) != kSuccess) return std::nullopt;
-  // Being idle, or at a clock that someone chose, is no throttling.
+  // Idle clocks and user-set clocks do not count as throttling.
   std::vector<std::string> reasons;
   if ((bits & 0x04) != 0) reasons.emplace_back("power_cap");
   if ((bits & 0x60) != 0) reasons.emplace_back("thermal");

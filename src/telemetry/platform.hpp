@@ -16,7 +16,8 @@ struct SourceKind {
   bool is_always_tried = false;  // its cards may be missing from the PCI bus
 };
 
-/// Where two describe one card, the later fills the gaps of the earlier, and lists the processes.
+/// If two sources describe one card, the later one fills in missing readings and supplies the
+/// process list.
 std::span<const SourceKind> source_kinds();
 
 /// Lowers the link's maximum to that of the port that the card is plugged into.

@@ -12,7 +12,7 @@
 namespace gpucheck::telemetry {
 namespace {
 
-// The weightiest last.
+// In order of increasing severity.
 enum class XidKind { application, harmless, wear, unknown, inspect, reset, restart };
 
 struct XidRow {
@@ -84,15 +84,16 @@ XidLog read_xids(const std::filesystem::path& sysroot) {
     is_of_driver = is_of_driver || contains(record.text, "NVRM:");
     if (const auto xid = xid_in(record)) log.xids.push_back(*xid);
   }
-  // The driver says when it is loaded. A sandbox may show a log of its own.
+  // The driver logs a message when it loads. A complete log without one is not the host's: a
+  // sandbox may show its own.
   if (log.is_whole && !is_of_driver)
-    log.problem = "the driver does not write to the log that is seen here";
+    log.problem = "the kernel log visible here has no messages from the driver";
   return log;
 }
 
 Meaning meaning_of_xids(const std::vector<Xid>& xids, std::size_t first_new,
                         const GpuReadings& gpu) {
-  // What came earlier may have been cured by a reset, which leaves the log as it is.
+  // An earlier Xid may have been fixed by a reset, which does not clear the log.
   const auto is_bad = [&](std::size_t i) {
     return row_of(xids[i].code).kind > (i >= first_new ? XidKind::harmless : XidKind::wear);
   };

@@ -61,7 +61,7 @@ void serve(const Service& service) {
   try {
     os::send_to_parent(error_message);
   } catch (const std::system_error&) {
-    std::_Exit(EXIT_FAILURE);  // nobody is listening
+    std::_Exit(EXIT_FAILURE);  // the parent is gone
   }
   std::_Exit(EXIT_FAILURE);
 }

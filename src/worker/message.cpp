@@ -12,12 +12,13 @@ struct Prefix {
   std::uint32_t payload_bytes;
 };
 
-// Tells a message from whatever else a confused driver might write to the descriptor.
+// Distinguishes a message from stray bytes that a driver might write to the descriptor.
 constexpr std::uint32_t kMark = 0xC7'6B'63'67;
 constexpr std::uint32_t kLargestBody = 4 << 20;
 constexpr std::uint32_t kLargestPayload = 64 << 20;
 
-// Reads a body and keeps nothing. The parser recurses, so it must be stopped before the stack ends.
+// Checks a body's nesting depth without storing it. The parser is recursive, so a deep body would
+// overflow the stack.
 class NestingLimit final : public Json::json_sax_t {
  public:
   bool start_object(std::size_t /*size*/) override { return ++depth_ <= kMaxDepth; }
@@ -60,7 +61,7 @@ std::optional<Message> Decoder::next() {
   std::memcpy(&prefix, pending_.data(), sizeof prefix);
   if (prefix.mark != kMark || prefix.kind > static_cast<std::uint32_t>(Kind::usage_error) ||
       prefix.body_bytes > kLargestBody || prefix.payload_bytes > kLargestPayload) {
-    throw ProtocolError("a message with a broken prefix");
+    throw ProtocolError("a message with an invalid prefix");
   }
   const std::size_t payload_start = sizeof prefix + prefix.body_bytes;
   const std::size_t end = payload_start + prefix.payload_bytes;
@@ -72,9 +73,9 @@ std::optional<Message> Decoder::next() {
   Message message{static_cast<Kind>(prefix.kind)};
   const std::string_view body = std::string_view(pending_).substr(sizeof prefix, prefix.body_bytes);
   if (NestingLimit limit; !Json::sax_parse(body, &limit, Json::input_format_t::msgpack))
-    throw ProtocolError("a message with a broken body");
+    throw ProtocolError("a message with an invalid body");
   message.body = Json::from_msgpack(body);
-  // The buffer becomes the payload, so that a worker at rest holds no memory in the parent.
+  // The buffer becomes the payload, so that an idle worker holds no memory in the parent.
   std::string rest = pending_.substr(end);
   pending_.resize(end);
   pending_.erase(0, payload_start);

@@ -17,7 +17,7 @@ void Supervisor::checkpoint() const {
   if (os::interrupt()) throw Stopped(Stopped::Cause::interrupt, "interrupted");
   if (timeout_ && *time_left() <= Seconds(0)) {
     throw Stopped(Stopped::Cause::deadline,
-                  fmt::format("the {:g} s allowed by --timeout passed", timeout_->count()));
+                  fmt::format("the --timeout of {:g} s expired", timeout_->count()));
   }
 }
 

@@ -115,7 +115,8 @@ std::vector<std::string> Worker::output() {
   return lines;
 }
 
-// True if the worker sent something. Chatter does not count: a driver can print in a loop.
+// True if the worker sent protocol data. Its stdout and stderr do not count, because a hung driver
+// can print in a loop.
 bool Worker::exchange_bytes() {
   collect_output();
   if (!unsent_.empty()) unsent_.erase(0, child_.send(unsent_));
@@ -161,7 +162,7 @@ std::optional<Message> Worker::next_reply(const std::function<void(double)>& on_
   } catch (const ProtocolError& error) {
     fail(Failure::Cause::error, fmt::format("its worker sent {}", error.what()));
   } catch (const Json::exception&) {
-    fail(Failure::Cause::error, "its worker sent a message of the wrong form");
+    fail(Failure::Cause::error, "its worker sent a malformed message");
   }
   return std::nullopt;
 }
@@ -169,7 +170,7 @@ std::optional<Message> Worker::next_reply(const std::function<void(double)>& on_
 void Worker::fail(Failure::Cause cause, const std::string& detail, std::string_view log,
                   DriverErrorKind kind) {
   child_.kill();
-  // A compiler's first complaint is the one that matters; a dying driver's is its last.
+  // Keep the first lines of a compiler's log, and the last lines of a failing driver's output.
   std::vector<std::string> lines = evidence_lines(log);
   if (lines.size() > kEvidenceLines) lines.resize(kEvidenceLines);
   for (std::string& line : output()) lines.push_back(std::move(line));
@@ -180,7 +181,7 @@ void Worker::fail_as_ended() {
   const auto status = child_.wait(400ms);
   if (!status) fail(Failure::Cause::exit, "closed its worker's connection");
   if (status->crash) fail(Failure::Cause::crash, "crashed with " + *status->crash);
-  fail(Failure::Cause::exit, fmt::format("ended its process with exit code {}", status->code));
+  fail(Failure::Cause::exit, fmt::format("exited with code {}", status->code));
 }
 
 }  // namespace gpucheck::worker

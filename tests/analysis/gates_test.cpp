@@ -56,8 +56,9 @@ TEST_CASE("a result that only the baseline has, or of another job, fails", "[gat
     run.results.erase(run.results.begin() + 1);
     CHECK(missed(gates, run) == "result_missing");
     analysis::apply_gates(gates, run);
-    CHECK_THAT(run.findings.back().fix.value_or(""),
-               has_text("$ gpucheck doctor") && has_text("A new baseline would hide its loss"));
+    CHECK_THAT(
+        run.findings.back().fix.value_or(""),
+        has_text("$ gpucheck doctor") && has_text("A new baseline would hide the missing device"));
   }
   SECTION("it is of another model") {
     run.devices[1].name = "NVIDIA H100";
@@ -82,7 +83,7 @@ TEST_CASE("a longer latency is the slower one", "[gates]") {
   CHECK(with_latency(2) == "slower_than_baseline");
 }
 
-TEST_CASE("the GPUs are counted, and only they are held to the speedup", "[gates]") {
+TEST_CASE("the GPUs are counted, and only they must reach the speedup", "[gates]") {
   Report run = test::node_run("now");
   CHECK(missed({.gpus = 1, .min_speedup = 20}, run).empty());
   CHECK(missed({.gpus = 2}, run) == "gpu_count");

@@ -97,7 +97,7 @@ TEST_CASE("a narrow link draws advice to reseat only where the slot is seen to a
       {{"lanes 8", "flags : fpu", "reseat"},
        {"lanes 8 guest 1", "", ""},
        {"lanes 8", "flags : fpu hypervisor", ""},
-       {"lanes 2 guest 1", "", "whoever runs the machine"},
+       {"lanes 2 guest 1", "", "Ask the administrator"},
        {"lanes 1 integrated 1", "", ""}}));
   CAPTURE(nvml, cpuinfo);
   test::Machine machine;

@@ -238,21 +238,21 @@ TEST_CASE("a bad file exits 2, with its name and the cause", "[compare]") {
   };
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"", "it is empty"},
-      {good.substr(0, good.size() / 2), "it is cut short"},
-      {good + good.substr(0, 9), "it is cut short"},
-      {"GPU compute works", "where a JSON document should start"},
+      {good.substr(0, good.size() / 2), "it is truncated"},
+      {good + good.substr(0, 9), "it is truncated"},
+      {"GPU compute works", "expected a JSON document"},
       {std::string("\x7f"
                    "ELF\x02\x01\x01\0\0",
                    9),
        "it is not UTF-8 text"},
-      {R"({"name": "gpucheck"})", "no run of gpucheck"},
-      {"[]", "no run of gpucheck"},
+      {R"({"name": "gpucheck"})", "not a saved gpucheck run"},
+      {"[]", "not a saved gpucheck run"},
       {R"({"a": nope})", "not valid JSON"},
       {changed("/schema", 2), "it has schema 2"},
       {changed("/results/0/device", "9:9"), "it is damaged"},
       {changed("/results/0/seconds", "soon"), "it is damaged"},
-      {std::string(100'000, '['), "nested more than 32 deep"},
-      {"{\"a\": \"" + std::string(65 << 20, 'x') + "\"}", "more than 64 MiB"}};
+      {std::string(100'000, '['), "nested more than 32 levels deep"},
+      {"{\"a\": \"" + std::string(65 << 20, 'x') + "\"}", "larger than 64 MiB"}};
   const test::Machine machine;
   for (const auto& [content, words] : cases) {
     const std::string file = machine.files().write("bad.json", content);
@@ -277,7 +277,7 @@ TEST_CASE("gates on a real run exit 5, unless something worse applies", "[gates]
   CHECK(machine.run("bench --device host --baseline " + baseline + job).code == 5);
   const auto missed = machine.run("--expect-gpus 2 --format line" + job);
   CHECK(missed.code == 5);
-  CHECK(missed.out == "Found 1 GPU, and expected 2.\n");
+  CHECK(missed.out == "Found 1 GPU, but expected 2.\n");
   CHECK(machine.run("bench --min-speedup 1000 --json" + job).json()["status"] ==
         "below_expectation");
   CHECK(machine.with_faults("as-gpu,scale-payoff").run("--expect-gpus 2" + job).code == 1);

@@ -60,7 +60,7 @@ TEST_CASE("a driver that fails does not take the other devices with it", "[fault
   const auto [stage, kind, words] = GENERATE(table<std::string, std::string, std::string>({
       {"context", "error", "clCreateContext gave CL_INVALID_DEVICE (-33)"},
       {"build", "crash", "SIGSEGV (Segmentation fault) while building"},
-      {"launch", "exit", "exit code 0 while running"},
+      {"launch", "exit", "exited with code 0 while running"},
   }));
   test::Machine machine;
   machine.with_pocl().with(test::FakeDriver().gpu("Bad").fault(stage, kind));

@@ -41,20 +41,21 @@ TEST_CASE("the forms for GPUs pass too, and a missing type is skipped with its r
                             .with_faults("as-gpu,small-memory,on-pci,no-clock")
                             .run("bench compute memory transfer latency -i 1");
   CHECK(finished.code == 0);
-  CHECK_THAT(finished.out, has_text("FP64 on 0:0: the device does not offer fp64") &&
-                               has_text("Launch on 0:0: the driver gives no usable time"));
+  CHECK_THAT(finished.out,
+             has_text("FP64 on 0:0: the device does not support fp64") &&
+                 has_text("Launch on 0:0: the driver reports no usable launch timestamps"));
 }
 
 TEST_CASE("a flipped bit or an idle launch fails each microbenchmark, with its place",
           "[microbenchmarks]") {
   const auto [workload, fault, words] = GENERATE(table<std::string, std::string, std::string>({
-      {"compute", "flip-bit-once", "work-item 0 gave"},
-      {"compute", "idle", "in fp32, work-item 0 gave 0xffffffffffffffff"},
+      {"compute", "flip-bit-once", "work-item 0 returned"},
+      {"compute", "idle", "in fp32, work-item 0 returned 0xffffffffffffffff"},
       {"memory", "flip-bit-once", "a sum over bytes 0x0 to 0xffff"},
       {"memory", "idle-later", "a sum over bytes"},
       {"transfer", "flip-bit-once", "the word at byte 0x0"},
-      {"transfer", "short-reads", "is 0x0, not"},
-      {"latency", "flip-bit-once", "launches, not 10"},
+      {"transfer", "short-reads", "is 0x0, expected"},
+      {"latency", "flip-bit-once", "launches, expected 10"},
       {"latency", "idle", "counted 0 launches"},
   }));
   CAPTURE(workload, fault);

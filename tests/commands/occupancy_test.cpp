@@ -131,7 +131,7 @@ TEST_CASE("the calculator takes CUDA's words and cards' names, and fails what ca
       machine.run("occupancy --arch h100 --group-size 32x32 --registers 128 --json");
   CHECK(too_large.code == 5);
   CHECK_THAT(test::entry_with(too_large.json()["findings"], "code", "launch_impossible").dump(),
-             has_text("too much register use"));
+             has_text("too many registers"));
   CHECK_THAT(machine.run("occupancy --arch h100 --block-size 64").out, has_text("128 or 256"));
   CHECK_THAT(machine.run("occupancy --arch h100 --block-size 128").out, !has_text("Also try"));
   CHECK(machine.run("occupancy --arch h100 --group-size 64x64").code == 2);

@@ -71,7 +71,8 @@ TEST_CASE("one bit flipped in memory exits 1, with its place and bit", "[stress]
   CHECK(progress["errors"].at(0)["flipped_bits"] == "0x800");
   CHECK_THAT(
       result["reason"].get<std::string>(),
-      has_text("address: the word at byte 0x300010 is 0x300810, not 0x300010 (bit 11 flipped)"));
+      has_text(
+          "address: the word at byte 0x300010 is 0x300810, expected 0x300010 (bit 11 flipped)"));
 }
 
 TEST_CASE("one bit flipped in a computed result exits 1 with its place, at once if asked",
@@ -109,7 +110,7 @@ TEST_CASE("memory that the driver refuses, at once or on first use, is not count
   CHECK(finished.code == code);
   CHECK(report["results"][0]["stress"]["progress"]["tested_bytes"] == 12 << 20);
   CHECK_THAT(entry_with(report["findings"], "code", "allocation_failed").dump(),
-             has_text("gave 12 of the") && has_text("CL_MEM_OBJECT_ALLOCATION_FAILURE"));
+             has_text("12 of the requested") && has_text("CL_MEM_OBJECT_ALLOCATION_FAILURE"));
 }
 
 TEST_CASE("a test that was too short for the memory, or had no temperature, says so", "[stress]") {
@@ -121,7 +122,7 @@ TEST_CASE("a test that was too short for the memory, or had no temperature, says
   CHECK(finished.code == 0);
   CHECK(report["results"][0]["stress"]["progress"]["tested_bytes"] < 57 << 20);
   CHECK(entry_with(report["findings"], "code", "memory_not_covered")["fix"] ==
-        "Give it a longer --duration.");
+        "Use a longer --duration.");
   CHECK(entry_with(report["findings"], "code", "temperature_unknown")["severity"] == "note");
 }
 

@@ -237,11 +237,11 @@ TEST_CASE("--min-share adds what it needs to measure, and an unknown peak fails 
   CHECK_THAT(passed.out, has_text("CUDA wgmma") && has_text("reaches only"));
   const auto missed = run_with("bus 100000", "80");
   CHECK(missed.code == 5);
-  CHECK_THAT(missed.out, has_text("of its memory peak, and 80% was required") &&
+  CHECK_THAT(missed.out, has_text("of its memory peak, below the required 80%") &&
                              has_text("of its tensor-core peak"));
   const auto unknown = run_with("bus 0", "0.00001%");
   CHECK(unknown.code == 5);
-  CHECK_THAT(unknown.out, has_text("The share of its memory peak is unknown"));
+  CHECK_THAT(unknown.out, has_text("The percentage of memory peak is unknown"));
   CHECK_THAT(run_with("", "0.8").err, has_text("give a percentage: 80, or 0.8%"));
 }
 

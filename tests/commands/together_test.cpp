@@ -90,7 +90,7 @@ TEST_CASE("a device that hangs is given up in time for the other to finish", "[t
 TEST_CASE("a wrong device spoils a shared job", "[together]") {
   const auto [job, fault, words] = GENERATE(table<std::string, std::string, std::string>({
       {"--paths 1M --no-comparison", "scale-payoff", "replay check"},
-      {"--paths 1M", "nan", "holds a NaN"},
+      {"--paths 1M", "nan", "contains a NaN"},
       {"--paths 1M", "idle", "never written"},
       {"--paths 3M", "corrupt", " check: in block"},
       // One read each to calibrate, to time the device alone, for the chunk and for its first

@@ -10,7 +10,7 @@ TEST_CASE("counts take digits, exponents and suffixes", "[model]") {
   CHECK(count("1048576") == 1048576);
   CHECK(count("1e6") == 1000000);
   CHECK(count("1_000_000") == 1000000);
-  CHECK_THROWS_WITH(count("1.000"), has_text("thousands or decimals"));
+  CHECK_THROWS_WITH(count("1.000"), has_text("thousands separator or decimal point"));
   CHECK(count("1M") == 1000000);
   CHECK(count("1Mi") == 1048576);
   CHECK(count("1.1M") == 1100000);
@@ -23,7 +23,7 @@ TEST_CASE("counts take digits, exponents and suffixes", "[model]") {
   }
 }
 
-TEST_CASE("a decimal comma is refused by name, never cut short", "[model]") {
+TEST_CASE("a decimal comma gives a specific error, and never truncates the number", "[model]") {
   CHECK(parse_real({"-r", "-0.06"}, -1, 1) == -0.06);
   CHECK_THROWS_WITH(parse_real({"-r", "0,06"}, -1, 1),
                     has_text("-r '0,06'") && has_text("comma") && has_text("from -1 to 1"));
@@ -44,7 +44,7 @@ TEST_CASE("durations are seconds unless they say otherwise", "[model]") {
     CHECK_THROWS_AS(seconds(bad), UsageError);
 }
 
-TEST_CASE("a number may have the unit that its flag is about, and no other", "[model]") {
+TEST_CASE("a number accepts only its flag's unit", "[model]") {
   CHECK(parse_real({"--min-speedup", "10X"}, 0, 100, {"x"}) == 10);
   CHECK_THROWS_AS(parse_real({"--max-temperature", "85F"}, 0, 100, {"c"}), UsageError);
   CHECK(parse_bytes({"--memory", "48KB"}, 0, 1 << 20, "") == 48'000);

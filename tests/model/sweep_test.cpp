@@ -47,7 +47,8 @@ TEST_CASE("noise and a stray point move the break-even by less than a factor of 
   }
 }
 
-TEST_CASE("a device that only draws level, or leads only midway, has no break-even", "[model]") {
+TEST_CASE("a device that only ties, or is faster only at middle sizes, has no break-even",
+          "[model]") {
   for (unsigned seed = 0; seed < 200; ++seed) {
     Timeline level(1, 1.04, seed);
     level.device[9].total_seconds /= 1.3;

@@ -42,7 +42,7 @@ TEST_CASE("the limiter is named, with the nearest change that helps", "[occupanc
   CHECK_FALSE(occupancy::find_limits("sm_130"));
 }
 
-TEST_CASE("beyond the nearest change, the one that goes furthest is named", "[occupancy]") {
+TEST_CASE("the change with the largest gain is reported besides the smallest one", "[occupancy]") {
   const auto hopper = occupancy::find_limits("sm_90").value();
   const auto furthest = [&](const KernelResources& need) {
     std::string text;

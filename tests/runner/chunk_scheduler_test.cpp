@@ -6,7 +6,8 @@
 
 using namespace gpucheck;
 
-TEST_CASE("unlike devices end together, and every item is dealt once", "[together]") {
+TEST_CASE("devices of different speeds finish together, and every item is assigned once",
+          "[together]") {
   const std::vector<double> rates =
       GENERATE(std::vector{1e6, 1e4}, std::vector{5e4, 5e4, 3e5}, std::vector{1e5});
   const double total_rate = std::accumulate(rates.begin(), rates.end(), 0.0);
@@ -27,8 +28,7 @@ TEST_CASE("unlike devices end together, and every item is dealt once", "[togethe
   CHECK(*std::max_element(free_at.begin(), free_at.end()) < 1.01 * kItems / total_rate);
 }
 
-TEST_CASE("a chunk that is given back is scheduled again, cut to suit its new device",
-          "[together]") {
+TEST_CASE("a requeued chunk is scheduled again, resized for its new device", "[together]") {
   runner::ChunkScheduler scheduler(10, {Seconds(1), Seconds(1), 100});
   const auto lost = scheduler.take(1000, 1000);
   CHECK_FALSE(scheduler.take(4, 4));

@@ -26,7 +26,7 @@ TEST_CASE("launches shrink at once when the device slows down", "[asian]") {
   CHECK(sizer.next(1'000'000) <= 100);
 }
 
-TEST_CASE("a loop grows to its aim, and beyond where launches wait for their turn", "[asian]") {
+TEST_CASE("a loop grows to its target time, and further on a contended card", "[asian]") {
   const auto [wait, least, most] = GENERATE(table<double, double, double>(
       {{1e-5, 0.002, 0.0031}, {0.002, 0.014, 0.021}, {0.01, 0.026, 0.041}, {0.5, 0.5, 0.501}}));
   runner::RoundSizer sizer(Seconds(0.003), 1 << 20);

@@ -71,7 +71,7 @@ TEST_CASE("no limit is shown where it is unknown, or evidently wrong", "[microbe
   CHECK_FALSE(limited("latency", "launch", 1e-5, {kH200, "sm_90", false, &sensors}).limit);
 }
 
-TEST_CASE("a low share is blamed on what the sensors show, where that could cause it",
+TEST_CASE("a low fraction of peak is explained by the sensor readings that could cause it",
           "[microbenchmarks]") {
   Result result{.idle = h200_sensors(), .loaded = h200_sensors()};
   const auto cause = [&](const char* workload, const char* metric) {
@@ -140,7 +140,7 @@ TEST_CASE("a slow clock is not called unthrottled where the driver gives no reas
                spec_of("fp32", workloads::workload_named("compute").metrics), kH200)
         .fix.value();
   };
-  CHECK_THAT(advice(), has_text("does not say why"));
+  CHECK_THAT(advice(), has_text("reports no reason"));
   result.loaded->power_watts = result.loaded->power_limit_watts = Reading::of(300);
   CHECK_THAT(advice(), has_text("power limit of 300 W"));
   result.loaded->temperature_celsius = Reading::of(105);

@@ -113,7 +113,7 @@ TEST_CASE("a run in another encoding is refused, and the message says so", "[sav
   CHECK(read_back("caf\xE9\n" + clean) == read_back(clean));
 }
 
-TEST_CASE("the lines of several tasks are told apart, by their labels or their tags", "[saved]") {
+TEST_CASE("the lines of several tasks are separated by their labels or their tags", "[saved]") {
   const bool is_labelled = GENERATE(true, false);
   std::vector<std::vector<std::string>> tasks;
   for (unsigned task = 0; task < 5; ++task) {
@@ -132,7 +132,7 @@ TEST_CASE("the lines of several tasks are told apart, by their labels or their t
   CHECK(runs[3] == read_back(test::node_run("3").dump())[0]);
 }
 
-TEST_CASE("text from a saved run cannot drive a terminal", "[saved]") {
+TEST_CASE("text from a saved run cannot inject terminal escapes", "[saved]") {
   CHECK(saved::parse_run(test::node_run("a\x1b[2J\nb").dump()).system.hostname ==
         "a\\x1b[2J\\x0ab");
 }
@@ -159,7 +159,7 @@ TEST_CASE("a run with any one value changed is refused or shown, and never crash
   CHECK((shown > 20 && shown < 150));
 }
 
-TEST_CASE("an anonymous report has no names, homes or UUIDs, and all else", "[saved]") {
+TEST_CASE("an anonymous report loses its names, homes and UUIDs, and keeps the rest", "[saved]") {
   Report report = saved::parse_run(test::node_run("gpu.lab.example").dump());
   report.findings = {
       {.code = FindingCode::from_saved_run("not_in_group"),

@@ -6,7 +6,7 @@ using namespace gpucheck;
 
 namespace {
 
-// The use of a card that is 99% busy, a second for each entry; nothing is a failed sample.
+// The use of a card that is 99% busy, one second per entry; nothing is a failed sample.
 CommandUse use_over(const std::vector<std::optional<ProcessUse>>& seconds) {
   telemetry::Attribution attribution({}, [](const ProcessUse&) { return true; });
   for (const auto& process : seconds) {

@@ -100,7 +100,7 @@ TEST_CASE("Intel's load and power come from counters", "[telemetry]") {
   CHECK(root.read_at(4).load_percent.value == 10);
 }
 
-TEST_CASE("video engines are told from the others, and ROCm's load is unknown", "[telemetry]") {
+TEST_CASE("video engines are counted separately, and ROCm's load is unknown", "[telemetry]") {
   Root root("amdgpu", "1002");
   root.client(10, 1, "drm-engine-gfx: 0 ns\n");
   root.files.write("sys/class/kfd/kfd/topology/nodes/1/properties", "location_id 768\ndomain 0\n");
@@ -193,7 +193,7 @@ TEST_CASE("an APU's memory includes what it borrows from the host, and a card's 
   CHECK(root.read_at(1).memory_total_bytes.value == 8512);
 }
 
-TEST_CASE("a sleeping card's sensors are left alone", "[telemetry]") {
+TEST_CASE("a sleeping card's sensors are not read", "[telemetry]") {
   Root root("amdgpu", "1002");
   root.set("gpu_busy_percent", "3\n");
   root.set("power/runtime_status", "suspended\n");

@@ -145,7 +145,7 @@ TEST_CASE("a file that cannot be written is refused before the work, and nothing
 TEST_CASE("--sysroot is refused", "[commands]") {
   const auto finished = Computer().run("list --sysroot C:");
   CHECK(finished.code == 2);
-  CHECK_THAT(finished.err, has_text("only Linux"));
+  CHECK_THAT(finished.err, has_text("only on Linux"));
 }
 
 TEST_CASE("a DLL beside the program, or on PATH, is not taken for a driver's", "[commands]") {

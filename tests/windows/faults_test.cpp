@@ -22,10 +22,10 @@ TEST_CASE("a crash, a hang and a silent exit give Linux's codes", "[faults]") {
   const auto [stage, kind, words] = GENERATE(table<std::string, std::string, std::string>({
       {"context", "error", "CL_INVALID_DEVICE (-33)"},
       {"build", "crash", "0xC0000005 (access violation)"},
-      {"launch", "exit", "exit code 0"},
+      {"launch", "exit", "exited with code 0"},
       {"launch", "hang", "Out of time"},
       {"load", "crash", "0xC0000005 (access violation)"},
-      {"devices", "exit", "exit code 0"},
+      {"devices", "exit", "exited with code 0"},
   }));
   CAPTURE(stage, kind);
   const auto driver = test::FakeDriver().gpu("Bad").fault(stage, kind);

@@ -4,7 +4,7 @@
 
 using namespace gpucheck;
 
-TEST_CASE("messages survive being cut anywhere", "[worker]") {
+TEST_CASE("messages are decoded wherever the stream is split", "[worker]") {
   const std::string payload("a\0b", 3);
   const std::string stream = worker::encode(worker::Kind::data, {{"x", 1.5}}, payload) +
                              worker::encode(worker::Kind::progress, 0.25);
@@ -28,7 +28,7 @@ TEST_CASE("stray bytes are not taken for a message", "[worker]") {
   CHECK_THROWS_AS(decoder.next(), worker::ProtocolError);
 }
 
-TEST_CASE("a message that is nested without end is refused before the stack runs out", "[worker]") {
+TEST_CASE("a deeply nested message is rejected before the stack overflows", "[worker]") {
   constexpr std::size_t kDepth = 1'000'000;
   std::string message = worker::encode(worker::Kind::data, std::string(kDepth, 'x'));
   // In place of the string and its five-byte header, arrays of one element each.

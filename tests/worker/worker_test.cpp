@@ -22,18 +22,18 @@ worker::Failure failure_of(const std::string& script, std::optional<Seconds> tim
 
 }  // namespace
 
-TEST_CASE("a worker's end is told apart, with its last words", "[worker]") {
+TEST_CASE("a worker's failure is classified, with its last output", "[worker]") {
   using Cause = worker::Failure::Cause;
   const auto crash = failure_of("echo oh; echo no >&2; kill -SEGV $$");
   CHECK(crash.cause == Cause::crash);
   CHECK_THAT(crash.detail, has_text("SIGSEGV"));
   CHECK(crash.output == std::vector<std::string>{"oh", "no"});
   CHECK(failure_of("exit 0").cause == Cause::exit);
-  CHECK(failure_of("sleep 100 & exit 7").detail == "ended its process with exit code 7");
+  CHECK(failure_of("sleep 100 & exit 7").detail == "exited with code 7");
   CHECK(failure_of("echo 0123456789abcdefg >&3; sleep 100").cause == Cause::error);
 }
 
-TEST_CASE("endless chatter is no sign of life", "[worker]") {
+TEST_CASE("continuous output does not count as a heartbeat", "[worker]") {
   CHECK(failure_of("yes", {}, Seconds(0.2)).cause == worker::Failure::Cause::hang);
 }
 

@@ -109,7 +109,7 @@ TEST_CASE("kernels on a CPU device", "[.][in-process]") {
   for (const unsigned width : {1, 8, 16}) check_generators(context, width);
   check_shape(context, {16, 1, Math::polynomial}, {1, 11, 32, 33, 10000});
   check_shape(context, {8, 1, Math::polynomial}, {11});
-  // What GPUs run: the portable twin of the PTX form, and the form for small work-groups.
+  // What GPUs run: the portable equivalent of the PTX form, and the form for small work-groups.
   check_shape(context, {1, asian::kStreams, Math::built_in}, {3, 33});
   check_shape(context, {1, 1, Math::built_in}, {2});
   check_matrix_kernel(context, test::kAwkwardSizes);

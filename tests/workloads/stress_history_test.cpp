@@ -10,7 +10,7 @@
 using namespace gpucheck;
 namespace stress = workloads::stress;
 
-TEST_CASE("a lasting loss of speed is found, and a stumble is not", "[stress]") {
+TEST_CASE("a sustained slowdown is reported, and a brief one is not", "[stress]") {
   stress::StressHistory history(std::nullopt);
   StressRecord record;
   for (int i = 0; i < 50; ++i) history.add_speed(i == 0 || i == 49 ? 10 : 100, record);

@@ -6,7 +6,7 @@
 namespace tensor = gpucheck::workloads::tensor;
 
 // FP8 has the least room for a round's sums.
-TEST_CASE("every seed gives FP8 operands without a zero, and each thread an answer of its own",
+TEST_CASE("every seed gives FP8 operands without a zero, and each thread a distinct result",
           "[tensor]") {
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
     const tensor::Operands operands({tensor::Type::fp8, 64, 32}, tensor::Magnitude::full, seed);

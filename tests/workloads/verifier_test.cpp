@@ -9,7 +9,7 @@
 using namespace gpucheck;
 namespace asian = workloads::asian;
 
-TEST_CASE("a small job is replayed whole, and a large one all over", "[asian]") {
+TEST_CASE("a small job is fully replayed, and a large one is sampled throughout", "[asian]") {
   CHECK(asian::replayed_blocks({.paths = 10'000}).size() == 24);
   const asian::Job large{.paths = 10'000'000'000'000};
   const auto blocks = asian::replayed_blocks(large);

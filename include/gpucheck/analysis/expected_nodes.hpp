@@ -9,7 +9,7 @@
 
 namespace gpucheck::analysis {
 
-/// The nodes from which a comparison must have runs.
+/// The nodes that must have a run in a comparison (--expect-nodes).
 struct ExpectedNodes {
   std::optional<std::size_t> count;
   std::vector<std::string> names;
@@ -19,7 +19,7 @@ struct ExpectedNodes {
   void add(Argument argument);
 };
 
-/// Fails the report if the comparison lacks any of them.
+/// Fails the report if any expected node has no run in the comparison.
 void require_nodes(const ExpectedNodes& expected, const Comparison& comparison, Report& report);
 
 }  // namespace gpucheck::analysis

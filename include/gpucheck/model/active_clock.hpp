@@ -7,8 +7,9 @@
 
 namespace gpucheck {
 
-/// Counts only the time in which this process ran, and not that in which Ctrl-Z, a scheduler or a
-/// container's runtime held it. It must be read often: a longer gap is taken for such a freeze.
+/// Measures the time that this process was running, excluding suspension by Ctrl-Z, a scheduler or
+/// a container runtime. It must be read often: a gap longer than `longest_gap` counts as a
+/// suspension.
 class ActiveClock {
  public:
   explicit ActiveClock(Seconds longest_gap) : longest_gap_(longest_gap) {}

@@ -23,13 +23,13 @@ struct Flag {
   std::string names;  ///< "-c,--steps"
   std::string value_name;
   std::string help;
-  std::function<void(Argument)> take;  ///< sees each value given, in order
-  bool* toggle = nullptr;              ///< instead, for a flag that takes no value
+  std::function<void(Argument)> take;  ///< called for each value given, in order
+  bool* toggle = nullptr;              ///< set instead, for a flag that takes no value
 };
 
 [[noreturn]] void throw_usage_error(Argument argument, std::string_view reason);
 
-/// It may end in one of `units`, which are in lower case.
+/// The number may end in one of `units`, which are in lower case.
 double parse_real(Argument argument, double least, double most,
                   std::initializer_list<const char*> units = {});
 
@@ -42,10 +42,11 @@ double parse_percent(Argument argument, double least, double most);
 /// A count, or the product of up to three: 256, 16x16, 8x8x4.
 std::uint64_t parse_shape(Argument argument, std::uint64_t most);
 
-/// What KB and MB stand for. A chip's own memory is only ever counted in powers of two.
+/// Whether KB and MB are powers of ten or of two. On-chip memory always uses powers of two.
 enum class Prefixes { decimal, binary };
 
-/// A count, which may end in B: 4Gi, 4GiB, 500MB. `allowed` is for the refusal.
+/// A count, which may end in B: 4Gi, 4GiB, 500MB. `allowed` describes the valid values in the error
+/// message.
 std::uint64_t parse_bytes(Argument argument, std::uint64_t least, std::uint64_t most,
                           const std::string& allowed, Prefixes prefixes = Prefixes::decimal);
 

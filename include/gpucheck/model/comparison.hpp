@@ -1,6 +1,6 @@
 #pragma once
 
-// What `compare` makes of saved runs.
+// The results of `compare`.
 
 #include <algorithm>
 #include <optional>
@@ -19,7 +19,8 @@ struct ComparedRun {
   std::string summary;
   bool has_failed = false;
   bool lacks_gpu = false;
-  bool was_compared = false;  ///< a speed of its GPUs, if it has any, met a like one
+  /// A speed had a peer to compare with; a GPU's speed, if the run has GPUs.
+  bool was_compared = false;
   unsigned gpus = 0;
 };
 
@@ -28,7 +29,7 @@ struct Pairing {
   std::string workload, figure, unit;
   std::optional<std::string> first_device, second_device;  ///< "1:0 NVIDIA H200"
   std::optional<double> first, second;
-  std::optional<double> ratio;  ///< nothing unless both ran like jobs
+  std::optional<double> ratio;  ///< nothing if the jobs had different parameters
   bool is_notable = false;      ///< beyond the tolerance and the noise
 };
 
@@ -50,7 +51,7 @@ struct Outlier {
   std::string source;
 };
 
-/// A signal of a card that is bad, or unlike that of the others of its model.
+/// A health signal that is bad, or worse than on other cards of the same model.
 struct HealthOutlier {
   std::string hostname, card, model;
   HealthSignal signal;
@@ -59,12 +60,12 @@ struct HealthOutlier {
 struct Comparison {
   std::vector<ComparedRun> runs;
   std::vector<Pairing> pairs;  ///< of exactly two runs
-  std::vector<Group> groups;   ///< unless those are of one machine
+  std::vector<Group> groups;   ///< empty for two runs of one machine
   std::vector<Outlier> outliers;
   std::vector<HealthOutlier> health_outliers;
 };
 
-/// A run failed, lacks a GPU or is slow.
+/// Whether any run failed, lacks a GPU or is a slow outlier.
 inline bool has_problems(const Comparison& comparison) {
   return !comparison.outliers.empty() ||
          std::ranges::any_of(comparison.runs, [](const ComparedRun& run) {

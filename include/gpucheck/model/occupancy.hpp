@@ -10,10 +10,10 @@ namespace gpucheck {
 /// What one work-group of a kernel takes from a multiprocessor.
 struct KernelResources {
   unsigned group_size = 256;
-  unsigned registers = 32;          ///< of each work-item; on AMD, vector registers
-  unsigned local_memory_bytes = 0;  ///< of each group
+  unsigned registers = 32;          ///< per work-item; on AMD, vector registers
+  unsigned local_memory_bytes = 0;  ///< per group
   unsigned scalar_registers = 0;    ///< AMD only
-  unsigned warp_size = 0;           ///< 0 for the architecture's usual one
+  unsigned warp_size = 0;           ///< 0 for the architecture's default
 };
 
 /// Changing one part of the footprint to `value` gives this many warps.
@@ -31,13 +31,13 @@ struct Occupancy {
   unsigned max_warps = 0;
   std::string limited_by;  ///< "warps", "registers", "scalar_registers", "local_memory", "groups"
                            ///< or "launch_bounds"
-  std::vector<Improvement> improvements;  ///< the nearest of each kind
-  std::vector<Improvement> furthest;      ///< single changes that go beyond those
+  std::vector<Improvement> improvements;  ///< the smallest helpful change of each resource
+  std::vector<Improvement> furthest;      ///< larger single changes that help more
 
   [[nodiscard]] double percent() const { return 100.0 * warps / max_warps; }
 };
 
-/// One kernel at one group size. Whatever the compiler or the device does not tell is empty.
+/// One kernel at one group size. Anything that the compiler or the device does not report is empty.
 struct KernelOccupancy {
   std::optional<std::string> name;
   std::optional<std::string> architecture;
@@ -45,12 +45,12 @@ struct KernelOccupancy {
   std::optional<unsigned> registers, spilled_bytes, local_memory_bytes;
   std::optional<Occupancy> occupancy;
   std::optional<double> steps_per_second, achieved_percent;
-  std::optional<unsigned>
-      stack_bytes;  ///< of each work-item: arrays and spills that left its registers
+  /// Per work-item: arrays and register spills.
+  std::optional<unsigned> stack_bytes;
   std::optional<unsigned>
       dynamic_local_memory_bytes;          ///< of `local_memory_bytes`, the part given at launch
   std::optional<unsigned> max_group_size;  ///< by its launch bounds or its registers
-  Api api = Api::opencl;                   ///< in whose words it was asked about
+  Api api = Api::opencl;                   ///< the API whose terms are used to show it
   bool group_size_assumed = false;         ///< neither the kernel's file nor the user gave it
 };
 

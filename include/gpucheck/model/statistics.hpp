@@ -21,11 +21,11 @@ double seconds_for(const Work& work) {
 double median(std::span<const double> samples);
 double median_absolute_deviation(std::span<const double> samples);
 
-/// A count of 1 or more, rounded so that it is easy to read and to type again.
+/// Rounds a count of 1 or more to two significant digits, so that it is easy to read and retype.
 std::uint64_t to_two_digits(double count);
 
-/// Whether to stop repeating a measurement, given each run's seconds so far: once the spread has
-/// settled, or `budget` is spent. Only a run of many seconds is left without a repeat.
+/// Whether to stop repeating a measurement, given each run's seconds so far. It stops once the
+/// spread has settled or `budget` is spent. Only a run of several seconds is not repeated at all.
 bool enough_samples(std::span<const double> seconds, Seconds budget);
 
 /// How many runs of this length enough_samples() asks for if they all agree.

@@ -7,7 +7,7 @@
 
 namespace gpucheck {
 
-/// Something that came out wrong at one place, once or more.
+/// One or more errors at the same location.
 struct StressError {
   std::string test;   ///< a number type, as "fp32" or "tensor_bf16", or a pattern, as "random"
   std::string place;  ///< "the word at byte 0x1f40", "work-item 17" or "multiprocessor 5"
@@ -16,7 +16,7 @@ struct StressError {
   std::optional<std::string> expected, found, flipped_bits;
   double first_seconds = 0;
   std::optional<unsigned> multiprocessor;
-  std::optional<double> temperature_celsius;  ///< the card's, at its first time
+  std::optional<double> temperature_celsius;  ///< of the card, at the first occurrence
 };
 
 /// A device at one moment.
@@ -34,10 +34,10 @@ struct StressProgress {
   std::uint64_t memory_passes = 0;
   std::uint64_t compute_launches = 0;
   std::optional<std::string> tensor_route;         ///< nothing without tensor cores
-  std::vector<std::string> untested_tensor_types;  ///< that the card has, each with the reason
+  std::vector<std::string> untested_tensor_types;  ///< supported by the card, each with a reason
   double tensor_seconds = 0;                       ///< in the tensor phases
   std::uint64_t error_count = 0;                   ///< wrong words and work-items
-  std::vector<StressError> errors;                 ///< the first places
+  std::vector<StressError> errors;                 ///< the first few locations
   std::optional<std::string> allocation_failure;
 };
 
@@ -51,11 +51,11 @@ struct StressRecord {
   std::vector<std::string> throttle_reasons;
   std::optional<double> tensor_power_watts, power_limit_watts;  ///< means over the tensor phases
   std::optional<double> new_ecc_corrected_errors, new_ecc_uncorrected_errors;
-  std::vector<TraceSample> trace;  ///< evenly thinned to some hundreds
+  std::vector<TraceSample> trace;  ///< downsampled to a few hundred samples
   TraceSample latest;              ///< for the live view; not saved
 };
 
-/// "random: the word at byte 0x40 is 0x5, not 0x4 (bit 0 flipped), 3 times from 1.2 s on, at
+/// "random: the word at byte 0x40 is 0x5, expected 0x4 (bit 0 flipped), 3 times from 1.2 s on, at
 /// 71 °C".
 std::string describe(const StressError& error);
 

@@ -11,7 +11,7 @@ namespace gpucheck {
 struct SweepPoint {
   std::uint64_t size = 0;
   std::optional<double> upload_seconds;  ///< the host has no transfers
-  double kernel_seconds = 0;             ///< from the launch until its end is known
+  double kernel_seconds = 0;             ///< from the launch until the host sees it complete
   std::optional<double> download_seconds;
   double total_seconds = 0;
   std::optional<unsigned> threads;  ///< of the host
@@ -21,8 +21,8 @@ struct SweepPoint {
   }
 };
 
-/// The sizes from which a device stays ahead of the host. Nothing if it does not in the range, and
-/// the smallest size if it is ahead throughout.
+/// The sizes from which a device stays faster than the host. Nothing if that is not reached in the
+/// range, and the smallest size if the device is faster throughout.
 struct BreakEven {
   std::optional<std::uint64_t> with_transfers;
   std::optional<std::uint64_t> on_device;

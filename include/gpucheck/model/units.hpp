@@ -1,6 +1,6 @@
 #pragma once
 
-// Figures for people: three significant digits, and kUnknown for what is not known.
+// Formats numbers for display: three significant digits, and kUnknown for a missing value.
 
 #include <cstdint>
 #include <optional>

@@ -7,10 +7,10 @@ namespace gpucheck::occupancy {
 
 inline constexpr unsigned kMaxGroupSize = 1024;
 
-/// Nothing unless its occupancy limits are known.
+/// The architecture with this name, if its occupancy limits are known.
 std::optional<hardware::Architecture> find_limits(std::string_view name);
 
-/// With the changes that would raise it. A group that cannot be launched gives 0.
+/// The occupancy, and the changes that would raise it. A group that cannot be launched gives 0.
 Occupancy calculate(const hardware::Architecture& architecture, const KernelResources& resources);
 
 }  // namespace gpucheck::occupancy

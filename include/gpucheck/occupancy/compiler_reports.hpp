@@ -1,6 +1,6 @@
 #pragma once
 
-// What OpenCL has no query for: the registers that a compiler gave each kernel.
+// Reads each kernel's register use from the compiler's output, because OpenCL has no query for it.
 
 #include <map>
 #include <optional>
@@ -19,10 +19,10 @@ using CompilerReports = std::map<std::string, CompilerReport>;  ///< by kernel n
 /// From the log of NVIDIA's assembler, as under -cl-nv-verbose or -Xptxas -v.
 CompilerReports read_ptxas_log(std::string_view log);
 
-/// The most threads in a block that a kernel's launch bounds allow, if it has any.
+/// The maximum threads per block that a kernel's launch bounds allow, if it has any.
 std::optional<unsigned> launch_bounds_in(std::string_view ptx, const std::string& kernel);
 
-/// Whether the tables that an ELF file's header points to lie within it. Drivers do not look.
+/// Whether the tables that an ELF file's header points to lie within it. Drivers do not check this.
 bool is_complete_elf(std::string_view binary);
 
 /// From the metadata note of an AMD code object. Empty for any other bytes.

@@ -38,11 +38,11 @@ void inspect(worker::Supervisor& supervisor, const Device& device, const UserKer
 void inspect(worker::Supervisor& supervisor, const std::string& architecture,
              const UserKernel& kernel, OccupancyPayload& payload, Report& report);
 
-/// Fails the report for each kernel of which not even one group fits.
+/// Fails the report for each kernel that cannot fit even one group on a multiprocessor.
 void note_impossible_launches(const OccupancyPayload& payload, Report& report);
 
-/// Times and checks the bundled kernel at each group size, and then measures how far independent
-/// work in each item makes up for low occupancy.
+/// Times and verifies the bundled kernel at each group size. Also measures how far
+/// instruction-level parallelism makes up for low occupancy.
 void study(worker::Supervisor& supervisor, const std::filesystem::path& sysroot,
            const Device& device, OccupancyPayload& payload, Report& report);
 

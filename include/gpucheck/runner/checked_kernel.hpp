@@ -9,14 +9,15 @@
 
 namespace gpucheck::runner {
 
-/// A kernel that fills a device with arithmetic in one number type, and whose every work-item is
-/// checked. Its launches start short, and grow.
+/// A kernel that saturates a device with arithmetic in one number type. Every work-item's result is
+/// verified. Its launches start short and grow.
 class CheckedKernel : public Interface {
  public:
   struct Run {
     Seconds time{};
     Mismatches wrong;
-    std::optional<double> operations;  ///< two for a multiply-add; nothing while launches grow
+    /// A multiply-add counts as two; nothing while launches still grow.
+    std::optional<double> operations;
   };
 
   virtual Run run() = 0;

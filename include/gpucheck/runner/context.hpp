@@ -26,7 +26,7 @@ struct TimeBudget {
 inline constexpr TimeBudget kQuick{Seconds(0.1), Seconds(0.3)};
 inline constexpr TimeBudget kThorough{Seconds(1.0 / 3), Seconds(1.5)};
 
-/// What the workloads of one command are told.
+/// The settings shared by all workloads of one command.
 struct Settings {
   std::uint64_t seed = 1;
   std::vector<std::uint64_t> sweep_sizes;  ///< ascending; empty for the workload's own
@@ -37,7 +37,7 @@ struct Settings {
   std::optional<SavedKernels> load;  ///< run these instead of building
   std::map<std::type_index, std::any> workload_options;
 
-  /// A workload's own options, which are of a type of its own, for its flags to change.
+  /// A workload's options, keyed by their type, for its flags to modify.
   template <class Options>
   Options& edit() {
     return std::any_cast<Options&>(
@@ -61,9 +61,10 @@ struct RunContext {
   worker::Supervisor& supervisor;
   Report& report;
   Sensors* sensors = nullptr;  ///< to read under load
-  /// In a long run, shown every device's result so far and the part of the time that has passed.
+  /// Called during a long run with each device's result so far and the fraction of the time
+  /// elapsed.
   std::function<void(const std::vector<const Result*>&, double fraction)> display;
-  /// Called once the kernels are built. It ends whatever would disturb the timing.
+  /// Called once the kernels are built. It stops any background work that would disturb the timing.
   std::function<void()> before_timing;
   /// A worker of this workload that has loaded OpenCL's drivers already. The first GPU takes it.
   std::unique_ptr<worker::Worker>* early_worker = nullptr;

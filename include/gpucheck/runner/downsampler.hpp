@@ -6,7 +6,8 @@
 
 namespace gpucheck::runner {
 
-/// Keeps an even spread of however many items, by dropping every other one when there are `most`.
+/// Keeps an evenly spaced sample of any number of items. It drops every other item each time it
+/// holds `max_count`.
 class Downsampler {
  public:
   explicit Downsampler(std::size_t most) : max_(most) {}

@@ -1,7 +1,7 @@
 #pragma once
 
-// The workloads that measure one device's hardware: each gives a few metrics, and checks
-// its own results in the worker.
+// Workloads that measure one device's hardware. Each reports a few metrics, and verifies its
+// results in the worker.
 
 #include <functional>
 #include <memory>
@@ -18,7 +18,7 @@
 
 namespace gpucheck::runner {
 
-/// The device gave something else than it must. The message says what and where.
+/// The device returned a wrong result. The message says what and where.
 class WrongResult : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -33,7 +33,7 @@ class StoppingRule {
   /// Whether to run again, given each run's seconds so far.
   [[nodiscard]] bool wants_more(const std::vector<double>& seconds) const;
 
-  /// The same for runs so short that `usual` of them take no time.
+  /// The same for runs so short that a fixed count, `default_count`, takes negligible time.
   [[nodiscard]] bool wants_more(std::size_t done, std::size_t usual) const;
 
  private:
@@ -43,10 +43,10 @@ class StoppingRule {
 
 class Microbenchmark : public Interface {
  public:
-  /// Gives the metrics that its workload declares, by name. Throws WrongResult.
+  /// Returns the metrics that the workload declares, by name. Throws WrongResult.
   virtual std::vector<Metric> measure(const StoppingRule& rule) = 0;
 
-  /// If not, each metric will have only a reason, and the result is skipped.
+  /// If false, each metric has a reason instead of a value, and the result is skipped.
   [[nodiscard]] virtual bool can_measure() const { return true; }
 };
 
@@ -62,17 +62,17 @@ enum class ApiUse {
   cuda_if_possible  ///< also for an OpenCL device that has one of the CudaTwins
 };
 
-/// Leaves out the host, and adds each metric's share of its peak.
+/// Runs on each requested device except the host, and adds each metric's fraction of peak.
 void run_microbenchmark(const RunContext& context, std::string_view workload,
                         std::span<const MetricSpec> specs, ApiUse api);
 
 /// The median of `samples`, which must not be empty, with their spread.
 Metric median_metric(std::string name, const std::vector<double>& samples);
 
-/// The same for `work` over each of `seconds`.
+/// The same for the rates: `work` divided by each of `seconds`.
 Metric rate_of(std::string name, double work, std::vector<double> seconds);
 
-/// Its operations a second, under the name of its type. Throws WrongResult.
+/// The kernel's operations per second, named after its number type. Throws WrongResult.
 Metric measure_rate(CheckedKernel& kernel, const StoppingRule& rule);
 
 }  // namespace gpucheck::runner

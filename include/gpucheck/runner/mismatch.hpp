@@ -15,7 +15,7 @@ struct Mismatch {
   std::optional<std::uint32_t> multiprocessor;  ///< that ran the work-item: NVIDIA's %smid
 };
 
-/// From what kernels/multiprocessor.cl wrote, or left poisoned.
+/// Decodes the id that kernels/multiprocessor.cl wrote. Nothing if the buffer is still poisoned.
 inline std::optional<std::uint32_t> known_multiprocessor(std::uint64_t id) {
   return id < UINT32_MAX ? std::optional(static_cast<std::uint32_t>(id)) : std::nullopt;
 }
@@ -24,7 +24,7 @@ struct Mismatches {
   static constexpr std::size_t kMaxListed = 16;
 
   std::uint64_t count = 0;
-  std::vector<Mismatch> first;  ///< a few of them, and of each multiprocessor only one
+  std::vector<Mismatch> first;  ///< the first few, at most one per multiprocessor
 
   void add(const Mismatch& one) {
     ++count;
@@ -35,8 +35,8 @@ struct Mismatches {
   }
 };
 
-/// Of work-items, of which at least one was wrong: "work-item 3 gave 0x5, not 0x4 (2 wrong in all,
-/// on multiprocessor 7)".
+/// Describes one or more wrong work-items: "work-item 3 returned 0x5, expected 0x4 (2 wrong in
+/// total, on multiprocessor 7)".
 std::string describe(const Mismatches& wrong);
 
 }  // namespace gpucheck::runner

@@ -1,6 +1,6 @@
 #pragma once
 
-// One job on all the requested devices at once.
+// One job, partitioned across all the requested devices.
 
 #include <deque>
 #include <functional>
@@ -15,9 +15,9 @@ namespace gpucheck::runner {
 struct SharedJob {
   std::uint64_t items = 0;
   ChunkLimits limits;
-  Throughput work;  ///< all of it, in the unit of its throughput times a second
+  Throughput work;  ///< the total work: divided by seconds, it gives the throughput
   std::function<Json(Chunk)> request;
-  /// Takes a worker's answer, and rejects the device if it is wrong.
+  /// Consumes a worker's reply, and rejects the device if the reply is wrong.
   std::function<void(DeviceRun&, Chunk, const worker::Message&)> accept;
 };
 
@@ -30,14 +30,14 @@ class MultiDeviceRun {
   /// was left to finish it.
   bool run();
 
-  /// Passes each device that is still active and did a chunk, and puts the runs into the report.
-  /// `values` are the job's, unless a device spoiled them.
+  /// Passes each device that is still active and completed a chunk, and adds the runs to the
+  /// report. `values` are the job's results, or nothing if a device corrupted them.
   void conclude(const std::optional<Json>& values);
 
  private:
   struct DeviceQueue {
     DeviceRun* run;
-    double rate_alone = 1;  // items a second, like `rate`
+    double rate_alone = 1;  // items per second, like `rate`
     double rate = 1;
     std::deque<Chunk> chunks;
     Clock::time_point busy_since;

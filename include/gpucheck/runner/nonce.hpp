@@ -7,11 +7,11 @@
 
 namespace gpucheck::runner {
 
-/// A number that no earlier command has used. A device can die quietly, and then reports success
-/// for commands that it drops, those that would wipe its last answer too. So each timed command's
-/// answer depends on a nonce, which nothing left in its memory can hold.
+/// Returns a number that no earlier command has used. A device can fail silently: it drops
+/// commands, including those that clear its last output, and still reports success. Each timed
+/// command's output therefore depends on a nonce, so stale memory cannot pass as a new result.
 inline std::uint32_t next_nonce() {
-  // From the time, because memory can outlast a process.
+  // Seeded from the clock, because device memory can outlive a process.
   static std::atomic nonce = static_cast<std::uint32_t>(Clock::now().time_since_epoch().count());
   return ++nonce;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a card could do in theory, and why it might do less.
+// A card's theoretical peak rates.
 
 #include <optional>
 #include <string>
@@ -18,25 +18,26 @@ struct Hardware {
   const GpuReadings* sensors = nullptr;
 };
 
-/// Fills in a metric's peak, and its share of that, if they are known.
+/// Fills in a metric's peak and its fraction of peak, if they are known.
 void set_peak(Metric& metric, Bound bound, const Hardware& hardware);
 
-/// The same for a kernel that needs so many special functions for each item of its throughput.
+/// The same for a kernel that evaluates `special_functions` special functions per unit of work.
 void set_peak(Throughput& throughput, double special_functions, const Device& device);
 
 inline constexpr const char* kPeakCheck = "peak";
 
-/// For a rate that this card could not reach at any clock: the rate and that limit, in words.
+/// If the card could not reach `rate` at any clock, returns a message with the rate and the limit.
 std::optional<std::string> exceeds_hardware_limit(double rate, Bound bound,
                                                   const Hardware& hardware);
 
-/// The metric that is furthest below what healthy cards reach; null if none is below.
+/// Of the metrics below what a healthy card reaches, the one at the lowest fraction of peak. Null
+/// if there is none.
 const Metric* lowest_fraction_of_peak(const Result& result, std::span<const MetricSpec> specs);
 
-/// For a busy card whose clock alone keeps it far below its peak.
+/// Returns a finding if a busy card's core clock alone keeps it far below its peak.
 std::optional<Finding> low_clock(const Device& device, const GpuReadings& loaded);
 
-/// From the result's readings, where it has any.
+/// Explains why a metric is far below its peak, using the result's sensor readings if it has any.
 Finding explain_low_fraction_of_peak(const Result& result, const Metric& metric,
                                      const MetricSpec& spec, const Device& device);
 

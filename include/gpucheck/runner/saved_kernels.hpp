@@ -1,7 +1,8 @@
 #pragma once
 
-// The file of --dump and --load. A driver's raw binary does not say what it is for, and drivers
-// crash on damaged ones, so gpucheck wraps them and checks the wrapping first.
+// The file format of --dump and --load. A raw driver binary does not identify its device, and
+// drivers crash on corrupt ones. So gpucheck stores binaries in a container that it validates
+// first.
 
 #include <string>
 #include <string_view>

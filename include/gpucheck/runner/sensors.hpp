@@ -25,9 +25,10 @@ const GpuReadings* idle_readings(const RunContext& context, const DeviceRun& run
 
 inline constexpr const char* kOutputCheck = "output";
 
-/// Sends `keep_busy` to every remaining worker of a GPU that passed and has sensors, and records
-/// its readings once they have caught up. An answer to it fails kOutputCheck. Those workers are of
-/// no further use. Workers on one device take turns. With `busy_since`, all were sent it then.
+/// Records sensor readings under load. Sends `keep_busy` to each remaining worker whose GPU passed
+/// and has sensors, and samples until the utilization has settled. A reply from the worker fails
+/// kOutputCheck. The workers are killed afterwards. Workers on the same device take turns. If
+/// `busy_since` is set, all workers were already sent `keep_busy` at that time.
 void observe_under_load(WorkerGroup& workers, const RunContext& context, const Json& keep_busy,
                         std::optional<Clock::time_point> busy_since = {});
 

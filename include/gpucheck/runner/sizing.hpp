@@ -11,7 +11,7 @@
 
 namespace gpucheck::runner {
 
-/// Sizes launches so that none runs long enough to freeze a desktop or wake a watchdog.
+/// Sizes launches so that none runs long enough to freeze a desktop or trigger a driver watchdog.
 class LaunchSizer {
  public:
   /// Launches are multiples of `granule` items, which should be the number of compute units.
@@ -27,8 +27,8 @@ class LaunchSizer {
   std::size_t size_;
 };
 
-/// Lengthens a kernel's loop from one round until a launch takes about `aim`, or longer where that
-/// would be mostly overhead, such as the wait for a turn on a shared card.
+/// Grows a kernel's loop from one round until a launch takes about `target`. It grows further if
+/// that time would be mostly overhead, such as waiting for a time slice on a contended card.
 class RoundSizer {
  public:
   RoundSizer(Seconds aim, unsigned max_rounds) : aim_(aim), max_rounds_(max_rounds) {}
@@ -56,21 +56,22 @@ struct Chunk {
 };
 
 struct ChunkLimits {
-  Seconds shortest;  ///< below this, handing a chunk over costs more than it balances
+  Seconds shortest;  ///< below this, dispatch overhead outweighs better balance
   Seconds longest;
   std::uint64_t max_items;
 };
 
-/// Cuts a job into chunks that suit their takers. They shrink toward the end, so that a slow device
-/// is not still at work when a fast one has run out.
+/// Splits a job into chunks sized to each device's rate. Chunks shrink toward the end, so that a
+/// slow device is not still working after a fast one has finished.
 class ChunkScheduler {
  public:
   ChunkScheduler(std::uint64_t items, ChunkLimits limits) : limits_(limits), pending_{{0, items}} {}
 
-  /// For a device that does `rate` of the `total_rate` items a second. Nothing if none are left.
+  /// The next chunk for a device that contributes `rate` of the `total_rate` items per second.
+  /// Nothing if no items are left.
   std::optional<Chunk> take(double rate, double total_rate);
 
-  /// For a chunk that its taker will never finish.
+  /// Returns a chunk that its device will never finish.
   void requeue(Chunk chunk) { pending_.push_back(chunk); }
 
  private:

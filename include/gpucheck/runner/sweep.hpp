@@ -19,10 +19,10 @@ GPUCHECK_JSON_STRUCT(PhaseTimes, upload, kernel, download, total)
 inline constexpr std::array kPhases = {&PhaseTimes::upload, &PhaseTimes::kernel,
                                        &PhaseTimes::download, &PhaseTimes::total};
 
-/// `threads` marks the host's times, which have no transfers.
+/// `threads` is set only for the host, which has no transfers.
 SweepPoint point_from(std::uint64_t size, const PhaseTimes& times, std::optional<unsigned> threads);
 
-/// Of two points at the same size, the faster stays.
+/// If the last point has the same size, keeps the faster of the two.
 void add_point(std::vector<SweepPoint>& points, const SweepPoint& point);
 
 /// Passes the device, with its break-even against the host if that has run.

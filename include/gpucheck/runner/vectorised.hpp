@@ -30,9 +30,8 @@ template <class Loop>
 }
 #endif
 
-/// Calls `loop`, compiled for an instruction set that the processor must have. Let it capture by
-/// value: what it reaches by reference could be overwritten by its own stores, which stops the
-/// vectoriser.
+/// Calls `loop`, compiled for an instruction set that the processor must support. Capture by value:
+/// the loop's stores could alias anything captured by reference, which prevents vectorisation.
 template <class Loop>
 auto vectorised(Loop loop, [[maybe_unused]] os::InstructionSet set = os::best_instruction_set()) {
 #ifdef __x86_64__

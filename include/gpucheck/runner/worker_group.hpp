@@ -16,7 +16,7 @@ namespace gpucheck::runner {
 struct DeviceRun {
   devices::Target target;
   std::size_t position = 0;                ///< among the results
-  std::unique_ptr<worker::Worker> worker;  ///< may be let go once the device has passed
+  std::unique_ptr<worker::Worker> worker;  ///< may be released once the device has passed
   Result result;
   bool is_active = true;  ///< until its result is decided
 
@@ -26,8 +26,8 @@ struct DeviceRun {
   [[nodiscard]] DeviceId local_id() const { return devices::id_in_worker(target.device); }
 };
 
-/// The workers of one workload, and the bookkeeping that is the same for every workload: one
-/// device's failure becomes its result and a finding, and the others go on.
+/// The workers of one workload, and the bookkeeping common to all workloads. A device's failure is
+/// recorded as its result and a finding, and the other devices continue.
 class WorkerGroup {
  public:
   /// Starts the workers. The host comes first, so that the others can be compared with it.
@@ -44,24 +44,24 @@ class WorkerGroup {
   /// The same for one device, if it is active.
   void with_active(DeviceRun& run, const std::function<void(DeviceRun&)>& step);
 
-  /// The same for those that have passed; a failure now takes the pass away.
+  /// The same for each device that has passed. A failure revokes the pass.
   void each_passed(const std::function<void(DeviceRun&)>& step);
 
-  /// The device's next reply, within a shorter time if it runs only for comparison.
+  /// Waits for the device's next reply. The timeout is shorter if it runs only for comparison.
   worker::Message await(DeviceRun& run, const std::function<void(double)>& on_progress = {}) const;
 
-  /// Calls `repeats`, and then `conclude` if the device is still active. After an interrupt it also
-  /// concludes, from the runs that had `finished`, if there are any.
+  /// Calls `repeats`, and then `conclude` if the device is still active. After an interrupt it
+  /// still concludes, provided that `finished` reports at least one completed run.
   void repeat(DeviceRun& run, const std::function<void()>& repeats,
               const std::function<std::size_t()>& finished,
               const std::function<void()>& conclude) const;
 
   /// Waits until the worker has built its kernel, and notes the time that it reports.
   void await_build(DeviceRun& run) const;
-  /// The same for each, and then for whatever would disturb the timing to end.
+  /// The same for each worker. Then waits for background work that would disturb the timing.
   void await_builds();
 
-  /// For work on all at once: sleeps a moment, or until one of these has something to say.
+  /// For concurrent runs: sleeps briefly, or until one of these workers sends something.
   static void wait_for_any(const std::vector<const DeviceRun*>& runs);
 
   /// The device's next reply, if that has arrived.
@@ -74,11 +74,11 @@ class WorkerGroup {
   DeviceRun* healthy_host();
 
   static void pass(DeviceRun& run);
-  /// Ends its work without a verdict; its result should have a reason.
+  /// Ends the run without a verdict. The caller should set the result's reason.
   static void skip(DeviceRun& run);
-  /// Its result is wrong, even if it had passed or its worker has failed since.
+  /// Marks the result as wrong, even if it had passed or its worker has failed since.
   void reject(DeviceRun& run, const std::string& reason);
-  /// The same, because of this check.
+  /// The same, and records the failed check.
   void fail_check(DeviceRun& run, const std::string& name, const std::string& detail);
 
  private:

@@ -1,6 +1,6 @@
 #pragma once
 
-// Finding JSON documents in bytes that have been through editors, shells and schedulers.
+// Reads saved runs from files and logs, which editors, shells and schedulers may have altered.
 
 #include <functional>
 #include <string>
@@ -15,24 +15,25 @@ namespace gpucheck::saved {
 
 inline constexpr std::size_t kMaxDocumentBytes = 64 << 20;
 
-/// Ends each line of `json` with blanks that spell `task`. It stays the same JSON, and a
-/// DocumentSplitter can sort its lines from those of other tasks that share the pipe.
+/// Appends the task number to each line of `json`, encoded as trailing whitespace. The JSON is
+/// unchanged, and a DocumentSplitter can separate its lines from those of other tasks on the same
+/// pipe.
 std::string tagged_lines(std::string_view json, unsigned task);
 
-inline constexpr const char* kNotASavedRun = "it is JSON, but no run of gpucheck";
+inline constexpr const char* kNotASavedRun = "it is JSON, but not a saved gpucheck run";
 
 /// The lines of a log that belong to no run.
 struct SkippedLines {
   std::size_t count = 0;
-  std::vector<std::string> first;  ///< a few, printable
-  std::vector<std::string>
-      missing_nodes;  ///< a line of each writer that gave no run, though its like did
+  std::vector<std::string> first;  ///< the first few lines, made printable
+  /// One log line from each node that printed output but no run, while other nodes did.
+  std::vector<std::string> missing_nodes;
 };
 
-/// Reads UTF-8, or UTF-16 with a byte order mark, with any line ends. UTF-8 is read in memory that
-/// does not grow with the number of documents, also where they stand in an array. Lines may be
-/// tagged, or have any launcher's prefix, and then also be interleaved. Every refusal is a
-/// UsageError that gives only the cause.
+/// Splits a byte stream into JSON documents. It reads UTF-8, or UTF-16 with a byte order mark, with
+/// any line endings. For UTF-8, memory use does not grow with the number of documents, even inside
+/// an array. Lines that have a tag or a launcher's prefix may be interleaved. Invalid input throws
+/// a UsageError that holds only the cause; the caller adds the file name.
 class DocumentSplitter {
  public:
   explicit DocumentSplitter(std::function<void(std::string_view)> take);
@@ -42,7 +43,7 @@ class DocumentSplitter {
 
   void feed(std::string_view bytes);
 
-  /// Refuses text that holds no document at all.
+  /// Throws UsageError if the input ends inside a document, or holds text but no saved run.
   SkippedLines finish();
 
   /// Whether the text so far holds the start of a run, even a damaged one, or is UTF-16 that
@@ -60,12 +61,12 @@ class DocumentSplitter {
   std::string line_;
 };
 
-/// The run in a JSON document of any release, with all its text made printable. Throws UsageError,
-/// giving only the cause.
+/// Parses a run saved by any release, and makes all its text printable. Throws a UsageError that
+/// holds only the cause.
 Report parse_run(std::string_view document);
 
-/// Takes out the host's and the user's names, home folders and UUIDs. `names` adds to those that
-/// the report itself reveals.
+/// Removes host names, user names, home directories and UUIDs. `names` lists further names to
+/// remove, besides those found in the report itself.
 void anonymise(Report& report, std::vector<std::string> names);
 
 }  // namespace gpucheck::saved

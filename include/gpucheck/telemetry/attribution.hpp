@@ -11,10 +11,10 @@
 
 namespace gpucheck::telemetry {
 
-/// Opening a device, or drawing a window, is a few percent of load too.
+/// Creating a context or drawing a window also causes a few percent of utilization.
 inline constexpr double kMinWorkPercent = 10;
 
-/// Adds up what one process tree does with the GPUs, in constant memory.
+/// Accumulates the GPU use of one process tree, in constant memory.
 class Attribution {
  public:
   /// `before` was sampled before the tree existed.
@@ -27,8 +27,8 @@ class Attribution {
   /// Whether a process of the tree has held a compute context.
   [[nodiscard]] bool has_held_context() const;
 
-  /// Fills in used_gpu, reason and gpus, and heeds kernel_launches. A peak below
-  /// `min_percent` leaves the answer unknown.
+  /// Fills in used_gpu, reason and gpus, taking kernel_launches into account. If the peak
+  /// utilization is below `min_percent`, used_gpu may stay unknown.
   void conclude(CommandUse& use, double min_percent = 0) const;
 
  private:
@@ -40,7 +40,7 @@ class Attribution {
     void add(std::optional<double> value, Seconds span);
   };
 
-  // From the first sample with at least some load to the last.
+  // The span from the first to the last sample with at least `min_percent` utilization.
   struct Window {
     double min_percent;
     Seconds length{}, pause{};
@@ -52,15 +52,16 @@ class Attribution {
     GpuReadings first;
     GpuReadings last;
     bool has_context = false;
-    bool has_computed = false;    // or drawn
-    bool has_other_work = false;  // video, or any of a process without a compute context
+    bool has_computed = false;    // compute or graphics work
+    bool has_other_work = false;  // video, or any work by a process without a compute context
     bool was_shared = false;
-    Seconds blind{};  // in which its processes could not be read
+    Seconds blind{};  // time in which its process list could not be read
     Integral load, memory, encoder, decoder, power;
-    Integral memory_load, load_beside_it;  // of the same samples
-    // Opening a context is a little load too, so the second counts only where there was no more.
+    Integral memory_load, load_beside_it;  // both integrated over the same samples
+    // Creating a context also causes a little load, so the second window is used only if the first
+    // is empty.
     std::array<Window, 2> windows = {{{kMinWorkPercent}, {0.5}}};
-    std::optional<std::string> engine;  // that bore the highest load
+    std::optional<std::string> engine;  // the engine with the highest utilization
     std::optional<double> engine_percent;
   };
 

@@ -43,10 +43,10 @@ enum class Signal {
 /// One card at one moment.
 struct HealthReadings {
   GpuReadings gpu;  ///< which card it is, its state, its link, and its throttling under load
-  std::map<Signal, Reading> signals;  ///< those that cards of its maker can have
+  std::map<Signal, Reading> signals;  ///< all signals that this vendor's cards can have
 };
 
-/// For a GPU that no source speaks of.
+/// Health readings that are all unknown, for a GPU that no source covers.
 HealthReadings unavailable_health(GpuReadings gpu, const std::string& why);
 
 /// An error that NVIDIA's driver logged.
@@ -58,8 +58,8 @@ struct Xid {
 
 struct XidLog {
   std::vector<Xid> xids;
-  std::optional<std::string> problem;  ///< why an Xid would not be seen
-  bool is_whole = true;                ///< it goes back to the machine's start
+  std::optional<std::string> problem;  ///< why Xids might not be visible
+  bool is_whole = true;                ///< the log reaches back to boot
 };
 
 XidLog read_xids(const std::filesystem::path& sysroot);
@@ -75,7 +75,7 @@ struct HealthVerdict {
   std::vector<Finding> findings;  ///< errors for its faults, and warnings
 };
 
-/// For one of the cards of `before`. `after` is null if the load was cut short.
+/// Evaluates one of the cards in `before`. `after` is null if the load did not complete.
 HealthVerdict evaluate_health(const HealthReadings& card, const HealthSample& before,
                               const HealthSample* after);
 

@@ -22,7 +22,7 @@ inline constexpr std::string_view kSensorService = "sensors";
 
 void serve_sensors(worker::Channel& channel);
 
-/// Every GPU's sensors, read in one worker for each Source. It needs no OpenCL.
+/// Every GPU's sensors, read in one worker for each Source. It needs no compute API.
 class Monitor {
  public:
   /// Starts the workers without waiting for them.
@@ -32,16 +32,17 @@ class Monitor {
   Monitor& operator=(const Monitor&) = delete;
   ~Monitor();
 
-  /// In order of PCI address. The GPUs of a source that is stuck or has died have every reading
-  /// unknown; a stuck one is waited for only once, and is used again if it recovers.
+  /// Returns the GPUs in order of PCI address. If a source is stuck or has died, all readings of
+  /// its GPUs are unknown. A stuck source is waited for only once, and is used again if it
+  /// recovers.
   std::vector<GpuReadings> sample(bool fresh_totals = false);
 
-  /// Two steps, so that other work can go on between them. A source that is stuck or has died
-  /// gives no card. A monitor serves either these or sample().
+  /// Reading health takes two calls, so that other work can run in between. A source that is stuck
+  /// or has died returns no cards. Use a monitor either for these calls or for sample().
   void request_health();
   std::vector<HealthReadings> await_health(Seconds timeout);
 
-  /// Whether a source still owes an answer.
+  /// Whether a source has an unanswered request.
   [[nodiscard]] bool is_stuck() const;
 
   /// Why sources gave nothing at the last sample.
@@ -53,19 +54,19 @@ class Monitor {
   std::vector<std::unique_ptr<SourceWorker>> sources_;
 };
 
-/// The GPUs that a device may be, by UUID or PCI address and never by position. There are several
-/// where AMD's driver gives one address to all, as for the MI300A.
+/// The GPUs that match a device by UUID or PCI address, never by index. There can be several where
+/// AMD's driver reports one address for all, as on the MI300A.
 std::vector<const GpuReadings*> candidates_for(const Device& device,
                                                const std::vector<GpuReadings>& gpus);
 
-/// Null unless there is just one.
+/// Null unless exactly one GPU matches.
 const GpuReadings* readings_of(const Device& device, const std::vector<GpuReadings>& gpus);
 
 /// Samples some GPUs' sensors in the background, while other work goes on.
 class Recorder {
  public:
-  /// `traces` receives one for each device that has sensors, and must be left alone until this
-  /// object is gone.
+  /// `traces` receives one trace for each device that has sensors. It must not be accessed until
+  /// this object is destroyed.
   Recorder(const worker::Supervisor& supervisor, std::filesystem::path sysroot,
            std::vector<Device> devices, std::vector<Trace>& traces);
   Recorder(const Recorder&) = delete;

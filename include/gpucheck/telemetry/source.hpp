@@ -12,8 +12,8 @@
 namespace gpucheck::telemetry {
 
 struct SourceOptions {
-  bool wakes_gpus =
-      false;  ///< as a command may that is about to use them; else they show as asleep
+  /// For commands about to use the GPUs; otherwise suspended GPUs are reported as asleep.
+  bool wakes_gpus = false;
   bool with_occupancy = false;
 };
 

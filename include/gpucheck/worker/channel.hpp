@@ -8,7 +8,7 @@
 
 namespace gpucheck::worker {
 
-/// The worker's end of its line to the parent.
+/// The worker's end of its connection to the parent.
 class Channel {
  public:
   /// Waits for a request. Ends the process when the parent hangs up.
@@ -16,7 +16,7 @@ class Channel {
 
   void reply(const Json& body, std::string_view payload = {}) const;
 
-  /// Says what comes next, so that a crash or a hang can be placed.
+  /// Reports the next stage, so that a crash or hang can be attributed to it.
   void enter(Stage stage) const;
 
   void warn(const Warning& warning) const;
@@ -31,7 +31,7 @@ class Channel {
 
 using Service = std::function<void(Channel&)>;
 
-/// The whole life of a worker process. An exception from the service goes to the parent.
+/// The main function of a worker process. An exception from the service is sent to the parent.
 [[noreturn]] void serve(const Service& service);
 
 }  // namespace gpucheck::worker

@@ -20,10 +20,10 @@ struct Message {
   std::string payload;
 };
 
-/// What a worker has noticed about its device, and can work around.
+/// A device problem that the worker can work around.
 struct Warning {
   Code code = Code::driver_error;
-  std::string cause;  ///< a sentence that lacks its subject, the device
+  std::string cause;  ///< the rest of a sentence that starts with the device's name
   std::string evidence, fix;
 };
 GPUCHECK_JSON_STRUCT(Warning, code, cause, evidence, fix)
@@ -40,7 +40,7 @@ class Decoder {
  public:
   void feed(std::string_view bytes) { pending_ += bytes; }
 
-  /// The next whole message, if one has arrived. Throws ProtocolError for bytes that are none.
+  /// The next complete message, if one has arrived. Throws ProtocolError for malformed bytes.
   std::optional<Message> next();
 
  private:

@@ -13,7 +13,7 @@
 
 namespace gpucheck::worker {
 
-/// The whole command has to end now.
+/// Thrown when the whole command must stop.
 class Stopped : public std::runtime_error {
  public:
   enum class Cause { interrupt, deadline };
@@ -26,10 +26,10 @@ class Stopped : public std::runtime_error {
   Cause cause_;
 };
 
-/// Told what is going on, and how far along it is where that is known.
+/// Receives the current activity, and its progress if that is known.
 using ProgressSink = std::function<void(std::string_view activity, std::optional<double> fraction)>;
 
-/// What all the work of one command shares: how workers start, the deadline, and the progress.
+/// State shared by all work of one command: how workers start, the deadline and the progress.
 class Supervisor {
  public:
   /// A service's name is appended to `worker_command` to start it.
@@ -38,15 +38,15 @@ class Supervisor {
   /// Throws Stopped after an interrupt or the deadline. Any thread may call it.
   void checkpoint() const;
 
-  /// With the same deadline and no progress, for another thread.
+  /// A copy for another thread, with the same deadline and no progress reports.
   [[nodiscard]] Supervisor without_progress() const;
 
-  /// The same, with only this share of the time that is left.
+  /// The same, but limited to this fraction of the remaining time.
   [[nodiscard]] Supervisor with_time_fraction(double share) const;
 
   [[nodiscard]] std::optional<Seconds> time_left() const;
 
-  /// The time so far, without that spent suspended: a worker that was frozen too has not hung.
+  /// The elapsed time, excluding suspension, so that a suspended worker does not count as hung.
   [[nodiscard]] Seconds active_time() const { return active_->elapsed(); }
   [[nodiscard]] os::Command command_for(std::string_view service,
                                         const os::EnvironmentChanges& environment) const;

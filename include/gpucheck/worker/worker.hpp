@@ -26,7 +26,7 @@ struct Failure {
   Cause cause = Cause::error;
   Stage stage = Stage::loading;
   std::string detail;               ///< "crashed with SIGSEGV (Segmentation fault)"
-  std::vector<std::string> output;  ///< the last of what the driver printed or logged
+  std::vector<std::string> output;  ///< the last lines that the driver printed or logged
   DriverErrorKind kind = DriverErrorKind::other;
 };
 
@@ -47,21 +47,21 @@ class Failed : public std::exception {
   Failure failure_;
 };
 
-/// The parent's end of one worker process. No call outlasts its timeout or the supervisor's
-/// deadline: each throws Failed if the worker goes wrong, and Stopped if the command must end.
+/// The parent's handle on one worker process. No call outlasts its timeout or the supervisor's
+/// deadline. Each throws Failed if the worker fails, and Stopped if the command must end.
 class Worker {
  public:
   Worker(Supervisor& supervisor, std::string_view service,
          const os::EnvironmentChanges& environment = {});
 
-  /// Told of each warning that the worker sends, with its text made printable.
+  /// Called for each warning that the worker sends, with its text made printable.
   std::function<void(const Warning&)> on_warning;
 
-  /// Queues a request, and passes on as much as the worker takes at once.
+  /// Queues a request, and writes as much of it as possible without blocking.
   void send(const Json& request, std::string_view payload = {});
 
-  /// The next reply. `silence_timeout` is the longest silence, counted from the worker's last sign
-  /// of life or from the request, whichever came later.
+  /// Waits for the next reply. `silence_timeout` counts from the worker's last message or from the
+  /// request, whichever came later.
   Message receive(Seconds silence_timeout, const std::function<void(double)>& on_progress = {});
 
   /// The next reply, if one comes within `limit`.
@@ -71,12 +71,12 @@ class Worker {
   std::optional<Message> try_receive(Seconds silence_timeout,
                                      const std::function<void(double)>& on_progress = {});
 
-  /// Sleeps until one of the workers has something to say, or `limit` has passed.
+  /// Sleeps until one of the workers sends something, or `limit` has passed.
   static void wait_for_any(std::span<const Worker* const> workers, Seconds limit);
 
   [[noreturn]] void fail_as_hung(Seconds silence);
 
-  /// Starts the worker's end without waiting, so that several can end side by side.
+  /// Kills the worker without waiting, so that several can exit in parallel.
   void kill() const { child_.kill(); }
 
   [[nodiscard]] Stage stage() const { return stage_; }

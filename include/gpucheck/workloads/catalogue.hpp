@@ -10,24 +10,24 @@ using Workloads = std::vector<const Workload*>;
 /// In the order of src/workloads/catalogue.inc.
 const std::vector<Workload>& catalogue();
 
-/// Those that can be run this way.
+/// The workloads that support this mode.
 Workloads workloads_for(Mode mode);
 
-/// Of those, the ones that the host can run: "asian or matrix".
+/// The names of those that the host can run too: "asian or matrix".
 std::string host_workload_names(Mode mode);
 
-/// For an unknown name, as a saved run may hold: one with no name that runs in no mode.
+/// An unknown name, which a saved run may contain, gives an unnamed workload that supports no mode.
 const Workload& workload_named(std::string_view name);
 
-/// The first, which `check`, `doctor` and `occupancy` run. Only its speedup compares computing
-/// with computing.
+/// The first workload, which `check`, `doctor` and `occupancy` run. It is the only one whose
+/// speedup compares pure computation on both sides.
 const Workload& primary();
 
-/// The first that exists only to be swept.
+/// The first workload that has `sweep` but no `bench`.
 const Workload& default_sweep();
 
-/// The one whose speedups stand for the run: the primary, else the first that has any,
-/// else the first that ran.
+/// The workload whose speedups represent the run: the primary one, else the first that has a
+/// speedup, else the first that ran.
 std::string leading_workload(const Report& report);
 
 }  // namespace gpucheck::workloads

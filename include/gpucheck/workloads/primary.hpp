@@ -1,6 +1,6 @@
 #pragma once
 
-// What only the primary workload has to offer. Its folder defines these.
+// Functions that only the primary workload provides. Its folder defines them.
 
 #include "gpucheck/backend/backend.hpp"
 #include "gpucheck/runner/context.hpp"
@@ -8,7 +8,7 @@
 
 namespace gpucheck::workloads {
 
-/// A job so small that every check covers all of it.
+/// Settings for a job small enough that every check covers all of it.
 Settings smoke_test_settings();
 
 /// For RunContext::early_worker. It loads the drivers while the devices are still being listed.

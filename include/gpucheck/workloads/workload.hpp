@@ -1,6 +1,7 @@
 #pragma once
 
-// A workload's descriptor: all that code outside its folder knows of it, but for primary.hpp.
+// A workload's descriptor. Apart from primary.hpp, it is all that code outside the workload's
+// folder uses.
 
 #include <functional>
 #include <string>
@@ -10,7 +11,7 @@
 #include "gpucheck/model/arguments.hpp"
 #include "gpucheck/model/result.hpp"
 
-// Only named, so that those who show results cannot run anything.
+// Forward declarations only, so that renderers cannot run anything.
 namespace gpucheck::runner {
 class WorkerGroup;
 struct DeviceRun;
@@ -25,13 +26,13 @@ namespace gpucheck::workloads {
 
 using runner::DeviceRun, runner::RunContext, runner::Settings, runner::WorkerGroup;
 
-/// A result's job, for people and for comparisons.
+/// Describes a result's job, for display and for comparisons.
 struct JobInfo {
   std::string title;       ///< what was done, and how much of it
-  std::string terms;       ///< the rest, such as the seed
+  std::string terms;       ///< the other parameters, such as the seed
   std::string key;         ///< the rates of two results can be compared if this is the same
-  std::string exact_key;   ///< with the size even if gpucheck chose it; empty if it never does
-  std::uint64_t size = 0;  ///< likewise
+  std::string exact_key;   ///< `key` with the size even if it was automatic; empty if it never is
+  std::uint64_t size = 0;  ///< the job's size, if it can be automatic; otherwise 0
 };
 
 /// One column of the table of a result's values.
@@ -41,15 +42,15 @@ struct ValueColumn {
   bool is_uncertainty = false;
 };
 
-/// These serve any workload, and so also one that this version does not know.
+/// Defaults that work for any workload, including one that this version does not know.
 JobInfo plain_job_info(const Result& result);
 std::vector<ValueColumn> plain_value_table(const Json& values);
 inline std::string plain_check_claim(const Check& check) {
   return check.status == CheckStatus::pass ? check.detail : "the " + check.name + " check holds";
 }
 
-/// One way to run a workload, in gpucheck itself. It adds one result for each target that it can
-/// use, also when it throws Stopped.
+/// Runs a workload in one mode, in the parent process. It adds one result for each target that it
+/// can use, even if it throws Stopped.
 using RunFunction = std::function<void(const RunContext&)>;
 
 struct Workload {
@@ -58,7 +59,7 @@ struct Workload {
   std::vector<MetricSpec> metrics;
   std::string_view throughput_label;       ///< "Steps/s"; empty unless it times a whole job
   std::string_view size_unit = "element";  ///< what the size of its job or sweep counts
-  std::string_view size_flag;              ///< that fixes a size which gpucheck would choose
+  std::string_view size_flag;              ///< the flag that overrides the automatic size
 
   std::function<void(worker::Channel&)> serve;  ///< runs in one worker for each target
   RunFunction bench, together, sweep, stress;   ///< empty where it has no such mode
@@ -66,10 +67,10 @@ struct Workload {
 
   /// Its own flags, which fill in its options among the settings.
   std::vector<Flag> (*flags)(Settings&, bool for_sweep) = nullptr;
-  /// Throws UsageError for options that are each allowed, but not together.
+  /// Throws UsageError for an invalid combination of options.
   void (*validate)(const Settings&) = [](const Settings&) {};
 
-  /// Each throws Json::exception for what a damaged file holds.
+  /// Each throws Json::exception for data from a damaged file.
   JobInfo (*job_info)(const Result&) = plain_job_info;
   std::vector<ValueColumn> (*value_table)(const Json& values) = plain_value_table;
 

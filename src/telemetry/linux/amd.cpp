@@ -30,7 +30,7 @@ Reading ras_errors(const Path& file, const char* kind) {
   return number ? Reading::of(*number) : Reading::unknown("the card has no ECC, or it is off");
 }
 
-// Of every block but the memory's.
+// The sum over all blocks except the memory controller.
 Reading other_ras_errors(const Path& card, const char* kind) {
   std::optional<double> total;
   for (const Path& file : os::entries_of(card / "ras")) {
@@ -50,7 +50,7 @@ class MetricsTable {
 
   [[nodiscard]] bool is_of_apu() const { return version().first >= 2; }
 
-  // The one word whose bits mean the same on every chip. Few versions of the table have it.
+  // The ASIC-independent throttle status. Only a few versions of the table have it.
   [[nodiscard]] std::optional<std::uint64_t> throttle_bits() const {
     const auto [format, content] = version();
     if (format == 1 && content == 3) return field<std::uint64_t>(112);
@@ -128,7 +128,7 @@ void read_amd(const Path& card, GpuReadings& gpu) {
 
   const MetricsTable table(card);
   gpu.throttle_reasons = amd_throttle_reasons(table, gpu);
-  // Those too old for the table are known by their northbridge's voltage.
+  // APUs too old to have the table are recognised by their northbridge voltage sensor.
   if (table.is_of_apu() ||
       trimmed(os::read_if_possible(hwmon / "in1_label").value_or("")) == "vddnb") {
     add_gtt(card / "mem_info_gtt_used", gpu.memory_used_bytes);
@@ -145,7 +145,7 @@ void read_amd_health(const Path& card, HealthReadings& health) {
   signals[Signal::ras_corrected] = other_ras_errors(card, "ce");
   signals[Signal::pcie_replays] = read_number(card / "pcie_replay_count");
 
-  // Lines read "PAGE : SIZE : FLAG". R is reserved, P waits for that, and F cannot be.
+  // Lines read "PAGE : SIZE : FLAG". R is reserved, P is pending, and F could not be reserved.
   signals[Signal::bad_pages] = signals[Signal::bad_pages_in_use] = Reading();
   const auto list = os::read_if_possible(card / "ras/gpu_vram_bad_pages");
   if (!list) return;

@@ -12,7 +12,7 @@
 namespace gpucheck::telemetry {
 namespace {
 
-// The id under which ROCm's kernel side knows the card.
+// The card's id in KFD, ROCm's kernel driver.
 std::optional<std::string> kfd_id_of(const Path& kfd, const std::string& address) {
   for (const Path& node : os::entries_of(kfd / "topology/nodes")) {
     const std::string properties = os::read_if_possible(node / "properties").value_or("");
@@ -30,7 +30,7 @@ std::optional<std::string> kfd_id_of(const Path& kfd, const std::string& address
   return std::nullopt;
 }
 
-// ROCm's work bypasses fdinfo: its processes show their memory here, and their load nowhere.
+// ROCm bypasses fdinfo. KFD reports its processes' memory, but nothing reports their utilization.
 void add_rocm_processes(const Path& sysroot, const std::string& address,
                         std::vector<ProcessUse>& uses) {
   const Path kfd = sysroot / "sys/class/kfd/kfd";
@@ -56,7 +56,8 @@ Reading total_of(const std::vector<ProcessUse>& uses, std::optional<double> Proc
   }
   return total ? Reading::of(std::min(*total, 100.0))
                : Reading::unknown(
-                     "it is known only through processes, and none is visible for two samples");
+                     "it is measured per process, and no process was visible in two consecutive "
+                     "samples");
 }
 
 class DrmSource final : public Source {
@@ -135,7 +136,7 @@ class DrmSource final : public Source {
   Reading power_from(const std::string& address, double joules, Clock::time_point now) {
     const auto [entry, is_first] = energy_.try_emplace(address, joules, now);
     const auto [before, then] = entry->second;
-    if (joules != before) entry->second = {joules, now};  // it moves in steps
+    if (joules != before) entry->second = {joules, now};  // the counter updates in steps
     if (is_first || now <= then || joules <= before)
       return Reading::unknown("the energy counter has not yet advanced");
     return Reading::of((joules - before) / Seconds(now - then).count());

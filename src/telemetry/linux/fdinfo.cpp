@@ -20,7 +20,7 @@ double bytes_in(std::string_view value) {
                                                                        : 1);
 }
 
-// The card's own memory where it has some, else what the process holds in the system's.
+// The process's VRAM if it uses any, and otherwise its GPU buffers in system memory.
 std::optional<double> memory_of(const std::map<std::string, double>& regions) {
   if (regions.empty()) return std::nullopt;
   double own = 0;
@@ -87,8 +87,8 @@ std::optional<DrmClient> parse_fdinfo(std::string_view text) {
   return client.pci_address.empty() || client.id.empty() ? std::nullopt : std::optional(client);
 }
 
-// Looking through every descriptor of every process is the expensive part. Programs open the GPU
-// early, so only young processes are searched each time, and the others in turn.
+// Scanning every descriptor of every process is expensive. Programs open the GPU early, so new
+// processes are scanned every time, and older ones in rotation.
 void ClientTracker::find_holders(Clock::time_point now) {
   constexpr Seconds kYouth(5);
   constexpr unsigned kTurns = 10;
@@ -113,7 +113,7 @@ void ClientTracker::find_holders(Clock::time_point now) {
 void ClientTracker::credit(ProcessUse& use, DrmClient& client, const DrmClient* before,
                            Seconds span) const {
   if (client.memory_bytes) use.memory_bytes = use.memory_bytes.value_or(0) + *client.memory_bytes;
-  // A client's engines run side by side, so it is as busy as its busiest of each kind.
+  // Engines run concurrently, so a client's utilization is that of its busiest engine of each kind.
   ProcessUse own;
   for (auto& [name, engine] : client.engines) {
     use.has_worked = use.has_worked || engine.busy > 0;

@@ -13,11 +13,11 @@
 
 namespace gpucheck::telemetry {
 
-/// One open of a DRM device.
+/// One open file description of a DRM device.
 struct DrmClient {
   struct Engine {
     double busy = 0;                     ///< nanoseconds, or cycles
-    std::optional<double> total_cycles;  ///< the clock for cycles
+    std::optional<double> total_cycles;  ///< elapsed cycles, if `busy` counts cycles
     double capacity = 1;
   };
 

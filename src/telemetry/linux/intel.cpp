@@ -6,7 +6,7 @@
 namespace gpucheck::telemetry {
 namespace {
 
-// `stem` and a cause make a file's name.
+// Each cause has a file, named `stem` followed by the cause.
 std::optional<std::vector<std::string>> throttle_causes(const Path& status,
                                                         const std::string& stem) {
   const Reading is_throttled = read_number(status);
@@ -64,7 +64,7 @@ void read_intel(const Path& card, GpuReadings& gpu) {
   if (gpu.power_limit_watts.value == 0.0)
     gpu.power_limit_watts = Reading::unknown("the limit is off");
   gpu.memory_used_bytes = gpu.memory_total_bytes =
-      Reading::unknown("Intel's drivers tell only privileged programs");
+      Reading::unknown("Intel's drivers report it only to privileged programs");
 }
 
 }  // namespace gpucheck::telemetry

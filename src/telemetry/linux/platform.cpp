@@ -35,8 +35,9 @@ std::ptrdiff_t granted_nvidia_nodes(const Path& sysroot) {
 
 std::string reset_advice(const GpuReadings& gpu) {
   return fmt::format(
-      "Let its jobs end or stop them, and reset it. If that is refused, restart the machine, or "
-      "ask whoever runs it:\n$ sudo nvidia-smi --gpu-reset -i {}",
+      "Let its jobs end or stop them, and reset it. If the reset fails, restart the machine, or "
+      "ask the administrator:\n"
+      "$ sudo nvidia-smi --gpu-reset -i {}",
       gpu.pci_address);
 }
 

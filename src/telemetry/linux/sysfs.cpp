@@ -84,7 +84,7 @@ Path hwmon_channel(const Path& hwmon, const std::string& kind, std::string_view 
 void limit_to_port(const Path& end, bool in_virtual_machine, GpuReadings& gpu) {
   std::error_code error;
   const Path port = std::filesystem::canonical(end, error).parent_path();
-  // A hypervisor makes up its ports, and their links.
+  // A hypervisor emulates its ports, so their link figures mean nothing.
   gpu.is_slot_visible = !in_virtual_machine && !error && id_in(port / "vendor") != 0;
   if (!gpu.is_slot_visible) return;
   gpu.pcie_max_generation =
@@ -93,8 +93,8 @@ void limit_to_port(const Path& end, bool in_virtual_machine, GpuReadings& gpu) {
 }
 
 void read_pcie_link(const Path& card, bool in_virtual_machine, GpuReadings& gpu) {
-  // Arc and recent Radeon cards hold a switch: two bridges of the card's maker, below the slot's
-  // port. The link behind it is a fiction.
+  // Arc and recent Radeon cards have an on-board switch: two bridges from the card's vendor, below
+  // the slot's port. The link behind that switch is virtual, so read the one in front of it.
   std::error_code error;
   Path end = std::filesystem::canonical(card, error);
   const unsigned vendor = id_in(card / "vendor");

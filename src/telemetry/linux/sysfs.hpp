@@ -33,7 +33,7 @@ void limit_to_port(const Path& end, bool in_virtual_machine, GpuReadings& gpu);
 void read_pcie_link(const Path& card, bool in_virtual_machine, GpuReadings& gpu);
 
 // One file for each vendor; `card` is the PCI device's folder.
-/// After read_pcie_link(), which it overrules for an APU.
+/// Call it after read_pcie_link(), whose result it overrides for an APU.
 void read_amd(const Path& card, GpuReadings& gpu);
 void read_amd_health(const Path& card, HealthReadings& health);
 void read_intel(const Path& card, GpuReadings& gpu);

@@ -12,22 +12,23 @@ namespace {
 
 using Engine = os::ProcessCounters::Engine;
 
-// Drivers name their engines as they like, and hardware scheduling renames them. So whatever is not
-// for video counts as load.
+// Engine names vary by driver, and change with hardware GPU scheduling. So every engine that is not
+// for video counts toward utilization.
 std::optional<double>& figure_for(ProcessUse& use, const Engine& engine) {
   const std::string type = lower_case(engine.type);
   if (!type.starts_with("video")) return use.load_percent;
   return contains(type, "encode") ? use.encoder_percent : use.decoder_percent;
 }
 
-// Engines run side by side, so a process or a card is as busy as its busiest of each kind.
+// Engines run concurrently, so the utilization of a process or a card is that of its busiest engine
+// of each kind.
 ProcessUse use_of(const std::map<std::string, Engine>& engines) {
   constexpr double kComputingPercent = 5;  // a desktop puts a little on every engine
   ProcessUse use;
   if (!engines.empty()) use.load_percent = use.encoder_percent = use.decoder_percent = 0;
   for (const auto& [key, engine] : engines) {
     const std::string type = lower_case(engine.type);
-    if (type.starts_with("copy")) continue;  // a transfer is no load to NVML either
+    if (type.starts_with("copy")) continue;  // NVML does not count copies either
     const double percent = std::min(engine.percent, 100.0);
     std::optional<double>& figure = figure_for(use, engine);
     if (&figure == &use.load_percent && percent > figure && !engine.type.empty())
@@ -73,7 +74,7 @@ class Card {
     gpu.temperature_celsius = reading_of(adapter_.temperature_celsius);
     gpu.fan_rpm = reading_of(adapter_.fan_rpm);
     gpu.memory_clock_hz = reading_of(adapter_.memory_clock_hz);
-    // An idle card has no engine in use, but always its memory.
+    // An idle card has no engine counters, but always has a memory counter.
     if (problem || (engines_.empty() && !used_bytes_)) {
       gpu.load_percent = gpu.memory_used_bytes =
           Reading::unknown(problem.value_or("its driver gives Windows no counters"));
@@ -95,7 +96,7 @@ class Card {
   }
 
  private:
-  // An integrated GPU has only a token of memory to itself, and works in the system's.
+  // An integrated GPU has very little dedicated memory, so its shared system memory counts too.
   template <class Memory>
   [[nodiscard]] std::optional<double> bytes_of(const Memory& memory) const {
     constexpr double kTokenBytes = 512 << 20;
@@ -127,8 +128,8 @@ class CounterSource final : public Source {
     std::map<std::string, Card> cards;
     for (const os::WddmAdapter& adapter : adapters) {
       const auto card = std::ranges::find(on_bus_, adapter.pci_address, &os::PciGpu::address);
-      // Remote Desktop and docks add adapters that only show a picture. A virtual machine's share
-      // of a card is on no bus either, but it has counters.
+      // Remote Desktop and docks add display-only adapters. A virtual machine's GPU partition is
+      // not on the PCI bus either, but it has counters.
       if (card == on_bus_.end() ? !counters.contains(adapter.luid) : !card->can_compute()) continue;
       cards
           .try_emplace(adapter.pci_address.value_or(std::to_string(adapter.luid)), adapter,
@@ -148,7 +149,7 @@ class CounterSource final : public Source {
       const auto is_listed = [&](const HealthReadings& health) {
         return health.gpu.pci_address == card->address;
       };
-      // NVML answers for NVIDIA's.
+      // NVML covers NVIDIA's cards.
       if (card == on_bus_.end() || !card->can_compute() || card->vendor_id == hardware::kNvidiaId ||
           std::ranges::any_of(all, is_listed))
         continue;

@@ -20,7 +20,7 @@ void limit_to_slot(const Path& /*sysroot*/, bool /*in_virtual_machine*/, GpuRead
 }
 
 std::optional<std::string> process_name(const Path& /*sysroot*/, int pid) {
-  // To list them all takes milliseconds, and a desktop has dozens on the GPU.
+  // Cached, because listing all processes takes milliseconds, and a desktop has dozens on the GPU.
   static std::map<int, std::string> names;
   static Clock::time_point listed;
   if (Clock::now() - listed > Seconds(names.contains(pid) ? 2 : 0.05)) {

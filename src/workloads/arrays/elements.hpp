@@ -19,7 +19,7 @@ struct Arrays {
   }
 };
 
-/// The inputs from element `from` on.
+/// Generates the inputs, starting at element `from` of the sequence.
 void fill(Arrays arrays, std::uint64_t seed, std::size_t from);
 
 void combine(Arrays arrays);
@@ -27,7 +27,7 @@ void combine(Arrays arrays);
 /// In double precision.
 double reference(float first, float second);
 
-/// The first result that rounding cannot have taken so far from the reference.
+/// The index of the first result that differs from the reference by more than rounding can explain.
 std::optional<std::size_t> first_wrong(Arrays arrays);
 
 }  // namespace gpucheck::workloads::arrays

@@ -13,16 +13,16 @@
 
 namespace gpucheck::workloads::arrays {
 
-/// Something that combines arrays: an OpenCL device or the host.
+/// Runs the `arrays` computation, on a device or on the host.
 class Engine : public Interface {
  public:
-  /// The longest arrays that it could hold, with so much of the host's memory.
+  /// The longest arrays that it can hold, given `host_bytes` of host memory.
   [[nodiscard]] virtual std::uint64_t max_elements(std::uint64_t host_bytes) const = 0;
 
   /// Host memory for the arrays, valid until the next call.
   virtual Arrays reserve(std::size_t size) = 0;
 
-  /// The numbers of host threads that are worth trying; a device has one way only.
+  /// The host thread counts to try. A device returns a single empty entry.
   [[nodiscard]] virtual std::vector<std::optional<unsigned>> ways(std::size_t size) const = 0;
 
   /// Combines the first `size` elements, and adds the times.

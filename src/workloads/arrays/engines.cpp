@@ -87,7 +87,7 @@ class HostArrays final : public Engine {
   }
 
   Arrays reserve(std::size_t size) override {
-    // Arrays at the same place in their pages would compete for the same lines of the cache.
+    // Stagger the arrays: at the same page offset they would map to the same cache sets.
     const std::size_t stride = (size + 1023) / 1024 * 1024 + 272;
     const auto all = memory_.emplace(stride * kElementBytes).as<float>();
     arrays_ = {all.subspan(0, size), all.subspan(stride, size), all.subspan(2 * stride, size)};
@@ -104,7 +104,7 @@ class HostArrays final : public Engine {
 
   void run(std::size_t size, std::optional<unsigned> threads, runner::PhaseTimes& times) override {
     const Arrays part = arrays_.part(0, size);
-    // A few parts for each thread, so that one that wakes late holds nobody up.
+    // A few parts per thread, so that a thread that wakes late does not delay the others.
     const std::size_t length =
         std::clamp<std::size_t>(size / (4 * pool_.size()) / 16 * 16, 256, 1 << 18);
     const auto start = Clock::now();

@@ -1,6 +1,6 @@
 #pragma once
 
-// The conversation with an `arrays` worker:
+// The protocol of an `arrays` worker:
 //   its device's id   ->  seconds to build
 //   Request           ->  a Reply after each visit to a size
 
@@ -13,7 +13,7 @@ struct Request {
   std::vector<std::uint64_t> sizes;  ///< ascending
   std::uint64_t seed = 0;
   std::optional<unsigned> iterations;
-  double visit_seconds = 0;  ///< at one size in one pass, unless `iterations` is given
+  double visit_seconds = 0;  ///< time per size and pass, unless `iterations` is given
 };
 
 struct Reply {

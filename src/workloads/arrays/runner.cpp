@@ -1,4 +1,4 @@
-// gpucheck's side of the workload.
+// The parent process's side of the workload.
 
 #include <fmt/format.h>
 
@@ -30,7 +30,7 @@ void sweep_one(const RunContext& context, WorkerGroup& workers, DeviceRun& run) 
   Reply reply{.is_last = false};
   while (!reply.is_last) {
     workers.await(run, [&](double done) { context.supervisor.advance(done); }).body.get_to(reply);
-    result.points = reply.points;  // in case this is as far as it gets
+    result.points = reply.points;  // keep partial results in case of an interrupt
   }
   run.worker->kill();  // the next one needs the memory
 
@@ -44,7 +44,7 @@ void sweep_one(const RunContext& context, WorkerGroup& workers, DeviceRun& run) 
     context.report.findings.push_back(
         {.code = Code::size_skipped,
          .severity = Severity::warning,
-         .cause = fmt::format("{} lacks the memory for {} elements or more.", label,
+         .cause = fmt::format("{} does not have enough memory for {} elements or more.", label,
                               sizes[reply.points.size()]),
          .device = result.device});
   }

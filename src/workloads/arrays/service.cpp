@@ -1,4 +1,5 @@
-// The worker's side of the workload. It checks the results, which are too many to send.
+// The worker's side of the workload. It verifies the results itself, because they are too large to
+// send.
 
 #include <fmt/format.h>
 
@@ -61,7 +62,7 @@ class Sweeper {
     const Seconds visit(request_.visit_seconds);
     constexpr unsigned kMaxRuns = 200;
     const auto start = Clock::now();
-    // A long run needs warming up only once, for its pages.
+    // A long run needs only one warm-up, to fault in its pages.
     if (runner::PhaseTimes warm_up;
         times.total.empty() || Seconds(times.total.back()) < visit / 4) {
       if (!run_checked(size, threads, warm_up)) return false;
@@ -79,7 +80,7 @@ class Sweeper {
     const std::size_t length = threads == 1U ? size : kPartLength;
     each_part(pool_, arrays, length,
               [](Arrays part, std::size_t) { std::ranges::fill(part.results, NAN); });
-    // With new inputs at both ends, no upload, launch or download can be left out.
+    // Change the inputs at both ends, so that a dropped upload, launch or download is detected.
     for (const std::size_t end : {std::size_t{0}, arrays.size() - 1})
       fill(arrays.part(end, 1), runner::next_nonce(), end);
     engine_.run(size, threads, times);
@@ -95,8 +96,8 @@ class Sweeper {
     channel_.report_progress(progress_);
     if (wrong == size) return true;
     fault_ =
-        fmt::format("element {} of {} is {:.9g}, not {:.9g}", wrong, size, arrays.results[wrong],
-                    reference(arrays.first[wrong], arrays.second[wrong]));
+        fmt::format("element {} of {} is {:.9g}, expected {:.9g}", wrong, size,
+                    arrays.results[wrong], reference(arrays.first[wrong], arrays.second[wrong]));
     return false;
   }
 

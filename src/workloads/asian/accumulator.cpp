@@ -11,7 +11,7 @@
 namespace gpucheck::workloads::asian {
 namespace {
 
-// The n-th run of the job is the n-th run of each of its segments.
+// The time of the job's n-th run is the sum of the n-th runs of its segments.
 void add_samples(std::vector<double>& sums, const std::vector<double>& segment, bool is_first) {
   sums.resize(is_first ? segment.size() : std::min(sums.size(), segment.size()));
   for (std::size_t run = 0; run < sums.size(); ++run) sums[run] += segment[run];
@@ -68,7 +68,7 @@ void Accumulator::conclude(Result& result, std::span<const Exact> exact) const {
   const auto outcome = [&](const char* name, const std::optional<std::string>& fault, bool ran,
                            const std::string& passed, const char* omitted) -> Check {
     if (fault) return {name, CheckStatus::fail, *fault};
-    if (!is_complete()) return {name, CheckStatus::not_run, "the job was cut short"};
+    if (!is_complete()) return {name, CheckStatus::not_run, "the job did not finish"};
     return ran ? Check{name, CheckStatus::pass, passed}
                : Check{name, CheckStatus::not_run, omitted};
   };
@@ -81,7 +81,7 @@ void Accumulator::conclude(Result& result, std::span<const Exact> exact) const {
           ""),
       outcome("cross", cross_fault_, crossed_blocks_ == blocks_, "every block matches the host's",
               cross_skip_reason(result)),
-      {"exact", CheckStatus::not_run, "the job was cut short"}};
+      {"exact", CheckStatus::not_run, "the job did not finish"}};
   if (is_complete()) {
     const std::vector<Value> values = estimate_all(job_, totals_, exact);
     result.values = values;

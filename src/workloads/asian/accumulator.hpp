@@ -12,18 +12,18 @@
 
 namespace gpucheck::workloads::asian {
 
-/// What the worker's own repeats found wrong, if anything.
+/// The error that the worker's repeat check found, if any.
 std::optional<std::string> repeat_fault(const Job& job, const RunRecord& record);
 
-/// For a cross check that did not run.
+/// Why the cross check did not run.
 const char* cross_skip_reason(const Result& result);
 
-/// What one device has delivered so far, segment by segment, and what the checks made of it.
+/// Accumulates one device's results and check outcomes, segment by segment.
 class Accumulator {
  public:
   explicit Accumulator(const Job& job);
 
-  /// Adds a segment's times and sums, under the repeat and replay checks.
+  /// Adds a segment's times and sums, and applies the repeat and replay checks.
   void add(BlockRange blocks, const RunRecord& record, std::span<const BlockSums> sums,
            const Verifier& verifier);
 
@@ -39,7 +39,8 @@ class Accumulator {
   [[nodiscard]] bool is_complete() const { return blocks_ == block_count(job_); }
   [[nodiscard]] bool has_fault() const { return repeat_fault_ || replay_fault_ || cross_fault_; }
 
-  /// Fills in times, values and checks, the exact check among them if the job is complete.
+  /// Fills in the checks. If the job is complete, also runs the exact check and fills in the times
+  /// and values.
   void conclude(Result& result, std::span<const Exact> exact) const;
 
  private:

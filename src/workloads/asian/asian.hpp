@@ -1,6 +1,6 @@
 #pragma once
 
-// gpucheck's side of the workload, as far as bench, --together and sweep share it.
+// The parent process's side of the workload: what bench, --together and sweep have in common.
 
 #include <functional>
 #include <map>
@@ -31,15 +31,15 @@ std::string check_claim(const Check& check);
 JobInfo job_info(const Result& result);
 std::vector<ValueColumn> value_table(const Json& values);
 
-/// The paths for each volatility that make about so many steps.
+/// The number of paths per volatility that gives about `steps` steps.
 std::uint64_t paths_for(const Job& job, double steps);
 
-/// Reads the answer to a RunRequest for these blocks. Throws worker::Failed if it is not whole.
+/// Reads the reply to a RunRequest for these blocks. Throws worker::Failed if it is incomplete.
 void read_sums(const worker::Message& reply, BlockRange blocks, std::vector<BlockSums>& sums);
 
 class Runner {
  public:
-  /// Has every worker build and warm up, and computes the exact prices meanwhile.
+  /// Builds and warms up on every worker, and computes the exact prices meanwhile.
   Runner(const RunContext& context, WorkerGroup& workers);
 
   /// A rough rate for each device that is still active.
@@ -53,19 +53,19 @@ class Runner {
   struct Plan {
     Job job;
     Seconds budget;              ///< for the repeats on one device
-    bool on_one_thread = false;  ///< then only the host runs
+    bool on_one_thread = false;  ///< if true, only the host runs
     /// Called for each device that finished the job and got it right.
     std::function<void(DeviceRun&, const Accumulator&)> on_pass;
   };
 
-  /// Whether there are GPUs and CPUs, and load on the first cannot slow the second.
+  /// Whether both GPUs and the host take part, and load on the GPUs cannot slow the CPU.
   [[nodiscard]] bool can_load_gpus_beside_cpus();
 
-  /// Times the GPUs ahead of measure(), which checks their answers once it has the host's, and
-  /// leaves them busy. The job must have one segment.
+  /// Times the GPUs before measure(), and leaves them under load. measure() verifies their results
+  /// once it has the host's. The job must have one segment.
   void time_gpus_and_keep_busy(const Plan& plan);
 
-  /// Hands the job out segment by segment, one device at a time, and has every answer checked.
+  /// Runs the job segment by segment, one device at a time, and verifies every result.
   void measure(const Plan& plan, const Verifier& verifier);
 
  private:
@@ -75,12 +75,13 @@ class Runner {
   };
 
   void solve_exactly();
-  /// Builds and warms up the GPUs, or the rest.
+  /// Builds and warms up either the GPUs or the other devices.
   void prepare(bool gpus);
-  /// Has the device run a segment. What it has answered stays in answers_ if this throws.
+  /// Runs a segment on the device. If this throws, the partial reply stays in answers_.
   void time_segment(const Plan& plan, DeviceRun& run, BlockRange blocks);
   void run_segment(const Plan& plan, DeviceRun& run, BlockRange blocks, const Verifier& verifier);
-  /// Nobody asked for it, and it is too slow to be what speedups are measured against.
+  /// Whether the device was not requested and is slower than the host, so that it cannot be the
+  /// reference for speedups.
   [[nodiscard]] bool is_bystander(const DeviceRun& run) const;
   void check_segment(const Plan& plan, DeviceRun& run, BlockRange blocks, const Verifier& verifier);
   void conclude(const Plan& plan, DeviceRun& run);
@@ -93,9 +94,10 @@ class Runner {
   std::vector<Exact> exact_;
   std::map<const DeviceRun*, double> speeds_;
   std::map<const DeviceRun*, Accumulator> accumulators_;
-  std::set<const DeviceRun*> discrete_;         // have memory of their own
-  std::map<const DeviceRun*, Answer> answers_;  // not yet checked; the host's stays for the others
-  bool is_winding_up_ = false;  // after an interrupt, which must not stop the last checks
+  std::set<const DeviceRun*> discrete_;  // devices with dedicated memory
+  // Not yet verified; the host's is kept for the cross check.
+  std::map<const DeviceRun*, Answer> answers_;
+  bool is_winding_up_ = false;  // set after an interrupt, so that the final checks still run
 };
 
 /// Sends each worker its Setup.

@@ -27,7 +27,8 @@ struct BlockSimulation {
     Floats payoff{}, payoff_squared{}, vega{}, vega_squared{};
   };
 
-  // A CPU overlaps only short chains of instructions, so each stage gets a loop of its own.
+  // Each stage has its own loop, because out-of-order execution overlaps only short dependency
+  // chains.
   static void extend(Paths (&pair)[2], Words<Bits>& generator, unsigned start, unsigned dates,
                      Model model, std::uint32_t offset) {
     Bits word{};

@@ -7,7 +7,8 @@
 namespace gpucheck::workloads::asian {
 
 unsigned full_block_paths(unsigned fixings) {
-  // About a thousand steps a stream: enough to hide its seeding, few enough to replay quickly.
+  // About a thousand steps per stream: enough to amortise its seeding, few enough to replay
+  // quickly.
   return 2 * kStreams * std::clamp(512 / fixings, 1U, 32U);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// How a job is cut into blocks, and what single-precision code is given and returns for each.
+// How a job is split into blocks, and each block's single-precision inputs and outputs.
 
 #include <cstdint>
 #include <span>
@@ -41,7 +41,7 @@ struct BlockSums {
   float payoff, payoff_squared, vega, vega_squared;
 };
 
-/// The bytes of output that nothing has written yet. As a float they are a NaN.
+/// Fills the output before a launch, to detect unwritten blocks. As a float it is a NaN.
 inline constexpr unsigned char kPoison = 0xFF;
 
 /// The Brownian increment that one unit of a kernel's walk stands for.

@@ -1,4 +1,4 @@
-// The job and the prices, in words.
+// Formats the job and its prices for display.
 
 #include <algorithm>
 #include <cmath>
@@ -39,7 +39,8 @@ double number_in(const Json& value, const char* key) {
   return value.at(key).is_null() ? NAN : value.at(key).get<double>();
 }
 
-// The same decimals down a column: six digits of its largest exact value.
+// All cells of a column have the same number of decimals, enough for six digits of its largest
+// exact value.
 ValueColumn column_of(const Json& values, const char* title, const char* key, const char* exact,
                       bool is_error = false) {
   double largest = 0;

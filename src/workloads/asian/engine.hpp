@@ -12,32 +12,33 @@
 
 namespace gpucheck::workloads::asian {
 
-/// Something that computes blocks: an OpenCL device or the host. Its output has room for
-/// kSegmentBlocks.
+/// Computes blocks, on a device or on the host. Its output has room for kSegmentBlocks.
 class Engine : public Interface {
  public:
   /// How many blocks it takes to give every compute unit one.
   [[nodiscard]] virtual std::size_t compute_units() const = 0;
 
-  /// For the host, whose other threads take longer to wake than a small job does.
+  /// For the host: a small job finishes sooner than its other threads can wake.
   virtual void use_one_thread(bool /*is_wanted*/) {}
 
-  /// Fills the first `count` places of the output with kPoison.
+  /// Fills the first `count` entries of the output with kPoison.
   virtual void poison(std::size_t count) = 0;
 
-  /// Settles whether launch() gives times. It leaves another job uploaded.
+  /// Validates the device's clock, which decides whether launch() returns times. It overwrites the
+  /// uploaded job.
   virtual void verify_clock(const Job& /*job*/) {}
 
   virtual void upload(const Job& job) = 0;
 
-  /// Computes the blocks into the output from `place` on. Gives the kernel's time, if known.
+  /// Computes the blocks into the output, starting at index `offset`. Returns the kernel's time, if
+  /// known.
   virtual std::optional<Seconds> launch(BlockRange blocks, std::size_t place) = 0;
 
-  /// Computes the blocks over and over, with no transfer and no pause between.
+  /// Computes the blocks in an endless loop, with no transfers or pauses.
   [[noreturn]] virtual void repeat_forever(BlockRange blocks);
 
-  /// The `count` places that were poisoned last, valid until the next call. They are all poison if
-  /// they may be left from before that.
+  /// The `count` entries that were last poisoned, valid until the next call. If they might be
+  /// stale, they are all returned as poison.
   virtual std::span<const BlockSums> download(std::size_t count) = 0;
 };
 
@@ -77,7 +78,8 @@ class DeviceEngine final : public Engine {
   /// Gives the number of work-groups.
   std::size_t set_arguments(BlockRange blocks, std::size_t place);
 
-  /// So many places, and after them one that no launch reaches, for the nonce.
+  /// The staging area for `count` entries, with padding. No launch writes the last entry, which
+  /// holds the nonce.
   [[nodiscard]] std::span<BlockSums> staged(std::size_t count) const;
 
   backend::Context& context_;

@@ -10,7 +10,8 @@ namespace {
 // Long enough for caches to fill and for launch costs not to matter.
 constexpr Seconds kWarmUp(0.02);
 
-// An interrupt loses at most one part of a record, and a part fits in a message.
+// A long record is sent in parts, so that an interrupt loses at most one and each fits in a
+// message.
 constexpr Seconds kPartTime(0.2);
 constexpr std::size_t kMaxPartRuns = 10'000;
 

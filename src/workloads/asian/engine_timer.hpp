@@ -15,23 +15,24 @@ namespace gpucheck::workloads::asian {
 struct RunRequest {
   Job job;
   BlockRange blocks;
-  std::optional<unsigned> iterations;  ///< else until the spread settles
+  std::optional<unsigned> iterations;  ///< if unset, repeat until the spread settles
   double budget_seconds = 0;           ///< for all the runs of the whole job
   bool on_one_thread = false;          ///< for the host
 };
 
-/// Of a long measurement, a part: it has the times that the parts before it lack.
+/// The results of a measurement. A long one is sent in parts, each holding only the times that are
+/// new since the previous part.
 struct RunRecord {
   runner::PhaseTimes times;
   std::vector<double> kernel_seconds;  ///< by the device's clock; shorter if that failed
-  unsigned runs = 0;                   ///< with those that only warmed up
+  unsigned runs = 0;                   ///< including warm-up runs
   std::optional<std::uint64_t> unwritten_block;
-  std::optional<std::uint64_t> changed_block;  ///< in the last run, against the first
-  double waiting_share = 0;                    ///< of its threads' time, for a core
+  std::optional<std::uint64_t> changed_block;  ///< differs between the first and the last run
+  double waiting_share = 0;  ///< the fraction of thread time spent waiting for a core
   bool is_last = true;
 };
 
-/// At most a segment of a shared job, to be run once.
+/// A chunk of a partitioned job, at most one segment long, to be run once.
 struct ChunkRequest {
   Job job;
   BlockRange blocks;
@@ -48,16 +49,17 @@ class EngineTimer {
   /// `on_progress` is called after every launch, with the fraction done.
   EngineTimer(Engine& engine, std::function<void(double)> on_progress);
 
-  /// Warms the engine up and gives its rough speed in steps a second. The job need not be sized.
+  /// Warms the engine up and returns its rough speed in steps per second. The job need not be
+  /// sized.
   double calibrate(Job job);
 
-  /// Gives the last part of the record, and any earlier ones to `on_part`, several times a second.
+  /// Returns the last part of the record. Earlier parts go to `on_part`, several times per second.
   RunRecord measure(const RunRequest& request,
                     const std::function<void(const RunRecord&)>& on_part = {});
 
   ChunkRecord run_chunk(const ChunkRequest& request);
 
-  /// Launches one after the other, with no transfer between, for the sensors to see.
+  /// Launches back to back, without transfers, so that the sensors can be read under load.
   [[noreturn]] void keep_busy(Job job);
 
   /// The output of the first run of the last measurement.

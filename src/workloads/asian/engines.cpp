@@ -11,7 +11,7 @@ namespace gpucheck::workloads::asian {
 
 KernelShape shape_for(const backend::Capabilities& device, std::optional<unsigned> group_size) {
   if (device.type == DeviceType::cpu) {
-    // Two registers' worth where possible: their instructions overlap.
+    // Use two vector registers' worth of lanes where possible, so that their instructions overlap.
     return {device.float_vector_width >= 8 ? 16U : 8U, 1, KernelShape::Math::polynomial};
   }
   const unsigned size = group_size.value_or(device.max_group_size >= kStreams ? kStreams : 1);
@@ -56,8 +56,8 @@ std::span<BlockSums> DeviceEngine::staged(std::size_t count) const {
   return staging_->as<BlockSums>().first(count + shape_.blocks);
 }
 
-// By way of the staging memory, so that a read which does nothing is caught as well. The nonce
-// travels with the poison, and shows on its return that the poison had arrived.
+// The poison goes through the staging memory, so a read that does nothing is caught too. The nonce
+// is written with it: reading the nonce back proves that the poison reached the device.
 void DeviceEngine::poison(std::size_t count) {
   const auto bytes = std::as_writable_bytes(staged(count));
   std::memset(bytes.data(), kPoison, bytes.size());
@@ -99,7 +99,7 @@ std::optional<Seconds> DeviceEngine::launch(BlockRange blocks, std::size_t place
 }
 
 void DeviceEngine::repeat_forever(BlockRange blocks) {
-  constexpr std::size_t kQueued = 3;  // on the fastest cards, still more than a tick of Windows
+  constexpr std::size_t kQueued = 3;  // longer than a Windows timer tick, even on the fastest cards
   const std::size_t groups = set_arguments(blocks, 0);
   for (std::deque<std::unique_ptr<backend::Event>> queued;; queued.pop_front()) {
     while (queued.size() < kQueued)

@@ -15,8 +15,8 @@ constexpr double kStandardErrors = 5;
 
 double currency_unit(const Job& job) { return job.spot * std::exp(-job.rate * job.maturity_years); }
 
-// Standard errors mean what they say only while the estimate's skewness is below about 0.03. One
-// path's squared skewness is at most about 4.5 exp(3 sigma^2 T) / (the chance that it pays).
+// Standard errors are valid only while the estimate's skewness is below about 0.03. One path's
+// squared skewness is at most about 4.5 exp(3 sigma^2 T) / (the probability that it pays).
 bool is_nearly_normal(const Job& job, double sigma, const Exact& exact) {
   const double paying_paths = static_cast<double>(job.paths) * exact.exercise_probability;
   return paying_paths >= 4500 * std::exp(3 * sigma * sigma * job.maturity_years);
@@ -29,8 +29,8 @@ double relative_rounding(const Job& job, double sigma) {
   return Tolerance(job, sigma).average_error() / min_deviation;
 }
 
-// Among many volatilities one will stray past five standard errors by luck. This many leaves the
-// whole run the same chance of that as a run with eight.
+// With many volatilities, one can exceed five standard errors by chance. This threshold keeps the
+// whole run's false alarm rate the same as with eight volatilities.
 double error_threshold(std::size_t volatilities) {
   const double excess = std::max(static_cast<double>(volatilities) / 8, 1.0);
   return std::sqrt(kStandardErrors * kStandardErrors + 2 * std::log(excess));
@@ -118,9 +118,10 @@ Check check_against_exact(const Job& job, std::span<const Value> values,
     if (!decided) undecided.push_back(values[k].sigma);
   }
   if (worst > kStandardErrors) {
-    return {"exact", CheckStatus::inconclusive,
-            fmt::format("sigma {:g} is {:.1f} standard errors off, which luck explains among {}",
-                        worst_sigma, worst, counted(values.size(), "volatility", "volatilities"))};
+    return {
+        "exact", CheckStatus::inconclusive,
+        fmt::format("sigma {:g} is {:.1f} standard errors off, which can happen by chance among {}",
+                    worst_sigma, worst, counted(values.size(), "volatility", "volatilities"))};
   }
   if (undecided.empty()) {
     return {"exact", CheckStatus::pass,

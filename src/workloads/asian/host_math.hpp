@@ -28,8 +28,8 @@ struct VectorMath {
     return __builtin_convertvector(reinterpret_cast<Ints>(x), Floats);
   }
 
-  // Masks by arithmetic, because GCC compares AVX-512 vectors lane by lane in code that is inlined
-  // into that instruction set. It is the sign of the difference.
+  // Builds the mask from the sign of the difference. A comparison would be slow: GCC compares
+  // AVX-512 vectors lane by lane in code that is inlined into that instruction set.
   static Bits below(Bits x, std::uint32_t bound) {
     return reinterpret_cast<Bits>(reinterpret_cast<Ints>(x - bound) >> 31);
   }

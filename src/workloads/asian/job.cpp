@@ -38,7 +38,7 @@ Job job_of(const Settings& settings) {
 
 std::vector<Flag> flags(Settings& settings, bool for_sweep) {
   Job& job = settings.edit<Job>();
-  const auto has_list = std::make_shared<bool>(false);  // flags are taken in the order below
+  const auto has_list = std::make_shared<bool>(false);  // flags are processed in the order below
   const auto add_sigma = [&job, has_list](Argument argument) {
     if (!std::exchange(*has_list, true)) job.sigmas.clear();
     if (job.sigmas.size() == kMaxSigmas)
@@ -51,7 +51,7 @@ std::vector<Flag> flags(Settings& settings, bool for_sweep) {
   };
   std::vector<Flag> all = {
       {"--paths", "COUNT",
-       "Paths for each volatility: 1e6, 1M, 1Mi\n(default: sized to the slowest device)",
+       "Paths per volatility: 1e6, 1M, 1Mi\n(default: sized to the slowest device)",
        [&](Argument argument) { job.paths = parse_count(argument, 1, kMaxPaths); }},
       {"--sigma", "X", "A volatility; may be repeated", add_sigma},
       {"-c,--steps", "N", "Or N volatilities, 0.01 + 0.8 k/N (default: 8)", space_sigmas},

@@ -1,6 +1,6 @@
 #pragma once
 
-// The conversation with an `asian` worker:
+// The protocol of an `asian` worker:
 //   kLoadDrivers, if it starts early   ->  nothing
 //   Setup (payload: a binary to load)  ->  seconds to build (payload: the binary, if asked for)
 //   a Job                              ->  Calibration

@@ -40,8 +40,8 @@ Word xoshiro_next(Words<Word>& state) {
   return old.a + old.d;
 }
 
-/// The top byte of the word says in which of 256 directions a date's draw points. A word is drawn
-/// at every even date, counted from 0, and serves two.
+/// Returns a word whose top byte selects one of 256 directions for a date's draw. A new word is
+/// drawn at each even date, counting from 0, and is used for two dates.
 template <class Word>
 Word next_direction_bits(Words<Word>& state, Word& word, unsigned date) {
   word = date % 2 == 0 ? xoshiro_next(state) : word << 8;
@@ -53,7 +53,7 @@ inline std::uint32_t direction_offset(std::uint64_t row) {
   return (static_cast<std::uint32_t>(row) + 1) * 0x9E3779B9U >> 8;
 }
 
-/// A stream's generator depends on its place in the job and on nothing else.
+/// A stream's generator depends only on the seed and its position in the job.
 inline Words<std::uint32_t> stream_generator(std::uint64_t seed, std::uint32_t volatility,
                                              std::uint64_t row, std::uint32_t stream) {
   return philox(

@@ -34,7 +34,7 @@ struct PathOutcome {
   double smallest_radius = 0;  ///< of its Box-Muller draws; single precision is weakest near 0
 };
 
-/// A block's paths in plain double precision: what every device is measured against.
+/// A block's paths in plain double precision: the reference that every device is verified against.
 std::vector<PathOutcome> reference_paths(const Job& job, const Block& block);
 
 }  // namespace gpucheck::workloads::asian

@@ -1,4 +1,4 @@
-// The job on one device after the other: at one size for `bench`, and at many for `sweep`.
+// Runs the job on one device at a time: at one size for `bench`, and at many for `sweep`.
 
 #include "asian.hpp"
 
@@ -23,8 +23,8 @@ constexpr double kMinOperationsPerStep = 8;
 // An exponential, and half of a logarithm and of a root.
 constexpr double kSpecialFunctionsPerStep = 2;
 
-// A job that leaves the card part empty, or spends its time between paths, says nothing of its
-// peak.
+// Whether the job can be compared with the peak. It cannot if it is too small to fill the card, or
+// if its paths are so short that per-path overhead dominates.
 bool shows_peak(const Job& job, const Device& device) {
   constexpr double kMinStepsPerUnit = 5e6;
   return job.fixings >= Job().fixings &&
@@ -32,7 +32,7 @@ bool shows_peak(const Job& job, const Device& device) {
              kMinStepsPerUnit * static_cast<double>(device.compute_units.value_or(1));
 }
 
-// Every device's timing is sure to be over within a second or so.
+// Whether every device's timing is certain to finish within about a second.
 bool is_brief(const Settings& settings, const Job& job) {
   return settings.time_budget.budget <= runner::kQuick.budget && job_of(settings).paths == 0 &&
          !settings.iterations && block_count(job) <= kSegmentBlocks;
@@ -49,10 +49,10 @@ void warn_of_busy_cpu(const std::map<DeviceId, double>& waiting_shares, Report& 
     add_once(report,
              {.code = Code::cpu_busy,
               .severity = Severity::warning,
-              .cause = "Other work held up the CPU, so the speedup is too high.",
+              .cause = "Other processes were using the CPU, so the speedup is overstated.",
               .evidence = {fmt::format("the threads of {} waited for a core {:.0f}% of the time",
                                        share->first, 100 * share->second)},
-              .fix = "Run it again when the machine is quiet.",
+              .fix = "Run it again when the machine is idle.",
               .device = share->first});
   }
 }
@@ -86,7 +86,7 @@ void measure_point(Runner& runner, WorkerGroup& workers, const Job& job) {
       threads = plan.on_one_thread ? 1 : run.target.device.compute_units.value_or(1);
     Result& result = run.result;
     runner::add_point(result.points, runner::point_from(job.paths, accumulator.times(), threads));
-    // These would speak of one size only.
+    // These would describe only one of the sizes.
     result.seconds = {.build = result.seconds.build};
     result.throughput.reset();
   };
@@ -110,7 +110,7 @@ std::uint64_t paths_for(const Job& job, double steps) {
 void read_sums(const worker::Message& reply, BlockRange blocks, std::vector<BlockSums>& sums) {
   sums.resize(blocks.count);
   if (reply.payload.size() != sums.size() * sizeof(BlockSums)) {
-    throw worker::Failed({.stage = Stage::running, .detail = "its output was cut short"});
+    throw worker::Failed({.stage = Stage::running, .detail = "its output was truncated"});
   }
   std::memcpy(sums.data(), reply.payload.data(), reply.payload.size());
 }
@@ -220,7 +220,7 @@ void Runner::time_segment(const Plan& plan, DeviceRun& run, BlockRange blocks) {
 
 void Runner::run_segment(const Plan& plan, DeviceRun& run, BlockRange blocks,
                          const Verifier& verifier) {
-  // A run of the job is whole only with its last segment.
+  // A run of the job is complete only after its last segment.
   const bool ends_job = blocks.first + blocks.count == block_count(plan.job);
   workers_.repeat(
       run,
@@ -236,7 +236,8 @@ void Runner::run_segment(const Plan& plan, DeviceRun& run, BlockRange blocks,
 }
 
 bool Runner::can_load_gpus_beside_cpus() {
-  // A card that may draw more than any laptop's shares neither its power nor its cooler.
+  // A card with a higher power limit than any laptop GPU shares neither a power budget nor a cooler
+  // with the CPU.
   constexpr double kMinWatts = 200;
   bool has_gpu = false;
   bool are_apart = true;
@@ -308,21 +309,22 @@ void bench(const RunContext& context) {
         .job = job,
         .budget = settings.time_budget.budget,
         .on_pass = [&](DeviceRun& run, const Accumulator& accumulator) {
-          // In a shorter run, threads wait even on an idle machine: to wake up.
+          // In a shorter run, thread wake-up counts as waiting even on an idle machine.
           if (run.result.seconds.total > 0.01)
             waiting_shares[run.result.device] = accumulator.waiting_share();
           const runner::Hardware hardware{.device = run.target.device,
                                           .sensors = runner::idle_readings(context, run)};
           if (const auto excess = runner::exceeds_hardware_limit(
                   kMinOperationsPerStep * run.result.throughput->value, Bound::fp32, hardware))
-            return workers.fail_check(run, runner::kPeakCheck, "its rate would take " + *excess);
+            return workers.fail_check(run, runner::kPeakCheck, "its rate would require " + *excess);
           if (shows_peak(job, hardware.device))
             runner::set_peak(*run.result.throughput, kSpecialFunctionsPerStep, hardware.device);
           WorkerGroup::pass(run);
         }};
     const Verifier verifier = runner.verifier_for(job);
 
-    // The sensors need about as long as the CPUs' timing takes in a quick run.
+    // In a quick run, the sensors take about as long to settle as the CPUs take to be timed, so the
+    // two overlap.
     std::optional<Clock::time_point> busy_since;
     if (is_brief(settings, job) && runner.can_load_gpus_beside_cpus()) {
       runner.time_gpus_and_keep_busy(plan);

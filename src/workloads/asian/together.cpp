@@ -1,5 +1,5 @@
-// One job on several devices at once. A fast device makes more block sums than could be sent here
-// in time, so chunks come back as totals, and a spread of them is checked after the clock stops.
+// One job on several devices at once. A fast device produces block sums faster than they could be
+// sent, so each chunk returns only its totals. A sample of the chunks is verified after timing.
 
 #include <fmt/format.h>
 
@@ -22,7 +22,7 @@ struct SampledChunk {
   ChunkRecord record;
 };
 
-// An even spread of one device's chunks, in bounded memory.
+// An evenly spaced sample of one device's chunks, in bounded memory.
 struct ChunkSample {
   std::vector<SampledChunk> kept;
   std::uint64_t blocks = 0;
@@ -34,7 +34,8 @@ struct ChunkSample {
   }
 };
 
-// The numbers below `count`, from the last on, such that any start of the list is spread over all.
+// A permutation of the numbers below `count` that starts with the last. Every prefix of it is
+// spread over the whole range.
 std::vector<std::size_t> spread_order(std::size_t count) {
   auto stride = static_cast<std::size_t>(0.382 * static_cast<double>(count));  // the golden section
   while (std::gcd(stride, count) > 1) ++stride;
@@ -100,7 +101,7 @@ class SharedJobRunner {
       const Moments& sums = chunk.record.totals.at(k);
       if (!std::isfinite(sums.payoff + sums.payoff_squared + sums.vega + sums.vega_squared))
         return workers_.fail_check(run, "replay",
-                                   chunk_name(chunk) + " holds a NaN, or was never written");
+                                   chunk_name(chunk) + " contains a NaN, or was never written");
     }
     for (std::size_t k = 0; k < totals_.size(); ++k) totals_[k] += chunk.record.totals[k];
     samples_[&run].add(std::move(chunk));
@@ -113,7 +114,7 @@ class SharedJobRunner {
 
   void verify(DeviceRun& run, const ChunkSample& sample) {
     context_.supervisor.begin("Checking " + label_of(run.target.device));
-    // Also for a device that has died since, because its sums are in the prices.
+    // Verify even a device that has failed since, because its sums are part of the prices.
     std::map<std::uint64_t, BlockSums> ends;
     for (const auto& [blocks, record] : sample.kept)
       ends[blocks.first + blocks.count - 1] = record.last;
@@ -161,7 +162,7 @@ class SharedJobRunner {
     const std::uint64_t first = chunk.blocks.first;
     if (!fetch(run, chunk.blocks, sums_)) return false;
     if (totals_of(job_, first, sums_) != chunk.record.totals) {
-      workers_.fail_check(run, "repeat", chunk_name(chunk) + " gave other sums the second time");
+      workers_.fail_check(run, "repeat", chunk_name(chunk) + " gave different sums when repeated");
     } else if (const auto fault = verifier_.replay_fault(first, sums_)) {
       workers_.fail_check(run, "replay", *fault);
     }
@@ -195,7 +196,7 @@ void run_together(const RunContext& context) {
     for (const auto& [run, own] : runner.steps_per_second())
       speed += run->target.requested ? own : 0;
     Job job = job_of(context.settings);
-    // It runs once, where a single device's job runs at least three times.
+    // This job runs once, whereas a single device's job runs at least three times.
     if (job.paths == 0)
       job.paths = paths_for(job, 3 * speed * context.settings.time_budget.run.count());
     workers.each([&](DeviceRun& run) { run.result.job = job; });

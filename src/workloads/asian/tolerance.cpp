@@ -111,8 +111,9 @@ bool meets(const Moments& sums, const Expectation& expected) {
 std::optional<std::string> discrepancy(const Moments& sums, const Expectation& expected) {
   const Field* field = first_miss(sums, expected);
   if (field == nullptr) return std::nullopt;
-  return fmt::format("the {} sum is {:.8g}, not {:.8g} +- {:.2g}", field->name, sums.*field->member,
-                     expected.value.*field->member, expected.allowance.*field->member);
+  return fmt::format("the {} sum is {:.8g}, expected {:.8g} +- {:.2g}", field->name,
+                     sums.*field->member, expected.value.*field->member,
+                     expected.allowance.*field->member);
 }
 
 }  // namespace gpucheck::workloads::asian

@@ -24,8 +24,8 @@ class Tolerance {
 
   [[nodiscard]] Expectation from_reference(std::span<const PathOutcome> paths) const;
 
-  /// From another device's sums. It cannot see the paths that deserve more room, so missing it
-  /// proves nothing yet: the reference has to decide.
+  /// The expectation from another device's sums. The sums do not reveal paths that need a wider
+  /// tolerance, so a miss is not yet an error: the reference must decide.
   [[nodiscard]] Expectation from_peer(const Moments& sums) const;
 
   /// The allowance for `count` paying paths that all have this payoff and vega.

@@ -20,7 +20,8 @@ std::vector<std::uint64_t> replayed_blocks(const Job& job) {
   std::iota(blocks.begin(), blocks.end(), 0);
   if (count == total) return blocks;
 
-  // An even stride could meet the same volatility each time, so rows and volatilities go apart.
+  // A constant stride could hit the same volatility every time, so rows and volatilities are
+  // stepped separately.
   const std::uint64_t volatilities = job.sigmas.size();
   const std::uint64_t last_row = total / volatilities - 1;
   for (std::uint64_t& block : blocks) {
@@ -84,7 +85,7 @@ CrossFaults Verifier::cross_faults(std::uint64_t first, std::span<const BlockSum
       disputed.push_back(first + i);
     }
   }
-  // In batches, so that a device that is wrong everywhere is found out at once.
+  // Replay in batches, so that a device that is wrong everywhere fails on the first batch.
   for (std::span<const std::uint64_t> rest = disputed; !rest.empty();) {
     const auto batch = rest.first(std::min(rest.size(), 8 * pool_.size()));
     const auto expectations = replay(batch);

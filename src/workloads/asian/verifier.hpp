@@ -14,8 +14,8 @@
 
 namespace gpucheck::workloads::asian {
 
-/// The blocks that the reference replays: all of a small job, else a spread over the rows and the
-/// volatilities, with the first and the last. Ascending.
+/// The blocks that the reference replays, in ascending order. For a small job these are all blocks.
+/// Otherwise they are a sample across rows and volatilities that includes the first and the last.
 std::vector<std::uint64_t> replayed_blocks(const Job& job);
 
 /// "block 17 of sigma 0.31".

@@ -41,9 +41,9 @@ std::size_t groups_for(const backend::Capabilities& device) {
 }
 
 unsigned max_rounds_for(const Problem& problem, const backend::Capabilities& device) {
-  // Mesa's llvmpipe silently ends a work-item's loops after 65,535 turns in all.
+  // Mesa's llvmpipe silently ends a work-item's loops after 65,535 iterations in total.
   constexpr unsigned kMaxTurns = 60'000;
-  // Elsewhere the limit is beyond any hardware, and only keeps the host's reference finite.
+  // Other devices never reach their limit. It only bounds the time that the host's reference takes.
   return device.type == DeviceType::simulator ? kMaxTurns / kUnrolled : (1 << 20) / problem.width;
 }
 
@@ -60,7 +60,7 @@ std::optional<std::string> unsupported_reason(Type type, const backend::Capabili
                                                              : device.fp16;
   if (support == backend::FloatSupport::round_to_nearest) return std::nullopt;
   if (support == backend::FloatSupport::none)
-    return fmt::format("the device does not offer {}", name_of(type));
+    return fmt::format("the device does not support {}", name_of(type));
   return "the device does not round to nearest, so its results cannot be checked exactly";
 }
 
@@ -108,7 +108,7 @@ Arithmetic::Run Arithmetic::run() {
   return run;
 }
 
-// `multiprocessors` is by work-group.
+// `multiprocessors` is indexed by work-group.
 runner::Mismatches Arithmetic::against(std::vector<std::uint64_t> digests,
                                        std::span<const std::uint32_t> multiprocessors) const {
   for (std::uint64_t& digest : digests) digest ^= nonce_;
@@ -120,7 +120,7 @@ runner::Mismatches Arithmetic::against(std::vector<std::uint64_t> digests,
     for (std::size_t i = 0; i < part.size(); ++i) {
       if (part[i] == digests[i]) continue;
       runner::Mismatch one{first + i, digests[i], part[i]};
-      // What wrote no result did not write its place either.
+      // A work-item that wrote no result has no valid multiprocessor id either.
       if (!multiprocessors.empty() && part[i] != UINT64_MAX)
         one.multiprocessor = runner::known_multiprocessor(multiprocessors[one.place / group_size_]);
       wrong.add(one);

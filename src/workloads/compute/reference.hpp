@@ -14,7 +14,8 @@ enum class Type { fp32, fp64, fp16, int32 };
 inline constexpr unsigned kChains = 8;
 inline constexpr unsigned kUnrolled = 32;
 
-/// Work-items this far apart compute the same. A prime, so that no lane always has the same ones.
+/// Work-items this far apart compute the same values. It is prime, so that a hardware lane does not
+/// always get the same class.
 inline constexpr unsigned kClasses = 31;
 
 /// The c of x * x + c: in the chaotic range, which keeps |x| below 2, and exact as a half.
@@ -29,7 +30,7 @@ struct Problem {
 /// The kernel's `starts`.
 std::vector<std::byte> starts_of(const Problem& problem);
 
-/// By class. A compiler is free to fuse the multiplication and the addition, or not.
+/// The expected digest of each class. `fused` selects FMA, which a compiler may or may not use.
 std::vector<std::uint64_t> digests_of(const Problem& problem, unsigned rounds, bool fused);
 
 /// To the nearest value with 11 significant bits.

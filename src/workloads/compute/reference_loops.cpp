@@ -17,7 +17,8 @@ std::vector<Value> start_values(const Problem& problem) {
   for (std::size_t i = 0; i < values.size(); ++i) {
     const std::uint64_t bits = runner::splitmix64(problem.seed, i);
     if constexpr (std::is_integral_v<Value>) {
-      // Odd values and an even c stay so, and a step with an odd factor loses nothing.
+      // With odd values and an even c, every value stays odd. Multiplying by an odd factor is
+      // invertible, so no error is lost.
       values[i] = i < problem.width ? 0x9E3779BA : static_cast<Value>(bits | 1);
     } else {
       const double value = static_cast<double>(bits >> 11) * 0x1p-53 * 3 - 1.5;

@@ -29,9 +29,9 @@ class LatencyBenchmark final : public runner::Microbenchmark {
     }
     std::vector<double> trips;
     while (rule.wants_more(trips.size(), kUsual)) trips.push_back(round_trip().count());
-    return {delays.empty()
-                ? Metric{.name = "launch", .reason = "the driver gives no usable time for it"}
-                : runner::median_metric("launch", delays),
+    return {delays.empty() ? Metric{.name = "launch",
+                                    .reason = "the driver reports no usable launch timestamps"}
+                           : runner::median_metric("launch", delays),
             runner::median_metric("round_trip", trips)};
   }
 
@@ -50,7 +50,7 @@ class LatencyBenchmark final : public runner::Microbenchmark {
     const std::uint32_t counted = found_->as<std::uint32_t>()[0];
     if (counted != launches_)
       throw runner::WrongResult(
-          fmt::format("the device counted {} launches, not {}", counted, launches_));
+          fmt::format("the device counted {} launches, expected {}", counted, launches_));
     return elapsed;
   }
 
@@ -65,7 +65,7 @@ class LatencyBenchmark final : public runner::Microbenchmark {
 
 Workload descriptor() {
   return microbenchmark<LatencyBenchmark>(
-      "latency", "The time to launch a kernel, and to get its answer",
+      "latency", "The time to launch a kernel, and to read back its result",
       {{"launch", "Launch", kSeconds}, {"round_trip", "Round trip", kSeconds}});
 }
 

@@ -32,7 +32,8 @@ std::array<Stretch, 5> stretches_of(Shape shape, std::size_t depth, unsigned row
            {far + 1, shape.size, is_a ? row : row ^ 2, !is_a}}};
 }
 
-// Writes whole cache lines straight to memory, where the processor can, and says how many bytes.
+// Writes whole cache lines with non-temporal stores, where the processor has them. Returns the
+// number of bytes written.
 std::size_t stream_masked([[maybe_unused]] const std::uint8_t* from,
                           [[maybe_unused]] std::uint8_t mask, [[maybe_unused]] std::uint8_t* to,
                           [[maybe_unused]] std::size_t size) {
@@ -101,7 +102,7 @@ std::optional<WrongByte> TestPattern::check(unsigned iteration, std::uint64_t de
         return bits != 0;
       });
       if (!differs) continue;
-      // Failing memory may read rightly the second time, so the search has an end.
+      // Faulty memory may read correctly the second time, so the search must be bounded.
       std::size_t i = stretch.begin;
       while (i + 1 < stretch.end && found[i] == expected(i)) ++i;
       return WrongByte{row < 2 ? 'A' : 'B', row_number(shape_, depth, row), i, found[i],

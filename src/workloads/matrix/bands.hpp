@@ -1,6 +1,7 @@
 #pragma once
 
-// The matrices, band by band, as kernels/matrix.cl lays them out. They are never held whole.
+// The matrices, band by band, as kernels/matrix.cl lays them out. They are never held in memory at
+// once.
 
 #include <algorithm>
 #include <cstddef>
@@ -18,10 +19,10 @@ struct Shape {
 
   /// The middle row of an odd size is in its band twice.
   [[nodiscard]] std::uint64_t bands() const { return (size + 1) / 2; }
-  /// Rows start on the lines of a GPU's cache.
+  /// Rows are aligned to the GPU's cache lines.
   [[nodiscard]] std::size_t pitch() const { return (size + 127) / 128 * 128; }
   [[nodiscard]] std::size_t band_bytes() const { return kBandRows * pitch(); }
-  /// As many bands as a thread should take at once: they fit in its core's cache.
+  /// The number of bands that a thread processes at once, chosen to fit in its core's cache.
   [[nodiscard]] std::uint64_t batch() const {
     return std::max<std::uint64_t>((128 << 10) / band_bytes(), 1);
   }
@@ -35,16 +36,16 @@ struct WrongByte {
   std::uint8_t expected = 0;
 };
 
-/// A card reads memory faster than it reads what the processor still holds in its caches.
+/// A GPU reads host memory faster when the data is not in the CPU's caches.
 enum class StoreMode { cached, non_temporal };
 
-/// A seeded function of position: each row is a window on one table of noise, at a place and under
-/// a mask of its own. That is made and checked as fast as memory is copied.
+/// Test data as a seeded function of position. Each row is a window into one table of random bytes,
+/// with its own offset and XOR mask. So it is generated and verified at memory copy speed.
 class TestPattern {
  public:
   TestPattern(Shape shape, std::uint64_t seed);
 
-  /// Each run has other contents, so that what an earlier one left behind cannot pass.
+  /// The contents differ in each iteration, so that stale data from an earlier one cannot pass.
   void generate(unsigned iteration, std::uint64_t depth, std::uint8_t* band,
                 StoreMode store_mode = StoreMode::cached) const;
 

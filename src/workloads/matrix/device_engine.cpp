@@ -1,5 +1,5 @@
-// Streams tiles of bands through a device. While one tile is uploaded, another is exchanged, a
-// third comes back, and the host checks a fourth and fills it anew.
+// Pipelines tiles of bands through a device. While one tile is uploaded, a second is exchanged, a
+// third is downloaded, and the host verifies and refills a fourth.
 
 #include <algorithm>
 #include <atomic>
@@ -18,7 +18,8 @@ constexpr std::size_t kSlots = 4;
 constexpr std::size_t kChunkBytes = 16;  // as in kernels/matrix.cl
 
 std::uint64_t bands_in_tile(const backend::Capabilities& device, Shape shape) {
-  // A card needs long launches to reach its memory's rate; a CPU is better off within its caches.
+  // A discrete GPU needs long launches to reach its memory bandwidth. A CPU is faster if a tile
+  // fits in its caches.
   const std::uint64_t aim = device.shares_host_memory ? 8 << 20 : 64 << 20;
 
   const std::uint64_t bytes =

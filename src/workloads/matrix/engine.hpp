@@ -20,7 +20,7 @@ struct PhaseTotals {
   double total = 0;
   double generation = 0;
   double checking = 0;
-  std::optional<double> upload, kernel, download;  ///< as far as there are any, and a clock
+  std::optional<double> upload, kernel, download;  ///< unknown without that phase or a usable clock
   std::optional<WrongByte> wrong;
 };
 
@@ -29,10 +29,10 @@ inline void add_known(std::optional<double>& sum, std::optional<double> part) {
   sum = sum && part ? std::optional(*sum + *part) : std::nullopt;
 }
 
-/// Something that exchanges bands: an OpenCL device or the host.
+/// Exchanges bands, on a device or on the host.
 class Engine : public Interface {
  public:
-  /// Generates, exchanges and checks the bands at these depths, as far as the first wrong byte.
+  /// Generates, exchanges and checks the bands at these depths, stopping at the first wrong byte.
   virtual PhaseTotals run(unsigned iteration, runner::Chunk bands,
                           const std::function<void(double)>& on_progress) = 0;
 };

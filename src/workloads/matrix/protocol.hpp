@@ -1,6 +1,6 @@
 #pragma once
 
-// The conversation with a `matrix` worker:
+// The protocol of a `matrix` worker:
 //   Setup                          ->  seconds to build
 //   Request, any number of times   ->  PhaseTotals
 

@@ -1,4 +1,5 @@
-// gpucheck's side of the workload. The workers check the bytes, which are too many to send here.
+// The parent process's side of the workload. The workers verify the bytes, because there are too
+// many to send.
 
 #include <fmt/format.h>
 
@@ -30,8 +31,8 @@ class RunTotals {
     if (const auto& wrong = sums.wrong) {
       return workers.fail_check(
           run, "bytes",
-          fmt::format("row {}, column {} of {} came back as 0x{:02x}, not 0x{:02x}", wrong->row,
-                      wrong->column, wrong->matrix, wrong->found, wrong->expected));
+          fmt::format("row {}, column {} of {} came back as 0x{:02x}, expected 0x{:02x}",
+                      wrong->row, wrong->column, wrong->matrix, wrong->found, wrong->expected));
     }
     sum_.bands += sums.bands;
     sum_.generation += sums.generation;
@@ -49,15 +50,15 @@ class RunTotals {
       if (seconds > 0.0) {
         metric.value = passes * bytes / *seconds;
       } else {
-        metric.reason =
-            result.device == kHostId ? "the host needs none" : "the device has no usable clock";
+        metric.reason = result.device == kHostId ? "the host needs no transfers"
+                                                 : "the device has no usable clock";
       }
       return metric;
     };
     result.figures = {rate("generation", sum_.generation), rate("upload", sum_.upload),
                       rate("kernel", sum_.kernel, 2), rate("download", sum_.download),
                       rate("checking", sum_.checking)};
-    result.checks = {{"bytes", CheckStatus::pass, "every byte that came back is right"}};
+    result.checks = {{"bytes", CheckStatus::pass, "all output bytes verified"}};
   }
 
  private:
@@ -74,7 +75,7 @@ Shape prepare(const RunContext& context, WorkerGroup& workers) {
   return {size};
 }
 
-// Every run is checked whole, so a long one needs no repeat.
+// Every run is fully verified, so a long run needs no repeat.
 bool has_run_enough(const std::vector<double>& seconds, const Settings& settings) {
   if (settings.iterations) return seconds.size() >= *settings.iterations;
   const Seconds budget = settings.time_budget.budget;
@@ -120,7 +121,7 @@ void bench(const RunContext& context) {
 }
 
 void run_together(const RunContext& context) {
-  // There is nothing to compare with the host.
+  // No check needs the host's results, so only the requested devices take part.
   WorkerGroup workers(context, kName,
                       [](const devices::Target& target) { return target.requested; });
   workers.supervise([&] {
@@ -129,7 +130,7 @@ void run_together(const RunContext& context) {
     runner::MultiDeviceRun shared(
         context, workers,
         {.items = shape.bands(),
-         // A device's pipeline runs dry between chunks.
+         // Chunks are long, because a device's pipeline drains between them.
          .limits = {Seconds(0.02), Seconds(0.5), shape.bands()},
          .work = {bytes_of(shape), kBytesPerSecond},
          .request =
@@ -158,7 +159,7 @@ std::vector<Flag> flags(Settings& settings, bool /*for_sweep*/) {
 JobInfo job_info(const Result& result) {
   JobInfo job = plain_job_info(result);
   if (const auto size = result.size) {
-    job.title = fmt::format("two matrices of {0} x {0} bytes, {1} in all", count_text(*size),
+    job.title = fmt::format("two matrices of {0} x {0} bytes, {1} in total", count_text(*size),
                             with_prefix(bytes_of({*size}), "B"));
   }
   return job;

@@ -15,7 +15,7 @@ void serve(worker::Channel& channel) {
   channel.enter(Stage::running);
   if (context) runner::verify_clock(*context);
 
-  // Drivers finish compiling, and find memory for a buffer, only when it is first used.
+  // Warm up: drivers finish compiling, and commit a buffer's memory, only on first use.
   constexpr std::uint64_t kWarmUpBytes = 256 << 20;
   const PhaseTotals warm_up = engine->run(
       0, {0, std::min(shape.bands(), kWarmUpBytes / shape.band_bytes())}, [](double) {});

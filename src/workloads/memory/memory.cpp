@@ -1,5 +1,5 @@
-// Whatever a kernel writes is read back as sums by the kernel that times reading. The sums are
-// linear in the data, so the host computes them once and scales them.
+// The read benchmark verifies the other kernels, by summing what they wrote. The sums are linear in
+// the data, so the host computes them once and scales them.
 
 #include <fmt/format.h>
 
@@ -20,7 +20,7 @@ Layout layout_for(backend::Context& context) {
   return {4, 128, context.capabilities().default_group_size()};
 }
 
-// Far beyond the caches, and short of what would make a launch take 100 ms.
+// Much larger than the caches, but small enough that a launch takes under 100 ms.
 std::size_t array_bytes(backend::Context& context, Layout layout) {
   const backend::Capabilities& device = context.capabilities();
   std::uint64_t aim = std::uint64_t{4} << 30;
@@ -65,7 +65,7 @@ class MemoryBenchmark final : public runner::Microbenchmark {
     std::vector<double> read, write, copy, triad;
   };
 
-  // So much of each noise, and a salt in every word.
+  // An array's expected contents: a multiple of each noise array, plus a salt in every word.
   struct Blend {
     std::uint32_t first, second, salt;
   };
@@ -119,8 +119,8 @@ class MemoryBenchmark final : public runner::Microbenchmark {
       if (found[item] == expected) continue;
       const std::size_t start = item / layout_.group_size * layout_.group_bytes();
       throw runner::WrongResult(
-          fmt::format("after {}, a sum over bytes {:#x} to {:#x} is {:#x}, not {:#x}", after, start,
-                      start + layout_.group_bytes() - 1, found[item], expected));
+          fmt::format("after {}, a sum over bytes {:#x} to {:#x} is {:#x}, expected {:#x}", after,
+                      start, start + layout_.group_bytes() - 1, found[item], expected));
     }
     return seconds;
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the sums of kernels/memory.cl must be.
+// The expected sums of kernels/memory.cl.
 
 #include <cstddef>
 #include <cstdint>

@@ -9,7 +9,7 @@
 
 namespace gpucheck::workloads::stress {
 
-/// Counts every error in a StressProgress, and lists the first places there.
+/// Counts every error in a StressProgress, and lists the first few locations in it.
 class ErrorLog {
  public:
   explicit ErrorLog(StressProgress& progress) : progress_(progress) {}
@@ -24,7 +24,7 @@ class ErrorLog {
   void list(StressError error, std::uint64_t flipped);
 
   StressProgress& progress_;
-  std::vector<std::uint64_t> flipped_;  // for each of its errors
+  std::vector<std::uint64_t> flipped_;  // the flipped bits of each listed error
 };
 
 }  // namespace gpucheck::workloads::stress

@@ -26,7 +26,7 @@ void StressHistory::add_update(const Update& update, StressRecord& record) {
 }
 
 void StressHistory::add_speed(double operations_per_second, StressRecord& record) {
-  // A second or two at each end, so that one slow launch counts for nothing.
+  // Take the median over a second or two at each end, so that one slow launch has no effect.
   constexpr std::size_t kWindow = 7;
   std::vector<double>& speeds = first_speeds_.size() < kWindow ? first_speeds_ : last_speeds_;
   speeds.push_back(operations_per_second);
@@ -39,7 +39,7 @@ void StressHistory::add_speed(double operations_per_second, StressRecord& record
 
 void StressHistory::add_sample(double elapsed_seconds, const GpuReadings* gpu,
                                StressRecord& record) {
-  constexpr double kSensorLagSeconds = 1;  // a sensor of load or power averages over as much
+  constexpr double kSensorLagSeconds = 1;  // utilization and power sensors average over this long
   const GpuReadings now = gpu != nullptr ? *gpu : GpuReadings();
   record.latest = {elapsed_seconds,         record.last_operations_per_second,
                    now.load_percent.value,  now.temperature_celsius.value,

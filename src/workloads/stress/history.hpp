@@ -1,6 +1,6 @@
 #pragma once
 
-// What one device went through, in bounded memory.
+// One device's history during a stress test, in bounded memory.
 
 #include <optional>
 #include <vector>
@@ -17,15 +17,16 @@ class StressHistory {
   /// `before` is the GPU before the test, if it has sensors.
   explicit StressHistory(std::optional<GpuReadings> before) : before_(std::move(before)) {}
 
-  /// Takes over the worker's progress, and gives its new errors the latest temperature.
+  /// Copies the worker's progress into the record, and tags its new errors with the latest
+  /// temperature.
   void add_update(const Update& update, StressRecord& record);
 
   void add_speed(double operations_per_second, StressRecord& record);
 
-  /// Adds a moment to the record's trace and totals. `gpu` may be null.
+  /// Adds a sample to the record's trace and totals. `gpu` may be null.
   void add_sample(double elapsed_seconds, const GpuReadings* gpu, StressRecord& record);
 
-  /// When a temperature that had been readable first was not.
+  /// The time at which the temperature sensor stopped responding, if it did.
   [[nodiscard]] std::optional<double> sensors_lost_at() const { return sensors_lost_at_; }
 
  private:

@@ -37,7 +37,7 @@ Load build_load(backend::Context& context, std::uint64_t seed,
       if (!card_lacks_type) load.untested.push_back(fmt::format("{}: {}", name_of(type), reason));
       continue;
     }
-    // FP64 has units of its own, which draw less.
+    // FP64 runs on separate units, which draw less power.
     const bool is_hot = type != tensor::Type::fp64;
     if (is_hot) load.tensor_route = tensor::route_name(products->instruction(), device);
     (is_hot ? load.tensor : load.mixed)

@@ -1,6 +1,6 @@
 #pragma once
 
-// Which arithmetic a device does when.
+// The kernels of the stress test, and their schedule.
 
 #include <functional>
 #include <memory>
@@ -13,15 +13,15 @@
 
 namespace gpucheck::workloads::stress {
 
-/// Each period starts with a third of mixed work and memory passes. The rest is the tensor phase,
-/// which is long and unbroken: a load that pulses tests the power supply, and can trip it.
+/// The first third of each period is mixed arithmetic and memory passes. The rest is the tensor
+/// phase. That phase is long and continuous, because a pulsed load can trip the power supply.
 class Schedule {
  public:
   explicit Schedule(Seconds duration) : period_(std::min(duration, Seconds(30))) {}
 
   [[nodiscard]] bool is_tensor_phase(Seconds elapsed) const;
 
-  /// Which of `count` number types has its turn then, for a second at most.
+  /// Which of `count` number types runs at this time. Each runs for at most a second.
   [[nodiscard]] std::size_t turn_at(Seconds elapsed, std::size_t count) const;
 
  private:
@@ -40,8 +40,8 @@ struct Load {
   std::vector<std::string> untested;  ///< the card's other tensor types, each with the reason
 };
 
-/// Builds the kernels of every number type that the device has. Tensor kernels that leave room
-/// for it call `meanwhile` as they run, until it returns false.
+/// Builds the kernels for every number type that the device supports. Tensor kernels that leave
+/// room for a concurrent kernel call `concurrent_work` while they run, until it returns false.
 Load build_load(backend::Context& context, std::uint64_t seed,
                 const std::function<bool()>& meanwhile);
 

@@ -7,7 +7,8 @@
 
 namespace gpucheck::workloads::stress {
 
-/// The time that a device has been under test: none of it frozen, or waiting for the parent.
+/// The time that a device has been under load. It excludes suspension, and time spent waiting for
+/// the parent.
 class LoadClock {
  public:
   LoadClock() = default;
@@ -31,7 +32,7 @@ class LoadClock {
   ActiveClock active_{Seconds(0.25)};
   Seconds idle_{};
   std::atomic<bool> is_ending_ = false;
-  // It goes on during a slow launch, which would otherwise look like a freeze.
+  // Reads the clock during a slow launch, which would otherwise look like a suspension.
   std::thread ticker_{[this] {
     for (; !is_ending_; active_.elapsed())
       std::this_thread::sleep_for(std::chrono::milliseconds(20));

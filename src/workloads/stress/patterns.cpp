@@ -19,7 +19,7 @@ struct Log {
   std::array<runner::Mismatch, 16> records;
 };
 
-// Between two reads of the log, whose counts have 32 bits.
+// The most bytes between two reads of the log, so that its 32-bit counters cannot overflow.
 constexpr std::uint64_t kMaxBatchBytes = std::uint64_t{16} << 30;
 
 }  // namespace
@@ -36,7 +36,7 @@ TestedMemory::TestedMemory(backend::Context& context)
     : context_(context),
       stream_(context.create_stream()),
       log_(context.allocate(sizeof(Log))),
-      // Short of 2 GiB, where some drivers' offsets overflow.
+      // Stay below 2 GiB, where some drivers' offsets overflow.
       buffer_bytes_(std::clamp<std::uint64_t>(
                         context.capabilities().max_allocation_bytes / kGranuleBytes, 1, 2000) *
                     kGranuleBytes) {
@@ -58,8 +58,8 @@ bool TestedMemory::grow(std::uint64_t wanted) {
   } catch (const DriverError& error) {
     regions_.resize(had);
     if (!failure_)
-      failure_ =
-          fmt::format("{} MiB more, after {} MiB: {}", size >> 20, bytes_ >> 20, error.what());
+      failure_ = fmt::format("allocating {} MiB failed after {} MiB: {}", size >> 20, bytes_ >> 20,
+                             error.what());
     buffer_bytes_ = size / 2 / kGranuleBytes * kGranuleBytes;
   }
   return true;

@@ -10,17 +10,18 @@
 
 namespace gpucheck::workloads::stress {
 
-/// Memory is had and tested in multiples of this.
+/// Memory is allocated and tested in multiples of this.
 inline constexpr std::uint64_t kGranuleBytes = 1 << 20;
 
-/// As kernels/patterns.cl takes it.
+/// A test pattern, in the form that kernels/patterns.cl takes.
 struct Pattern {
   const char* name;
   std::uint32_t kind;
   std::uint64_t key;
 };
 
-/// The three kinds take turns. Each is followed, a turn later, by its inverse or a new seed.
+/// The three kinds of pattern rotate. Each time a kind comes round again, it is inverted or
+/// reseeded.
 Pattern pattern_for(std::uint64_t pass, std::uint64_t seed);
 
 /// A device's memory under test: many buffers, with one range of addresses.
@@ -29,13 +30,14 @@ class TestedMemory {
   /// Builds the kernels.
   explicit TestedMemory(backend::Context& context);
 
-  /// Adds one buffer toward `wanted` bytes in all. It counts only once a kernel has used it, since
-  /// drivers put off allocating. False if there is no more to do or to be had.
+  /// Allocates one more buffer toward a total of `wanted` bytes. The buffer counts only once a
+  /// kernel has written to it, since drivers allocate lazily. Returns false if the total is reached
+  /// or no more memory is available.
   bool grow(std::uint64_t wanted);
 
   [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
 
-  /// The first refusal, even if smaller buffers made up for it.
+  /// The first allocation failure, even if smaller buffers succeeded afterwards.
   [[nodiscard]] const std::optional<std::string>& failure() const { return failure_; }
 
   struct Comparison {
@@ -44,12 +46,12 @@ class TestedMemory {
     runner::Mismatches wrong;
   };
 
-  /// Each goes from `begin` toward `end` for some 50 ms, and says where it stopped.
+  /// Each works from `begin` toward `end` for about 50 ms, and returns where it stopped.
   std::uint64_t fill(const Pattern& pattern, std::uint64_t begin, std::uint64_t end);
   Comparison compare(const Pattern& pattern, std::uint64_t begin, std::uint64_t end);
 
-  /// Spoils the word at address 0 and compares. Is not whole unless that word is found, which is
-  /// then left out of the mismatches.
+  /// Corrupts the word at address 0 and compares. The comparison counts as incomplete if it finds
+  /// no error. The planted error is removed from the mismatches.
   Comparison self_test();
 
  private:
@@ -62,7 +64,7 @@ class TestedMemory {
                        std::uint64_t begin, std::uint64_t end);
 
   backend::Context& context_;
-  std::unique_ptr<backend::Stream> stream_;  // its own, to compare while other kernels run
+  std::unique_ptr<backend::Stream> stream_;  // separate, to compare while other kernels run
   std::unique_ptr<backend::Kernel> fill_, compare_;
   std::unique_ptr<backend::Buffer> log_;
   runner::LaunchSizer fill_sizer_{1}, compare_sizer_{1};

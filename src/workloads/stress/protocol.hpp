@@ -1,8 +1,8 @@
 #pragma once
 
-// The conversation with a `stress` worker:
+// The protocol of a `stress` worker:
 //   Setup    ->  seconds to build, the API, and then MemoryInfo
-//   StressRequest   ->  Update, several times a second, until the last
+//   StressRequest   ->  Update, several times per second, until the last
 // Each Update is acknowledged with null. Without that the load stops, since nobody is watching the
 // temperature.
 
@@ -30,7 +30,7 @@ struct StressRequest {
 struct Update {
   StressProgress progress;
   std::optional<double> operations_per_second;  ///< of FP32, since the previous update
-  double tensor_phase_seconds = 0;              ///< so far; 0 outside one
+  double tensor_phase_seconds = 0;              ///< of the current tensor phase; 0 outside one
   bool is_last = false;
 };
 

@@ -1,4 +1,4 @@
-// gpucheck's side: it follows the workers and the sensors, and judges.
+// The parent process's side: it monitors the workers and the sensors, and decides the result.
 
 #include <fmt/format.h>
 
@@ -55,7 +55,7 @@ class StressRunner {
       WorkerGroup::wait_for_any({is_active.begin(), is_active.end()});
       std::vector<DeviceRun*> finished;
       for (DeviceRun* run : is_active) {
-        bool goes_on = false;  // nor does it if its worker fails
+        bool goes_on = false;  // stays false if the worker fails
         workers_.with_active(*run, [&](DeviceRun&) { goes_on = listen(*run); });
         if (!goes_on) finished.push_back(run);
       }
@@ -65,12 +65,12 @@ class StressRunner {
         next_sample = elapsed + kBetweenSamples;
       }
       for (DeviceRun* run : finished) {
-        // A card that fails after its errors is still a wrong one.
+        // If a card produced errors before its driver failed, report the wrong results.
         if (run->result.status == Outcome::driver_failure) conclude(*run, false);
         workers_.with_active(*run, [&](DeviceRun&) { conclude(*run, true); });
       }
       if (options_.stop_on_error && context_.report.status == Status::wrong_result)
-        stop("stopped at another device's error");
+        stop("stopped after an error on another device");
 
       std::vector<const Result*> results;
       for (const auto& [run, history] : histories_) results.push_back(&run->result);
@@ -78,7 +78,8 @@ class StressRunner {
     }
   }
 
-  // For the devices that are still under test. Errors that they have made stand.
+  // Stops the devices that are still under test. Errors that they have already produced are
+  // reported.
   void stop(const std::string& reason) {
     workers_.each([&](DeviceRun& run) {
       run.result.reason = reason;
@@ -86,7 +87,7 @@ class StressRunner {
     });
   }
 
-  // Also for a device that failed: what it went through may be the cause.
+  // Includes devices that failed, since a warning may explain the failure.
   void add_warnings() {
     for (const auto& [run, history] : histories_) {
       for (Finding& finding :
@@ -117,14 +118,14 @@ class StressRunner {
       StressRecord& record = *run->result.stress;
       histories_.at(run).add_sample(elapsed.count(), gpu, record);
       if (!run->is_active) continue;
-      // The link and the clocks count as they are under load, which has ended at the last sample.
+      // Keep the link and clock readings taken under load. The load has ended by the last sample.
       if (gpu != nullptr && (elapsed < options_.duration || !run->result.loaded))
         run->result.loaded = *gpu;
       guard(*run, gpus);
     }
   }
 
-  // Where it is not known which card the device is, all that it may be are watched.
+  // If the device could be one of several cards, the temperature of all of them is checked.
   void guard(DeviceRun& run, const std::vector<GpuReadings>& gpus) {
     for (const GpuReadings* gpu : telemetry::candidates_for(run.target.device, gpus)) {
       if (gpu->temperature_celsius.value > options_.max_temperature_celsius)
@@ -157,12 +158,13 @@ class StressRunner {
     if (progress.error_count > 0 || record.new_ecc_uncorrected_errors > 0.0)
       return workers_.reject(run, fault_in(record));
     if (!is_over) return WorkerGroup::skip(run);
-    // What is free is only an estimate, so a share of it may fall a little short. A size may not.
+    // Free memory is only an estimate, so a percentage of it may fall 10% short. An explicit size
+    // must be met in full.
     const std::uint64_t leeway = options_.memory_bytes ? 0 : record.wanted_bytes / 10;
     if (progress.allocated_bytes + leeway < record.wanted_bytes) {
       throw worker::Failed(
           {.stage = Stage::running,
-           .detail = fmt::format("it gave only {} of {} MiB", progress.allocated_bytes >> 20,
+           .detail = fmt::format("it allocated only {} of {} MiB", progress.allocated_bytes >> 20,
                                  record.wanted_bytes >> 20)});
     }
     result.checks = {
@@ -170,8 +172,8 @@ class StressRunner {
          counted(progress.compute_launches, "launch", "launches") + " matched the host's"},
         progress.tested_bytes > 0
             ? Check{"memory", CheckStatus::pass,
-                    fmt::format("{} MiB kept their patterns", progress.tested_bytes >> 20)}
-            : Check{"memory", CheckStatus::not_run, "no memory was asked for"}};
+                    fmt::format("{} MiB verified with no errors", progress.tested_bytes >> 20)}
+            : Check{"memory", CheckStatus::not_run, "no memory test was requested"}};
     if (record.last_operations_per_second)
       result.throughput = {*record.last_operations_per_second, kOperationsPerSecond};
     WorkerGroup::pass(run);

@@ -1,4 +1,5 @@
-// The worker's side: fill the memory, compute while the pattern sits there, compare, and again.
+// The worker's side. Each pass fills the memory with a pattern, runs arithmetic for a while, and
+// then verifies the pattern.
 
 #include <algorithm>
 
@@ -45,8 +46,8 @@ class StressLoop {
     constexpr Seconds kMaxOvertime(2);
     const Seconds began = elapsed();
     std::uint64_t filled = 0;
-    // Comparing takes about as long as filling, and it and some computing have to fit in too. The
-    // first pass gets a second in any case, since allocating may have used up a short test.
+    // Leave time for the comparison, which takes about as long as filling, and for some arithmetic.
+    // The first pass always gets a second, since allocation may have used up a short test.
     const Seconds granted(passes_ == 1 ? 1 : 0);
     const auto has_time = [&] {
       const Seconds spent = elapsed() - began;
@@ -65,7 +66,8 @@ class StressLoop {
     run_tensor_phase(filling);
 
     std::uint64_t tested = 0;
-    // Where comparing is far slower than filling, the rest goes untested rather than run on and on.
+    // If comparing is far slower than filling, leave the rest untested rather than overrun the
+    // duration.
     const Seconds latest = std::max(duration_, elapsed()) + kMaxOvertime;
     for (std::uint64_t address = 0; address < filled && (address == 0 || elapsed() < latest);) {
       const auto comparison = memory_.compare(pattern, address, filled);
@@ -77,13 +79,13 @@ class StressLoop {
   }
 
   void compute_once() {
-    // Every other launch is of the first kind, whose speed is followed.
+    // Every other launch uses the first kernel, whose speed is tracked.
     const std::uint64_t turn = mixed_launches_++;
     const std::size_t kinds = load_.mixed.size();
     launch(load_.mixed[turn % 2 == 1 && kinds > 1 ? 1 + turn / 2 % (kinds - 1) : 0]);
   }
 
-  // Leaves `reserve` of the test's time.
+  // Stops when `reserve` of the test's time is left.
   void run_tensor_phase(Seconds reserve) {
     const Schedule schedule(duration_);
     const Seconds began = elapsed();
@@ -96,8 +98,9 @@ class StressLoop {
     tensor_phase_ = {};
   }
 
-  // Tensor work alone puts all the power into the chip, which gets hotter than under any real
-  // program and leaves the memory cool. So the pattern is compared meanwhile, round and round.
+  // Tensor work alone puts all the power into the die, which gets hotter than under any real
+  // program while the memory stays cool. So the pattern is compared continuously during tensor
+  // launches.
   bool scan_some() {
     constexpr std::uint64_t kMaxBytes = std::uint64_t{2} << 30;  // a small part of a launch
     if (scan_.bytes == 0) return false;
@@ -105,7 +108,7 @@ class StressLoop {
     const auto comparison =
         memory_.compare(scan_.pattern, begin, std::min(scan_.bytes, begin + kMaxBytes));
     note(scan_.pattern.name, begin, comparison);
-    // Written anew, a word is counted again only if it goes wrong again.
+    // Rewrite the range, so that a word is counted again only if it fails again.
     for (std::uint64_t address = begin; comparison.wrong.count > 0 && address < comparison.end;)
       address = memory_.fill(scan_.pattern, address, comparison.end);
     scan_.address = comparison.end % scan_.bytes;
@@ -156,7 +159,7 @@ class StressLoop {
   LoadClock clock_;
   Seconds start_{};
   Seconds duration_{};
-  Seconds tensor_phase_{};  // so far, of the one that is under way
+  Seconds tensor_phase_{};  // elapsed time of the current tensor phase
   std::uint64_t passes_ = 0;
   std::uint64_t mixed_launches_ = 0;
   std::uint64_t updates_ = 0;

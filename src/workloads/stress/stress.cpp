@@ -20,7 +20,7 @@ void read_memory_amount(Argument argument, Options& options) {
   } else {
     options.memory_bytes =
         parse_bytes(argument, 1 << 20, UINT64_MAX,
-                    "a share such as 90%, or a size of at least 1Mi such as 4Gi");
+                    "a percentage such as 90%, or a size of at least 1Mi such as 4Gi");
   }
 }
 
@@ -31,10 +31,10 @@ std::vector<Flag> flags(Settings& settings, bool /*for_sweep*/) {
              options.duration = parse_duration(argument, Seconds(0.1), std::chrono::hours(1000));
            }},
           {"--memory", "AMOUNT",
-           "How much of the free memory: 50%, 4Gi\n(default: 90%; 25% where it is the host's)",
+           "How much of the free memory: 50%, 4Gi\n(default: 90%; 25% if shared with the host)",
            [&](Argument argument) { read_memory_amount(argument, options); }},
-          {"--stop-on-error", "", "End at the first error", {}, &options.stop_on_error},
-          {"--max-temperature", "C", "Stop a GPU that gets hotter (default: 90)",
+          {"--stop-on-error", "", "Stop at the first error", {}, &options.stop_on_error},
+          {"--max-temperature", "C", "Stop a GPU above this temperature (default: 90)",
            [&](Argument argument) {
              options.max_temperature_celsius = parse_real(argument, 20, 120, {"c", "°c", "°", "℃"});
            }}};
@@ -55,7 +55,7 @@ StressRecord memory_budget(const Options& options, const MemoryInfo& memory,
   if (memory.shares_host_memory) {
     free /= static_cast<double>(devices_on_host);
   } else if (idle && idle->memory_used_bytes.value) {
-    // On a part of a card, the sensors speak of the whole.
+    // For a partition of a card, the sensors report the whole card's memory.
     const bool is_whole = idle->memory_total_bytes.value.value_or(free) < 1.25 * free;
     if (is_whole) free = std::max(free - *idle->memory_used_bytes.value, 0.0);
   }
@@ -73,7 +73,7 @@ StressRecord memory_budget(const Options& options, const MemoryInfo& memory,
 
 Workload descriptor() {
   return {.name = kName,
-          .description = "Arithmetic, tensor work and memory patterns, checked all the while",
+          .description = "Arithmetic, tensor work and memory patterns, verified continuously",
           .serve = serve,
           .stress = run,
           .runs_on_host = false,

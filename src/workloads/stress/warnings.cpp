@@ -20,8 +20,8 @@ std::vector<Finding> record_warnings(const Result& result, const std::string& la
   };
   if (progress.allocation_failure) {
     warn(Code::allocation_failed,
-         fmt::format("{} refused an allocation; it gave {} of the {} MiB asked for.", label,
-                     progress.allocated_bytes >> 20, record.wanted_bytes >> 20),
+         fmt::format("An allocation failed on {}; {} of the requested {} MiB were allocated.",
+                     label, progress.allocated_bytes >> 20, record.wanted_bytes >> 20),
          {*progress.allocation_failure},
          "Close other programs that use it, or ask for less with --memory.");
   }
@@ -30,8 +30,7 @@ std::vector<Finding> record_warnings(const Result& result, const std::string& la
          fmt::format("The test ended after {} of the {} MiB on {}.", progress.tested_bytes >> 20,
                      progress.allocated_bytes >> 20, label),
          {},
-         result.status == Outcome::pass ? std::optional("Give it a longer --duration.")
-                                        : std::nullopt);
+         result.status == Outcome::pass ? std::optional("Use a longer --duration.") : std::nullopt);
   }
   if (!progress.untested_tensor_types.empty()) {
     warn(
@@ -73,26 +72,26 @@ std::vector<Finding> warnings_about(const Result& result, const Device& device,
       std::erase(*worst.throttle_reasons, "power_cap");
     for (Finding& finding : telemetry::assess(*result.idle, worst))
       findings.push_back(std::move(finding));
-    // At its usual power limit, a card under this load may be at any clock.
+    // At its default power limit, a card under this load may run at any clock.
     if (const auto slow = runner::low_clock(device, *result.loaded);
         slow && slow->severity == Severity::warning)
       findings.push_back(*slow);
   }
   if (sensors_lost_at) {
-    findings.push_back(
-        {.code = Code::sensors_lost,
-         .severity = Severity::warning,
-         .cause = fmt::format("The sensors of {} fell silent after {:.0f} s. Its readings, and "
-                              "the guard on its temperature, may end there.",
-                              label, *sensors_lost_at),
-         .evidence = sensor_problems});
+    findings.push_back({.code = Code::sensors_lost,
+                        .severity = Severity::warning,
+                        .cause = fmt::format(
+                            "The sensors of {} stopped responding after {:.0f} s. From then on, "
+                            "its readings may be missing and --max-temperature may not protect it.",
+                            label, *sensors_lost_at),
+                        .evidence = sensor_problems});
   }
   if (device.type == DeviceType::gpu && !result.stress->peak_temperature_celsius) {
     findings.push_back(
         {.code = Code::temperature_unknown,
          .severity = Severity::note,
          .cause = fmt::format(
-             "The temperature of {} cannot be read, so --max-temperature does not guard it.",
+             "The temperature of {} cannot be read, so --max-temperature does not protect it.",
              label)});
   }
   for (Finding& finding : findings) finding.device = device.id;

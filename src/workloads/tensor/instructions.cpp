@@ -18,7 +18,7 @@ bool has_wgmma(unsigned capability) { return capability == kHopper; }
 bool has_tcgen05(unsigned capability) { return capability >= 100 && capability < 120; }
 
 Routes lacking(Type type) {
-  return {.reason = fmt::format("its tensor cores have no {}", name_of(type)),
+  return {.reason = fmt::format("its tensor cores do not support {}", name_of(type)),
           .card_lacks_type = true};
 }
 
@@ -30,8 +30,9 @@ Routes fp64_routes(unsigned capability) {
 
 Routes mma_sync_routes(Type type, unsigned capability) {
   if (type == Type::fp8) {
-    // There the compiler turns the operands into FP16.
-    if (has_wgmma(capability)) return {.reason = "it needs wgmma, which only CUDA reaches"};
+    // On these cards the compiler emulates FP8 mma.sync by converting the operands to FP16.
+    if (has_wgmma(capability))
+      return {.reason = "it needs wgmma, which is available only through CUDA"};
     if (has_tcgen05(capability)) return {.reason = "it needs tcgen05, which gpucheck does not use"};
     return capability >= 89 ? Routes{{{type, 16, 32}}} : lacking(type);
   }

@@ -34,7 +34,7 @@ struct Routes {
   bool card_lacks_type = false;
 };
 
-/// Only CUDA reaches it. True too if the card's driver does not tell its architecture.
+/// Whether the card has wgmma, which only CUDA exposes. Also true if its architecture is unknown.
 bool may_have_wgmma(const Device& card);
 
 Routes routes_for(Type type, const backend::Capabilities& device);
@@ -44,7 +44,7 @@ backend::ProgramSource program_for(const Instruction& instruction);
 /// "CUDA wgmma".
 std::string route_name(const Instruction& instruction, const backend::Capabilities& device);
 
-/// Why it cannot reach the card's rating, if it cannot.
+/// Why the instruction cannot reach the card's rated throughput, if it cannot.
 std::optional<std::string> caveat_of(const Instruction& instruction,
                                      const backend::Capabilities& device);
 

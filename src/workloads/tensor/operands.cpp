@@ -19,7 +19,7 @@ unsigned passes_of(const Instruction& instruction) { return instruction.is_wgmma
 struct Format {
   unsigned bytes;
   std::int32_t largest;      // of a full operand
-  std::int64_t exact_below;  // for a sum with its half, with a bit to spare
+  std::int64_t exact_below;  // sums below this stay exact after adding 0.5, with a spare bit
 };
 
 Format format_of(Type type) {
@@ -58,8 +58,8 @@ struct Fragments {
   unsigned word_elements, b_words, a_words, c_words, tiles;
 };
 
-// Two words whose elements are multiplied in pairs, by their places in a slice of A and a tile of
-// B.
+// Two words whose elements are multiplied pairwise, given as indices into a slice of A and a tile
+// of B.
 struct Term {
   std::size_t a, b;
 };
@@ -91,7 +91,7 @@ std::vector<Term> terms_of(const Instruction& instruction, unsigned thread, unsi
   return terms;
 }
 
-// For an integer other than zero that a small float holds exactly.
+// Encodes a nonzero integer that the narrow float format represents exactly.
 std::uint64_t float_bits(std::int32_t value, int exponent_bits, int fraction_bits) {
   const auto size = static_cast<std::uint64_t>(std::abs(value));
   const int exponent = static_cast<int>(std::bit_width(size)) - 1;
@@ -140,7 +140,8 @@ class Drawer {
  private:
   std::int32_t one() { return up_to(largest_); }
 
-  // They nearly cancel, which keeps every sum small while every product is of full size.
+  // The four values nearly cancel, which keeps every sum small while every product has full
+  // magnitude.
   std::array<std::int32_t, kSlices> for_each_slice() {
     for (;;) {
       const std::array drawn = {one(), one(), one()};

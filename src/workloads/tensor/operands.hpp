@@ -1,6 +1,6 @@
 #pragma once
 
-// The operands of kernels/tensor.cl, and what it must make of them.
+// The operands of kernels/tensor.cl, and its expected results.
 
 #include <cstddef>
 #include <cstdint>
@@ -12,7 +12,7 @@ namespace gpucheck::workloads::tensor {
 
 inline constexpr unsigned kThreads = 128;  // as in the kernel
 
-/// The bits that operands toggle decide the power, and the power the clock.
+/// Larger operands toggle more bits, which draws more power and can lower the clock.
 enum class Magnitude {
   small,  ///< 1 to 15
   full    ///< as many bits as keep the sums exact
@@ -22,7 +22,7 @@ struct ThreadResult {
   std::uint64_t digest = 0, parity = 0;
 };
 
-/// Integers of either sign, none of them zero. Every work-group has the same.
+/// The operands are nonzero integers of either sign, and the same for every work-group.
 class Operands {
  public:
   Operands(Instruction instruction, Magnitude magnitude, std::uint64_t seed);
@@ -33,17 +33,17 @@ class Operands {
 
   [[nodiscard]] ThreadResult result_of(unsigned thread, unsigned rounds, std::uint32_t nonce) const;
 
-  /// Of one work-group; two for a multiply-add.
+  /// Per work-group; a multiply-add counts as two.
   [[nodiscard]] double operations_per_round() const;
 
  private:
-  /// False if a sum on the way would not be exact.
+  /// Computes the expected results. False if an intermediate sum would not be exact.
   bool multiply();
   [[nodiscard]] std::vector<std::byte> encoded(const std::vector<std::int32_t>& elements) const;
 
   Instruction instruction_;
   std::vector<std::int32_t> a_, b_;
-  std::vector<std::array<ThreadResult, 2>> round_results_;  // by thread: an even and an odd round's
+  std::vector<std::array<ThreadResult, 2>> round_results_;  // per thread: even and odd rounds
 };
 
 }  // namespace gpucheck::workloads::tensor

@@ -13,7 +13,7 @@ std::size_t groups_per_multiprocessor(const Instruction& instruction) {
   return instruction.is_wide() ? 2 : 4;
 }
 
-constexpr unsigned kMaxRounds = 1 << 20;  // seconds or more, on any card
+constexpr unsigned kMaxRounds = 1 << 20;  // takes seconds or more on any card
 
 struct Written {
   ThreadResult result;
@@ -46,7 +46,8 @@ Products::Products(backend::Context& context, Instruction instruction,
 
 Seconds Products::launch() {
   if (!meanwhile_) return context_.stream().run(*kernel_, groups_, kThreads);
-  // The other work may outlast it, so the host's time is no test of the device's clock.
+  // The concurrent work may outlast the launch, so the host's time cannot validate the device's
+  // clock.
   const auto start = Clock::now();
   const auto event = context_.stream().launch(*kernel_, groups_, kThreads);
   while (meanwhile_() && !event->has_ended()) continue;
@@ -77,7 +78,8 @@ Products::Run Products::run() {
       run.wrong.add({item, right.digest, found.digest, runner::known_multiprocessor(id)});
     }
   }
-  // Also after errors: a burn-in goes on with a bad multiprocessor, and must stay at full power.
+  // Keep sizing even after errors: a stress test continues with a bad multiprocessor, and must stay
+  // at full power.
   if (run.wrong.count < written.size()) sizer_.observe(run.time);
   if (sizer_.is_settled())
     run.operations = operands_.operations_per_round() * static_cast<double>(groups_) * rounds;

@@ -13,10 +13,10 @@ namespace gpucheck::workloads::tensor {
 struct ProductOptions {
   Magnitude magnitude = Magnitude::small;
   std::uint64_t seed = 0;
-  Seconds aim{};   ///< of a launch
-  Seconds rest{};  ///< before each
-  /// Does a little other work on the card, and says whether there is more. It is called again and
-  /// again during a launch of wgmma; mma.sync leaves no registers for another kernel.
+  Seconds aim{};   ///< the duration of a launch
+  Seconds rest{};  ///< the pause before each launch
+  /// Runs a small piece of other work on the card, and returns whether more remains. It is called
+  /// repeatedly during a wgmma launch. mma.sync leaves no registers for a concurrent kernel.
   std::function<bool()> meanwhile;
 };
 
@@ -47,11 +47,11 @@ class Products final : public runner::CheckedKernel {
 
 struct OpenedProducts {
   std::unique_ptr<Products> products;
-  std::string reason;  ///< why that is null
+  std::string reason;  ///< why `products` is null
   bool card_lacks_type = false;
 };
 
-/// By the fastest route that the driver can build.
+/// Uses the fastest instruction that the driver can build.
 OpenedProducts open_products(backend::Context& context, Type type, const ProductOptions& options);
 
 }  // namespace gpucheck::workloads::tensor

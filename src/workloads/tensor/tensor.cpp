@@ -9,8 +9,8 @@ namespace {
 class TensorBenchmark final : public runner::Microbenchmark {
  public:
   TensorBenchmark(backend::Context& context, std::uint64_t seed) : device_(context.capabilities()) {
-    // A rating is for the boost clock, which even a healthy card leaves within some 100 ms of
-    // unbroken work.
+    // Use short launches with pauses. The rating assumes the boost clock, which even a healthy card
+    // drops within about 100 ms of continuous tensor work.
     constexpr Seconds kLaunch(0.003);
     for (const Type type : kTypes)
       kernels_[type] = open_products(context, type, {Magnitude::small, seed, kLaunch, kLaunch});

@@ -1,6 +1,6 @@
-// The same random words go to the device and back, over and over, each copy feeding the next. One
-// check at the end so covers them all, and the host hardly touches the memory in between. One word
-// holds a new nonce for each upload, which shows that the copies took place at all.
+// The same random words are copied to the device and back repeatedly, and each copy is the source
+// of the next. So one check at the end covers all copies, and the host barely touches the memory in
+// between. One word holds a new nonce for each upload, which proves that each copy happened.
 
 #include <fmt/format.h>
 
@@ -109,8 +109,8 @@ class TransferBenchmark final : public runner::Microbenchmark {
     return runner::rate_of("both_ways", 2 * static_cast<double>(bytes_), seconds);
   }
 
-  // So that a copy which does less than all leaves a mark. Only here and there on the host, because
-  // a card writes slowly to what the processor holds in its caches.
+  // Poisons the destinations, so that an incomplete copy is detected. The host buffer is poisoned
+  // sparsely, because a GPU writes slowly to memory that is in the CPU's caches.
   void poison_targets(Words host) {
     context_.stream().poison(*buffers_[0], bytes_);
     for (std::size_t i = 0; i < host.size(); i += kPartWords) host[i] = 0;
@@ -125,11 +125,11 @@ class TransferBenchmark final : public runner::Microbenchmark {
                          std::uint64_t expected) {
     if (found == expected) return;
     throw runner::WrongResult(
-        fmt::format("after {} transfers, the word at byte {:#x} is {:#x}, not {:#x}", kind,
+        fmt::format("after {} transfers, the word at byte {:#x} is {:#x}, expected {:#x}", kind,
                     8 * index, found, expected));
   }
 
-  // New words in the first, and none of them in the second.
+  // Fills the first buffer with new random words, and clears the second.
   void fill(const HostPair& host) {
     seed_ = runner::splitmix64(seed_, 0);
     pool_.for_each(host[0].size() / kPartWords, [&, seed = seed_](std::size_t part) {

@@ -9,6 +9,7 @@
 
 #include "gpucheck/model/json.hpp"
 #include "gpucheck/runner/cuda_twins.hpp"
+#include "gpucheck/runner/low_performance.hpp"
 #include "gpucheck/runner/open_device.hpp"
 #include "gpucheck/runner/peaks.hpp"
 #include "gpucheck/runner/sensors.hpp"

@@ -4,7 +4,7 @@
 #include <set>
 #include <thread>
 
-#include "gpucheck/runner/peaks.hpp"
+#include "gpucheck/runner/low_performance.hpp"
 
 namespace gpucheck::runner {
 namespace {

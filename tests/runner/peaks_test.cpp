@@ -1,4 +1,5 @@
 #include "gpucheck/runner/peaks.hpp"
+#include "gpucheck/runner/low_performance.hpp"
 
 #include "gpucheck/hardware/architectures.hpp"
 #include "gpucheck/workloads/catalogue.hpp"

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "gpucheck/runner/peaks.hpp"
+#include "gpucheck/runner/low_performance.hpp"
 #include "gpucheck/telemetry/monitor.hpp"
 
 namespace gpucheck::workloads::stress {

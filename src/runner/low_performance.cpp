@@ -1,0 +1,107 @@
+#include "gpucheck/runner/low_performance.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gpucheck/telemetry/monitor.hpp"
+
+namespace gpucheck::runner {
+namespace {
+
+std::optional<std::string> slow_clock(const char* which, std::optional<double> now,
+                                      std::optional<double> most, double usual_share = 0.85) {
+  if (!now || !most || *now >= usual_share * *most) return std::nullopt;
+  return fmt::format("its {} clock ran at {:.0f} of {:.0f} MHz", which, *now / 1e6, *most / 1e6);
+}
+
+// Advice for a low clock when the driver reports no throttle reason.
+std::string advice_on_slow_clock(const GpuReadings& gpu) {
+  constexpr double kHotCelsius = 90;
+  if (gpu.temperature_celsius.value >= kHotCelsius)
+    return fmt::format("It is at {:.0f} °C. {}", *gpu.temperature_celsius.value, kCoolingAdvice);
+  if (const auto limit = gpu.power_limit_watts.value;
+      limit > 0.0 && gpu.power_watts.value >= 0.95 * *limit)
+    return fmt::format("It is at its power limit of {:.0f} W. Check whether that was lowered.",
+                       *limit);
+  return gpu.throttle_reasons ? "The driver reports no throttling, so look for locked clocks or a "
+                                "power-saving profile."
+                              : "The driver reports no reason. Check the temperature, the power "
+                                "limit and any power-saving profile.";
+}
+
+}  // namespace
+
+const Metric* lowest_fraction_of_peak(const Result& result, std::span<const MetricSpec> specs) {
+  const Metric* lowest = nullptr;
+  for (const Metric& metric : result.figures) {
+    if (!metric.share_of_limit ||
+        metric.share_of_limit >= spec_of(metric.name, specs).healthy_fraction)
+      continue;
+    if (lowest == nullptr || metric.share_of_limit < lowest->share_of_limit) lowest = &metric;
+  }
+  return lowest;
+}
+
+std::optional<Finding> low_clock(const Device& device, const GpuReadings& loaded) {
+  constexpr double kBusyPercent = 90;
+  constexpr double kDefaultShare = 0.65;
+  std::optional<double> boost_hz = loaded.max_core_clock_hz.value;
+  if (boost_hz && device.clock_hz)
+    boost_hz = std::min(*boost_hz, static_cast<double>(*device.clock_hz));
+  const auto clock = slow_clock("core", loaded.core_clock_hz.value, boost_hz, kDefaultShare);
+  if (!clock || !(loaded.load_percent.value >= kBusyPercent)) return std::nullopt;
+  const bool is_throttled = loaded.throttle_reasons && !loaded.throttle_reasons->empty();
+  return Finding{
+      .code = Code::clock_low,
+      .severity = loaded.is_only_at_default_power_limit() ? Severity::note : Severity::warning,
+      .cause = fmt::format("{} runs far below its peak: under load, {}.", device.name, *clock),
+      .fix = is_throttled ? "See gpu_throttled." : advice_on_slow_clock(loaded)};
+}
+
+Finding explain_low_fraction_of_peak(const Result& result, const Metric& metric,
+                                     const MetricSpec& spec, const Device& device) {
+  const bool is_transfer = is_link(spec.bound);
+  std::string cause = "its sensors show no cause";
+  Finding finding{
+      .code = Code::below_limit,
+      .severity = Severity::warning,
+      .certainty = Certainty::suspected,
+      .evidence = {fmt::format("{}: most cards reach {:.0f}% or more", metric.name,
+                               100 * spec.healthy_fraction)},
+      .fix = is_transfer ? "Check the host for other memory traffic, a virtual machine's IOMMU, a "
+                           "process on a remote NUMA node, or a PCIe switch shared with busy cards."
+                         : "Check whether this is a partition of a card (MIG or vGPU), and try "
+                           "another driver version.",
+      .device = device.id};
+  if (result.idle && result.loaded) {
+    const GpuReadings& gpu = *result.loaded;
+    const auto clock =
+        spec.bound == Bound::memory
+            ? slow_clock("memory", gpu.memory_clock_hz.value, gpu.max_memory_clock_hz)
+            : slow_clock("core", gpu.core_clock_hz.value,
+                         device.clock_hz ? static_cast<double>(*device.clock_hz)
+                                         : gpu.max_core_clock_hz.value);
+    if (clock && !is_transfer) {
+      cause = *clock;
+      finding.fix = advice_on_slow_clock(gpu);
+    }
+    for (const Finding& sign : telemetry::assess(*result.idle, gpu)) {
+      if (sign.code != Code::gpu_shared && (sign.code == Code::link_degraded) != is_transfer)
+        continue;
+      cause = sign.code == Code::gpu_shared ? "another process is using it"
+              : is_transfer                 ? "its PCIe link is degraded"
+                                            : "it is throttled";
+      finding.fix = fmt::format("See the {} {}.", name_of(sign.severity), sign.code.name());
+      finding.severity = sign.severity;
+      break;
+    }
+  } else {
+    cause = "no sensors are available to show the cause";
+  }
+  finding.cause = fmt::format("{} reaches only {:.0f}% of its {} peak; {}.", device.name,
+                              100 * metric.share_of_limit.value_or(0), result.workload, cause);
+  return finding;
+}
+
+}  // namespace gpucheck::runner

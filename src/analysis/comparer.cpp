@@ -65,17 +65,17 @@ void drop_repeats(std::vector<RunSummary>& runs, Report& report) {
        "each."});
 }
 
-void judge_nodes(const std::vector<RunSummary>& runs, Comparison& comparison, Report& report) {
+void check_gpu_counts(const std::vector<RunSummary>& runs, Comparison& comparison, Report& report) {
   std::map<std::string, std::vector<double>> counts;
   for (const RunSummary& run : runs) {
     if (run.facts.gpus > 0) counts[run.gpu_model].push_back(run.facts.gpus);
   }
-  std::map<std::string, double> usual;
-  for (const auto& [model, its_counts] : counts) usual[model] = median(its_counts);
+  std::map<std::string, double> typical;
+  for (const auto& [model, its_counts] : counts) typical[model] = median(its_counts);
   for (const RunSummary& run : runs) {
     ComparedRun& facts = comparison.runs.emplace_back(run.facts);
     facts.lacks_gpu = run.has_looked_for_gpus &&
-                      (facts.gpus > 0 ? facts.gpus < usual.at(run.gpu_model) : !counts.empty());
+                      (facts.gpus > 0 ? facts.gpus < typical.at(run.gpu_model) : !counts.empty());
   }
   if (!counts.empty()) return;
   report.findings.push_back({.code = Code::no_gpu,
@@ -116,7 +116,7 @@ void Comparer::add(std::string source, const Report& run) {
 void Comparer::conclude(double tolerance, Comparison& comparison, Report& report) {
   find_health_outliers(runs_, comparison, report);
   drop_repeats(runs_, report);
-  judge_nodes(runs_, comparison, report);
+  check_gpu_counts(runs_, comparison, report);
   const bool is_pair = runs_.size() == 2;
   if (is_pair) pair_up(runs_[0], runs_[1], tolerance, comparison, report);
   // Two runs of one machine are a before and after comparison, so the slower is not an outlier.

@@ -56,19 +56,19 @@ std::vector<Entry> entries_of(const Report& report) {
 
 std::vector<const Entry*> counterparts(const std::vector<Entry>& wanted,
                                        const std::vector<Entry>& offered, bool across_models) {
-  enum Likeness { type, model, device };
+  enum Match { type, model, device };
   std::vector<const Entry*> found(wanted.size());
   std::vector<bool> is_taken(offered.size());
-  for (const Likeness likeness : {device, model, type}) {
-    if (likeness == type && !across_models) break;
+  for (const Match match : {device, model, type}) {
+    if (match == type && !across_models) break;
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       for (std::size_t k = 0; k < offered.size() && found[i] == nullptr; ++k) {
         const Entry& one = wanted[i];
         const Entry& other = offered[k];
         if (is_taken[k] || one.workload != other.workload || one.metric.name != other.metric.name ||
             one.type != other.type ||
-            (likeness >= model && (one.model != other.model || one.platform != other.platform)) ||
-            (likeness == device && one.device != other.device)) {
+            (match >= model && (one.model != other.model || one.platform != other.platform)) ||
+            (match == device && one.device != other.device)) {
           continue;
         }
         found[i] = &other;
@@ -79,7 +79,7 @@ std::vector<const Entry*> counterparts(const std::vector<Entry>& wanted,
   return found;
 }
 
-bool is_far_apart(std::uint64_t size, std::uint64_t other_size) {
+bool sizes_differ_widely(std::uint64_t size, std::uint64_t other_size) {
   return std::max(size, other_size) / 4 > std::min(size, other_size);
 }
 

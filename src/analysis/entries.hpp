@@ -25,7 +25,7 @@ struct Entry {
   std::string card;        ///< identifies the card within its machine
   bool has_uuid = false;
 
-  [[nodiscard]] bool is_like(const Entry& other) const {
+  [[nodiscard]] bool has_same_job(const Entry& other) const {
     return job == other.job || exact_job == other.exact_job;
   }
 };
@@ -40,7 +40,7 @@ std::vector<const Entry*> counterparts(const std::vector<Entry>& wanted,
                                        const std::vector<Entry>& offered, bool across_models);
 
 /// Whether two automatically chosen job sizes differ enough to affect the rates.
-bool is_far_apart(std::uint64_t size, std::uint64_t other_size);
+bool sizes_differ_widely(std::uint64_t size, std::uint64_t other_size);
 
 /// Whether a ratio of speeds lies further below 1 than the tolerance and the noise explain.
 bool is_slower(double ratio, double tolerance, double noise, double other_noise = 0);
@@ -75,7 +75,8 @@ std::vector<CardHealth> notable_health(const Report& run);
 void find_health_outliers(const std::vector<RunSummary>& runs, Comparison& comparison,
                           Report& report);
 
-Finding unlike(const std::string& workload, const std::set<std::string>& jobs);
-Finding sized_apart(const std::string& name, std::uint64_t least, std::uint64_t most);
+Finding different_jobs_warning(const std::string& workload, const std::set<std::string>& jobs);
+Finding different_sizes_note(const std::string& name, std::uint64_t min_size,
+                             std::uint64_t max_size);
 
 }  // namespace gpucheck::analysis

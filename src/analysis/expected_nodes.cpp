@@ -34,8 +34,8 @@ std::vector<std::string> numbers_in(std::string_view ranges, Argument argument) 
 }
 
 // The Cartesian product: each of `starts` followed by each of `ends`.
-std::vector<std::string> crossed(const std::vector<std::string>& starts,
-                                 const std::vector<std::string>& ends, Argument argument) {
+std::vector<std::string> cross_product(const std::vector<std::string>& starts,
+                                       const std::vector<std::string>& ends, Argument argument) {
   if (starts.size() * ends.size() > kMaxNodes)
     throw_usage_error(argument, "that is over a million nodes");
   std::vector<std::string> names;
@@ -52,7 +52,7 @@ std::vector<std::string> names_in(Argument argument) {
   for (std::size_t at = 0; at < text.size();) {
     const std::size_t end = text.find_first_of("[], \t\r\n", at);
     const std::string word = printable(text.substr(at, end - at));
-    partial = crossed(partial, {word.starts_with("node/") ? word.substr(5) : word}, argument);
+    partial = cross_product(partial, {word.starts_with("node/") ? word.substr(5) : word}, argument);
     at = end + 1;
     if (text[end] != '[' && text[end] != ']') {
       if (!partial[0].empty()) all.insert(all.end(), partial.begin(), partial.end());
@@ -62,7 +62,7 @@ std::vector<std::string> names_in(Argument argument) {
     const std::size_t close = text.find(']', at);
     if (text[end] == ']' || close == std::string::npos)
       throw_usage_error(argument, "unmatched bracket");
-    partial = crossed(partial, numbers_in(text.substr(at, close - at), argument), argument);
+    partial = cross_product(partial, numbers_in(text.substr(at, close - at), argument), argument);
     at = close + 1;
   }
   return all;

@@ -8,7 +8,7 @@
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/model/units.hpp"
 #include "gpucheck/workloads/catalogue.hpp"
-#include "share_gate.hpp"
+#include "peak_gate.hpp"
 
 namespace gpucheck::analysis {
 namespace {
@@ -21,7 +21,7 @@ Result* result_of(Report& report, std::optional<DeviceId> device, std::string_vi
   return found == report.results.end() ? nullptr : &*found;
 }
 
-void miss(Report& report, Finding finding, std::string_view workload = {}) {
+void fail_gate(Report& report, Finding finding, std::string_view workload = {}) {
   escalate(report, Status::below_expectation);
   if (Result* result = result_of(report, finding.device, workload))
     result->missed_gates.push_back(finding.cause);
@@ -31,12 +31,13 @@ void miss(Report& report, Finding finding, std::string_view workload = {}) {
 void gate_gpus(unsigned expected, Report& report) {
   const std::size_t found = count_gpus(report);
   if (found == expected) return;
-  miss(report, {.code = Code::gpu_count,
-                .cause = fmt::format("Found {}, but expected {}.", counted(found, "GPU"), expected),
-                .fix = found < expected ? std::optional("$ gpucheck doctor") : std::nullopt});
+  fail_gate(report,
+            {.code = Code::gpu_count,
+             .cause = fmt::format("Found {}, but expected {}.", counted(found, "GPU"), expected),
+             .fix = found < expected ? std::optional("$ gpucheck doctor") : std::nullopt});
 }
 
-void gate_speedup(double least, Report& report) {
+void gate_speedup(double required, Report& report) {
   const auto is_gpu = [&](const Result& result) {
     return device_of(report, result.device).type == DeviceType::gpu;
   };
@@ -50,26 +51,28 @@ void gate_speedup(double least, Report& report) {
         wants_gpu != is_gpu(result) || result.workload != workload)
       continue;
     has_judged = true;
-    if (result.speedup->value >= least) continue;
-    miss(report,
-         {.code = Code::speedup_too_low,
-          .cause = fmt::format("{} has a speedup of {:.3g}, below the required {:g}.",
-                               result.device, result.speedup->value, least),
-          .fix = "A faster CPU also lowers the speedup. To test the device alone, compare it with "
-                 "a known good run using --baseline.",
-          .device = result.device},
-         workload);
+    if (result.speedup->value >= required) continue;
+    fail_gate(
+        report,
+        {.code = Code::speedup_too_low,
+         .cause = fmt::format("{} has a speedup of {:.3g}, below the required {:g}.", result.device,
+                              result.speedup->value, required),
+         .fix = "A faster CPU also lowers the speedup. To test the device alone, compare it with "
+                "a known good run using --baseline.",
+         .device = result.device},
+        workload);
   }
   if (!has_judged)
-    miss(report, {.code = Code::speedup_too_low,
-                  .cause = fmt::format("No {}speedup was measured, but --min-speedup requires one.",
-                                       wants_gpu ? "GPU " : "")});
+    fail_gate(report,
+              {.code = Code::speedup_too_low,
+               .cause = fmt::format("No {}speedup was measured, but --min-speedup requires one.",
+                                    wants_gpu ? "GPU " : "")});
 }
 
-void gate_share(double least, Report& report) {
-  for (auto& [finding, workload] : share_findings(least, report)) {
+void gate_fraction_of_peak(double required, Report& report) {
+  for (auto& [finding, workload] : peak_gate_findings(required, report)) {
     if (finding.severity == Severity::error) {
-      miss(report, std::move(finding), workload);
+      fail_gate(report, std::move(finding), workload);
     } else {
       report.findings.push_back(std::move(finding));
     }
@@ -89,30 +92,32 @@ void gate_on_baseline(const Report& baseline, double tolerance, Report& report) 
       };
       // The failure already has a finding, and a new baseline would not fix it.
       if (std::ranges::any_of(report.results, is_its_failure)) continue;
-      miss(report,
-           {.code = Code::result_missing,
-            .cause =
-                fmt::format("The baseline has a result for {} on {} ({}), but this run does not.",
-                            old.workload, old.device, old.model),
-            .evidence = {"its platform was " + (old.platform.empty() ? "none" : old.platform)},
-            .fix = "Run the same workloads and devices as the baseline. If you did, find out why "
-                   "the device is missing:\n"
-                   "$ gpucheck doctor\n"
-                   "A new baseline would hide the missing device. Record one only if the change is "
-                   "intended."});
+      fail_gate(
+          report,
+          {.code = Code::result_missing,
+           .cause =
+               fmt::format("The baseline has a result for {} on {} ({}), but this run does not.",
+                           old.workload, old.device, old.model),
+           .evidence = {"its platform was " + (old.platform.empty() ? "none" : old.platform)},
+           .fix = "Run the same workloads and devices as the baseline. If you did, find out why "
+                  "the device is missing:\n"
+                  "$ gpucheck doctor\n"
+                  "A new baseline would hide the missing device. Record one only if the change is "
+                  "intended."});
       continue;
     }
     const Entry& own = *matches[i];
-    if (!own.is_like(old)) {
-      miss(report, {.code = Code::unlike_jobs,
-                    .cause = fmt::format(
-                        "The baseline ran {} with different parameters, so it cannot be compared.",
-                        old.workload),
-                    .evidence = {"baseline: " + old.job, "this run: " + own.job},
-                    .fix = "Use the same flags as the baseline, or record a new baseline."});
+    if (!own.has_same_job(old)) {
+      fail_gate(report,
+                {.code = Code::unlike_jobs,
+                 .cause = fmt::format(
+                     "The baseline ran {} with different parameters, so it cannot be compared.",
+                     old.workload),
+                 .evidence = {"baseline: " + old.job, "this run: " + own.job},
+                 .fix = "Use the same flags as the baseline, or record a new baseline."});
       continue;
     }
-    if (is_far_apart(own.size, old.size)) {
+    if (sizes_differ_widely(own.size, old.size)) {
       add_once(report,
                {.code = Code::unlike_jobs,
                 .severity = Severity::note,
@@ -125,19 +130,19 @@ void gate_on_baseline(const Report& baseline, double tolerance, Report& report) 
     auto& lowest = result_of(report, own.device, own.workload)->baseline_ratio;
     lowest = std::min(lowest.value_or(ratio), ratio);
     if (!is_slower(ratio, tolerance, own.metric.noise(), old.metric.noise())) continue;
-    miss(report,
-         {.code = Code::slower_than_baseline,
-          .cause = fmt::format("{} is {:.0f}% slower than the baseline in {}.", own.device,
-                               100 * (1 - ratio), metric_title(own.workload, own.metric.name)),
-          .evidence = {fmt::format(
-              "{} against {}, with spreads of {:.1f}% and {:.1f}%; "
-              "the tolerance is {:g}%",
-              quantity_text(own.metric.value, own.metric.unit, own.metric.name),
-              quantity_text(old.metric.value, old.metric.unit, old.metric.name),
-              100 * own.metric.noise(), 100 * old.metric.noise(), 100 * tolerance)},
-          .fix = kSlowDeviceFix,
-          .device = own.device},
-         own.workload);
+    fail_gate(report,
+              {.code = Code::slower_than_baseline,
+               .cause = fmt::format("{} is {:.0f}% slower than the baseline in {}.", own.device,
+                                    100 * (1 - ratio), metric_title(own.workload, own.metric.name)),
+               .evidence = {fmt::format(
+                   "{} against {}, with spreads of {:.1f}% and {:.1f}%; "
+                   "the tolerance is {:g}%",
+                   quantity_text(own.metric.value, own.metric.unit, own.metric.name),
+                   quantity_text(old.metric.value, old.metric.unit, old.metric.name),
+                   100 * own.metric.noise(), 100 * old.metric.noise(), 100 * tolerance)},
+               .fix = kSlowDeviceFix,
+               .device = own.device},
+              own.workload);
   }
 }
 
@@ -149,7 +154,7 @@ void apply_gates(const Gates& gates, Report& report) {
   report.is_gate = gates.gpus || gates.min_speedup || gates.min_fraction_of_peak || gates.baseline;
   if (gates.gpus) gate_gpus(*gates.gpus, report);
   if (gates.min_speedup) gate_speedup(*gates.min_speedup, report);
-  if (gates.min_fraction_of_peak) gate_share(*gates.min_fraction_of_peak, report);
+  if (gates.min_fraction_of_peak) gate_fraction_of_peak(*gates.min_fraction_of_peak, report);
   if (gates.baseline) gate_on_baseline(*gates.baseline, gates.tolerance, report);
 }
 

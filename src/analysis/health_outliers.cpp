@@ -39,11 +39,11 @@ void find_health_outliers(const std::vector<RunSummary>& runs, Comparison& compa
     const CardHealth& card = *kept.second;
     for (HealthSignal signal : card.signals) {
       if (!signal.is_bad()) {
-        const double usual = links.at(card.name)[links.at(card.name).size() / 2];
-        if (signal.value >= usual) continue;
+        const double typical = links.at(card.name)[links.at(card.name).size() / 2];
+        if (signal.value >= typical) continue;
         signal.status = HealthStatus::warning;
         signal.detail = fmt::format("it has {:.0f} active NVLinks; its peers have {:.0f}",
-                                    *signal.value, usual);
+                                    *signal.value, typical);
       }
       outliers.push_back({place.first, place.second, card.name, std::move(signal)});
     }

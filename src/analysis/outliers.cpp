@@ -50,7 +50,7 @@ std::vector<Peers> peers_among(const std::vector<RunSummary>& runs, Report& repo
     }
   }
   for (const auto& [workload, its_jobs] : jobs) {
-    if (its_jobs.size() > 1) add_once(report, unlike(workload, its_jobs));
+    if (its_jobs.size() > 1) add_once(report, different_jobs_warning(workload, its_jobs));
   }
   std::vector<Peers> groups;
   for (auto& [key, peers] : by_key) groups.push_back(std::move(peers));
@@ -72,15 +72,15 @@ double add_group(const Peers& peers, Comparison& comparison, Report& report) {
                                any.workload, std::string(peers.job), any.metric.name,
                                any.metric.unit, values.size(), median(values), values.front(),
                                values.back()});
-  if (is_far_apart(*sizes.begin(), *sizes.rbegin()))
-    add_once(report, sized_apart(any.workload, *sizes.begin(), *sizes.rbegin()));
+  if (sizes_differ_widely(*sizes.begin(), *sizes.rbegin()))
+    add_once(report, different_sizes_note(any.workload, *sizes.begin(), *sizes.rbegin()));
   if (any.metric.unit == kSeconds) std::ranges::reverse(values);
   // Of two middle values take the faster. Otherwise a slow half would pull the median toward
   // itself.
-  const double usual = values[values.size() / 2];
-  if (Metric{.unit = any.metric.unit, .value = usual}.speed_ratio_to(values.back()) < kFarSlower)
+  const double typical = values[values.size() / 2];
+  if (Metric{.unit = any.metric.unit, .value = typical}.speed_ratio_to(values.back()) < kFarSlower)
     add_once(report, mostly_slow(any));
-  return usual;
+  return typical;
 }
 
 // One note for each kind of warning, with a line for each card.
@@ -115,13 +115,13 @@ void find_outliers(const std::vector<RunSummary>& runs, double tolerance, Compar
                    Report& report) {
   std::map<std::tuple<std::size_t, DeviceId, std::string_view>, Outlier> worst;
   for (const Peers& peers : peers_among(runs, report)) {
-    const double usual = add_group(peers, comparison, report);
+    const double typical = add_group(peers, comparison, report);
     for (const auto& [run, entry] : peers.all) {
       ComparedRun& facts = comparison.runs[run];
       // A node with GPUs counts as compared only if a GPU result was compared.
       if (peers.all.size() > 1 && (facts.gpus == 0 || entry->type == DeviceType::gpu))
         facts.was_compared = true;
-      const double ratio = entry->metric.speed_ratio_to(usual);
+      const double ratio = entry->metric.speed_ratio_to(typical);
       if (!is_slower(ratio, tolerance, entry->metric.noise())) continue;
       Outlier& outlier = worst[{run, entry->device, entry->workload}];
       if (outlier.ratio > 0 && outlier.ratio < ratio) continue;

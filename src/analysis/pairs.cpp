@@ -8,7 +8,7 @@
 
 namespace gpucheck::analysis {
 
-Finding unlike(const std::string& workload, const std::set<std::string>& jobs) {
+Finding different_jobs_warning(const std::string& workload, const std::set<std::string>& jobs) {
   constexpr std::size_t kMaxListed = 10;
   Finding finding{.code = Code::unlike_jobs,
                   .severity = Severity::warning,
@@ -22,14 +22,15 @@ Finding unlike(const std::string& workload, const std::set<std::string>& jobs) {
   return finding;
 }
 
-Finding sized_apart(const std::string& name, std::uint64_t least, std::uint64_t most) {
+Finding different_sizes_note(const std::string& name, std::uint64_t min_size,
+                             std::uint64_t max_size) {
   const workloads::Workload& workload = workloads::workload_named(name);
   return {
       .code = Code::unlike_jobs,
       .severity = Severity::note,
       .cause = fmt::format(
           "The jobs of {} were sized to between {} and {} {}s; their rates were compared.", name,
-          least, most, workload.size_unit),
+          min_size, max_size, workload.size_unit),
       .fix = fmt::format("To compare identical jobs, pass {} to every run.", workload.size_flag)};
 }
 
@@ -52,13 +53,13 @@ void pair_up(const RunSummary& one, const RunSummary& other, double tolerance,
     if (second == nullptr) continue;
     pair.second_device = label(*second);
     pair.second = *second->metric.value;
-    if (!first.is_like(*second)) {
-      add_once(report, unlike(first.workload, {first.job, second->job}));
+    if (!first.has_same_job(*second)) {
+      add_once(report, different_jobs_warning(first.workload, {first.job, second->job}));
       continue;
     }
-    if (is_far_apart(first.size, second->size))
-      add_once(report, sized_apart(first.workload, std::min(first.size, second->size),
-                                   std::max(first.size, second->size)));
+    if (sizes_differ_widely(first.size, second->size))
+      add_once(report, different_sizes_note(first.workload, std::min(first.size, second->size),
+                                            std::max(first.size, second->size)));
     for (ComparedRun& run : comparison.runs) run.was_compared = true;
     pair.ratio = second->metric.speed_ratio_to(*first.metric.value);
     pair.is_notable = is_slower(std::min(*pair.ratio, 1 / *pair.ratio), tolerance,

@@ -14,18 +14,18 @@ namespace gpucheck::backend {
 std::optional<Seconds> Event::finish() {
   wait();
   const auto times = reported_times();
-  return times ? believed(times->duration) : std::nullopt;
+  return times ? validated(times->duration) : std::nullopt;
 }
 
 std::optional<Seconds> Event::delay() const {
   const auto times = reported_times();
-  return times && times->delay ? believed(*times->delay) : std::nullopt;
+  return times && times->delay ? validated(*times->delay) : std::nullopt;
 }
 
-std::optional<Seconds> Event::believed(Seconds claimed) const {
+std::optional<Seconds> Event::validated(Seconds reported) const {
   const Seconds by_host = Clock::now() - enqueued_;
-  return clock_.is_trusted() && claimed > Seconds(0) && claimed <= 1.05 * by_host
-             ? std::optional(claimed)
+  return clock_.is_trusted() && reported > Seconds(0) && reported <= 1.05 * by_host
+             ? std::optional(reported)
              : std::nullopt;
 }
 

@@ -9,13 +9,13 @@
 namespace gpucheck::backend {
 
 Seconds DeviceClock::observe(std::optional<EventTimes> by_device, Seconds by_host) {
-  constexpr double kMinShare = 0.8;  // of the host's time
-  constexpr double kMaxShare = 1.05;
+  constexpr double kMinRatio = 0.8;  // of the host's time
+  constexpr double kMaxRatio = 1.05;
   constexpr Seconds kMaxOverhead(1e-3);
   constexpr Seconds kResolution(50e-6);
   // A descheduled host thread wakes late, but not by this much this many times in a row.
   constexpr Seconds kLongLaunch(0.01);
-  constexpr unsigned kMaxStrikes = 6;
+  constexpr unsigned kMaxMismatches = 6;
 
   if (!by_device && state_ == State::unverified) state_ = State::unusable;
   if (!by_device || state_ == State::unusable) return by_host;
@@ -23,19 +23,19 @@ Seconds DeviceClock::observe(std::optional<EventTimes> by_device, Seconds by_hos
   last_by_device_ = duration;
   last_by_host_ = by_host;
 
-  const bool is_too_long = duration > kMaxShare * by_host + kResolution;
+  const bool is_too_long = duration > kMaxRatio * by_host + kResolution;
   const bool is_too_short = delay && by_host >= kLongLaunch && *delay + duration < by_host / 2;
-  strikes_ = is_too_long || is_too_short ? strikes_ + 1 : 0;
-  if (strikes_ == kMaxStrikes) distrust();
-  if (is_too_long) vouches_ = 0;
+  mismatches_ = is_too_long || is_too_short ? mismatches_ + 1 : 0;
+  if (mismatches_ == kMaxMismatches) distrust();
+  if (is_too_long) agreements_ = 0;
 
-  if (duration <= Seconds(0) || duration > kMaxShare * by_host) return by_host;
+  if (duration <= Seconds(0) || duration > kMaxRatio * by_host) return by_host;
   // A clock that runs fast can cancel out the launch overhead. So agreement counts only in long
   // launches, and is needed twice.
-  if (state_ == State::unverified && by_host >= kMaxOverhead && duration >= kMinShare * by_host &&
-      ++vouches_ == 2)
+  if (state_ == State::unverified && by_host >= kMaxOverhead && duration >= kMinRatio * by_host &&
+      ++agreements_ == 2)
     state_ = State::trusted;
-  return is_trusted() && duration >= kMinShare * by_host - kMaxOverhead ? duration : by_host;
+  return is_trusted() && duration >= kMinRatio * by_host - kMaxOverhead ? duration : by_host;
 }
 
 void DeviceClock::verify(std::size_t max_units, const std::function<void(std::size_t)>& launch) {
@@ -59,7 +59,7 @@ void DeviceClock::verify(std::size_t max_units, const std::function<void(std::si
       ++tries;
     }
   }
-  if (state_ == State::unverified && vouches_ > 0) state_ = State::trusted;
+  if (state_ == State::unverified && agreements_ > 0) state_ = State::trusted;
   if (state_ != State::unverified || shortest < kTooShortToTell) return;
   // On a contended card even the smallest launch waits for its time slice. A correct device clock
   // excludes that wait, so the difference is not reported as a fault.

@@ -167,7 +167,7 @@ std::optional<std::string> CommandLine::parse() {
     }
   }
   const std::string hint = fmt::format("`{} --help` lists the flags", parser_.get_name());
-  const auto refuse_extras = [&] {
+  const auto reject_extras = [&] {
     for (const std::string& extra : parser_.remaining()) {
       if (extra == "--") continue;
       const bool may_be_program = command_.runs_a_program && !extra.starts_with('-');
@@ -185,10 +185,10 @@ std::optional<std::string> CommandLine::parse() {
   } catch (const CLI::Error& error) {
     throw UsageError(fmt::format("{}; {}", printable(error.what()), hint));
   } catch (const UsageError&) {
-    refuse_extras();  // report a mistyped flag rather than the stray value after it
+    reject_extras();  // report a mistyped flag rather than the stray value after it
     throw;
   }
-  refuse_extras();
+  reject_extras();
   resolve_formats(options_, command_.default_output);
   return std::nullopt;
 }

@@ -32,11 +32,11 @@ void add_device_options(CLI::App& parser, devices::DeviceFilter& filter,
                         const DeviceChoice& choice) {
   constexpr unsigned kMaxIndex = 9999;
   const std::string kinds = choice.offers_host ? "gpu, cpu, all, host" : "gpu, cpu, all";
-  filter.selectors = {devices::parse_selector(choice.usual).value()};
+  filter.selectors = {devices::parse_selector(choice.default_kind).value()};
   parser.option_defaults()->group("Devices");
   add_value(parser, "--device", "WHICH",
             kinds + " or an id: 1:0, cuda:0;\nmay be repeated (default: " +
-                (choice.usual_in_words.empty() ? choice.usual : choice.usual_in_words) + ')',
+                (choice.default_help.empty() ? choice.default_kind : choice.default_help) + ')',
             [&filter, choice, kinds](Argument argument) {
               const auto selector = devices::parse_selector(lower_case(trimmed(argument.value)));
               if (selector == devices::Selector(kHostId) && !choice.offers_host)

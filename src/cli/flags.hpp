@@ -17,8 +17,8 @@ CLI::Option* add_value(CLI::App& parser, const std::string& names, const std::st
                        const std::string& help, std::function<void(Argument)> take);
 
 struct DeviceChoice {
-  std::string usual = "gpu";   ///< the kind that the command takes when none is named
-  std::string usual_in_words;  ///< for --help, if the default needs more words
+  std::string default_kind = "gpu";  ///< the kind that the command takes when none is named
+  std::string default_help;          ///< for --help, if the default needs more words
   bool offers_host = true;
 };
 

@@ -23,24 +23,24 @@ Action configure_occupancy(CLI::App& parser) {
   add_value(parser, "--flags", "FILE", "Build with the compiler options in FILE",
             [options](Argument argument) { options->flags = argument.value; });
   const auto add_count = [&](const char* flag, const char* help, std::optional<unsigned>& count,
-                             unsigned least, unsigned most) {
-    add_flag(parser, count_flag(flag, help, count, least, most));
+                             unsigned min, unsigned max) {
+    add_flag(parser, count_flag(flag, help, count, min, max));
   };
   // These flags have an OpenCL name and a CUDA alias.
-  const auto add_twins = [&](const std::array<const char*, 2>& names, const char* help,
-                             const std::function<void(Argument)>& take) {
+  const auto add_with_alias = [&](const std::array<const char*, 2>& names, const char* help,
+                                  const std::function<void(Argument)>& take) {
     add_value(parser, names[0], "N", help, take);
     add_value(parser, names[1], "N", "The same", [options, take](Argument argument) {
       options->uses_cuda_terms = true;
       take(argument);
     });
   };
-  add_twins({"--group-size", "--block-size"}, "Work-items per group: 128, 16x16 (default: 256)",
-            [options](Argument argument) {
-              options->group_size =
-                  static_cast<unsigned>(parse_shape(argument, occupancy::kMaxGroupSize));
-            });
-  add_twins(
+  add_with_alias({"--group-size", "--block-size"},
+                 "Work-items per group: 128, 16x16 (default: 256)", [options](Argument argument) {
+                   options->group_size =
+                       static_cast<unsigned>(parse_shape(argument, occupancy::kMaxGroupSize));
+                 });
+  add_with_alias(
       {"--local-memory", "--shared-memory"},
       "Bytes per group: 4096, 48KB; with FILE,\nthe dynamic part (default: 0)",
       [options](Argument argument) {

@@ -24,8 +24,8 @@ void add_running_options(CLI::App& parser, runner::Settings& settings) {
 }
 
 void add_bench_options(CLI::App& parser, app::BenchOptions& options,
-                       const std::string& usual_device) {
-  add_device_options(parser, options.filter, {usual_device});
+                       const std::string& default_device) {
+  add_device_options(parser, options.filter, {default_device});
   const auto skip_comparison = [&] { options.compares_with_cpu = false; };
   parser.add_flag_callback("--no-comparison", skip_comparison, "Run no CPU code for comparison");
   parser.add_flag_callback("--no-baseline", skip_comparison)->group("");  // its first name, hidden
@@ -112,7 +112,7 @@ Action configure_bench(CLI::App& parser) {
     keep_files_from_output(output, *options);
     options->workloads = named_workloads(*names, *options);
     if (parser.count("--list") > 0) return app::list_workloads(invocation);
-    refuse_idle_flags(parser, options->workloads);
+    reject_unused_flags(parser, options->workloads);
     return app::bench(invocation, *options);
   };
 }
@@ -131,7 +131,7 @@ Action configure_sweep(CLI::App& parser) {
     add_workload_flags(parser, *workload, kSweep, options->settings);
   return [options, name, &parser](const app::Invocation& invocation, Output&) {
     const Workload* const workload = parse_workload(*name, kSweep);
-    refuse_idle_flags(parser, {workload});
+    reject_unused_flags(parser, {workload});
     return app::sweep(invocation, *workload, *options);
   };
 }

@@ -87,7 +87,7 @@ void add_workload_flags(CLI::App& parser, const Workload& workload, Mode mode,
     add_flag(parser, flag);
 }
 
-void refuse_idle_flags(const CLI::App& parser, const Workloads& chosen) {
+void reject_unused_flags(const CLI::App& parser, const Workloads& chosen) {
   for (const Workload& workload : workloads::catalogue()) {
     if (std::ranges::count(chosen, &workload) > 0) continue;
     for (const CLI::Option* option : parser.get_options()) {

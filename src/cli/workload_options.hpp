@@ -44,6 +44,6 @@ void add_workload_flags(CLI::App& parser, const Workload& workload, Mode mode,
                         runner::Settings& settings);
 
 /// Throws UsageError if a flag was given whose workload is not among the chosen.
-void refuse_idle_flags(const CLI::App& parser, const Workloads& chosen);
+void reject_unused_flags(const CLI::App& parser, const Workloads& chosen);
 
 }  // namespace gpucheck::cli

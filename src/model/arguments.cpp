@@ -96,7 +96,7 @@ std::optional<double> read_seconds(std::string_view text) {
   return total;
 }
 
-[[noreturn]] void refuse_number(Argument argument, const std::string& allowed) {
+[[noreturn]] void throw_invalid_number(Argument argument, const std::string& allowed) {
   const bool has_comma = contains(argument.value, ",");
   throw_usage_error(
       argument,
@@ -112,61 +112,63 @@ void throw_usage_error(Argument argument, std::string_view reason) {
       fmt::format("{} '{}': {}", argument.flag, shortened(printable(argument.value), 200), reason));
 }
 
-double parse_real(Argument argument, double least, double most,
+double parse_real(Argument argument, double min, double max,
                   std::initializer_list<const char*> units) {
   Suffixes suffixes = {{"", 1}};
   for (const char* unit : units) suffixes[unit] = 1;
   const auto value = read_number(argument.value, suffixes);
-  if (value >= least && value <= most) return *value;
-  refuse_number(argument, fmt::format("a number from {:g} to {:g}", least, most));
+  if (value >= min && value <= max) return *value;
+  throw_invalid_number(argument, fmt::format("a number from {:g} to {:g}", min, max));
 }
 
-std::uint64_t parse_count(Argument argument, std::uint64_t least, std::uint64_t most) {
+std::uint64_t parse_count(Argument argument, std::uint64_t min, std::uint64_t max) {
   const auto count = read_count(argument, argument.value);
-  if (count >= least && count <= most) return *count;
-  const bool is_round = most > 1'000'000 && most % 1'000'000 == 0;
-  refuse_number(argument, fmt::format("a whole number from {} to {}", least,
-                                      is_round ? fmt::format("{:g}", static_cast<double>(most))
-                                               : std::to_string(most)));
+  if (count >= min && count <= max) return *count;
+  const bool is_round = max > 1'000'000 && max % 1'000'000 == 0;
+  throw_invalid_number(
+      argument,
+      fmt::format("a whole number from {} to {}", min,
+                  is_round ? fmt::format("{:g}", static_cast<double>(max)) : std::to_string(max)));
 }
 
-double parse_percent(Argument argument, double least, double most) {
+double parse_percent(Argument argument, double min, double max) {
   const auto value = read_number(argument.value, {{"", 1}, {"%", 1}});
-  if (value >= least && value <= most) return *value;
-  refuse_number(argument, fmt::format("a percentage from {:g}% to {:g}%", least, most));
+  if (value >= min && value <= max) return *value;
+  throw_invalid_number(argument, fmt::format("a percentage from {:g}% to {:g}%", min, max));
 }
 
-std::uint64_t parse_shape(Argument argument, std::uint64_t most) {
+std::uint64_t parse_shape(Argument argument, std::uint64_t max) {
   std::string text = lower_case(argument.value);
   constexpr std::string_view kTimes = "×";
   for (std::size_t at = 0; (at = text.find(kTimes)) != std::string::npos;)
     text.replace(at, kTimes.size(), "x");
   const auto sides = split(text, "x*");
-  if (sides.size() < 2) return parse_count(argument, 1, most);
+  if (sides.size() < 2) return parse_count(argument, 1, max);
   std::uint64_t product = 1;
   for (const std::string& side : sides)
-    product *= std::min(read_count(argument, side).value_or(0), most + 1);
-  if (sides.size() <= 3 && product >= 1 && product <= most) return product;
+    product *= std::min(read_count(argument, side).value_or(0), max + 1);
+  if (sides.size() <= 3 && product >= 1 && product <= max) return product;
   throw_usage_error(
       argument,
-      fmt::format("give up to three whole numbers whose product is 1 to {}, such as 16x16", most));
+      fmt::format("give up to three whole numbers whose product is 1 to {}, such as 16x16", max));
 }
 
-std::uint64_t parse_bytes(Argument argument, std::uint64_t least, std::uint64_t most,
+std::uint64_t parse_bytes(Argument argument, std::uint64_t min, std::uint64_t max,
                           const std::string& allowed, Prefixes prefixes) {
   std::string text = lower_case(trimmed(argument.value));
   if (text.ends_with('b')) text.pop_back();
   if (prefixes == Prefixes::binary && (text.ends_with('k') || text.ends_with('m'))) text += 'i';
   const auto count = read_count(argument, text);
-  if (count >= least && count <= most) return *count;
-  refuse_number(argument, allowed);
+  if (count >= min && count <= max) return *count;
+  throw_invalid_number(argument, allowed);
 }
 
-Seconds parse_duration(Argument argument, Seconds least, Seconds most) {
+Seconds parse_duration(Argument argument, Seconds min, Seconds max) {
   const auto seconds = read_seconds(argument.value);
-  if (seconds >= least.count() && seconds <= most.count()) return Seconds(*seconds);
-  refuse_number(argument, fmt::format("a duration from {:g}s to {:g}h, such as 5, 90s or 1h30m",
-                                      least.count(), most.count() / 3600));
+  if (seconds >= min.count() && seconds <= max.count()) return Seconds(*seconds);
+  throw_invalid_number(
+      argument, fmt::format("a duration from {:g}s to {:g}h, such as 5, 90s or 1h30m", min.count(),
+                            max.count() / 3600));
 }
 
 }  // namespace gpucheck

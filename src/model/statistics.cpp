@@ -28,12 +28,12 @@ std::uint64_t to_two_digits(double count) {
 bool enough_samples(std::span<const double> seconds, Seconds budget) {
   constexpr double kManySeconds = 3;
   constexpr double kSettledSpread = 0.01;
-  constexpr std::size_t kFewest = 3;
-  constexpr std::size_t kMost = 100;
+  constexpr std::size_t kMinSamples = 3;
+  constexpr std::size_t kMaxSamples = 100;
 
   const double spent = std::accumulate(seconds.begin(), seconds.end(), 0.0);
-  if (spent >= kManySeconds || seconds.size() >= kMost) return true;
-  if (seconds.size() < kFewest) return false;
+  if (spent >= kManySeconds || seconds.size() >= kMaxSamples) return true;
+  if (seconds.size() < kMinSamples) return false;
   if (spent >= budget.count()) return true;
   // A few short runs can agree by chance, or before a GPU has raised its clock.
   if (spent < budget.count() / 8) return false;

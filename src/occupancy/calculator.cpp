@@ -134,8 +134,8 @@ Occupancy calculate(const Architecture& architecture, const KernelResources& res
     return warps > occupancy.warps;
   };
   const auto lower = [&](const char* change, unsigned KernelResources::*part, unsigned step,
-                         unsigned least) {
-    for (unsigned value = rounded_up(need.*part, step); value >= least + step;) {
+                         unsigned min_value) {
+    for (unsigned value = rounded_up(need.*part, step); value >= min_value + step;) {
       value -= step;
       if (improves(change, part, value)) return;
     }

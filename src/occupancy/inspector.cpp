@@ -21,12 +21,12 @@ KernelOccupancy predict(const Built& built, const BuiltKernel& kernel, unsigned 
   row.occupancy =
       calculate(*architecture, {group_size, *report.registers, row.local_memory_bytes.value_or(0),
                                 report.scalar_registers.value_or(0), report.warp_size.value_or(0)});
-  const unsigned most = kernel.max_group_size.value_or(kMaxGroupSize);
-  if (row.occupancy->groups > 0 && group_size > most)
+  const unsigned max_size = kernel.max_group_size.value_or(kMaxGroupSize);
+  if (row.occupancy->groups > 0 && group_size > max_size)
     row.occupancy = {0, 0, architecture->max_warps, "launch_bounds"};
   for (auto* steps : {&row.occupancy->improvements, &row.occupancy->furthest}) {
     std::erase_if(*steps, [&](const Improvement& step) {
-      return step.change == "group_size" && step.value > most && !step.needs_others;
+      return step.change == "group_size" && step.value > max_size && !step.needs_others;
     });
   }
   return row;

@@ -29,8 +29,8 @@ bool is_called(const std::string& mangled, const std::string& wanted) {
          contains(name, "::" + wanted + '<');
 }
 
-void refuse_build(const UserKernel& kernel, const std::string& where, std::vector<std::string> log,
-                  Report& report) {
+void report_build_failure(const UserKernel& kernel, const std::string& where,
+                          std::vector<std::string> log, Report& report) {
   fail(report, Status::usage_error,
        {.code = Code::usage_error,
         .cause = fmt::format("{} does not build {}:", file_of(kernel), where),
@@ -44,7 +44,7 @@ std::optional<NvccOutput> compile(const worker::Supervisor& supervisor, const Us
   std::vector<std::string> lines = split(output.log, "\r\n");
   lines.resize(std::min<std::size_t>(lines.size(), 20));
   for (std::string& line : lines) line = printable(line);
-  refuse_build(kernel, "with nvcc for " + architecture, lines, report);
+  report_build_failure(kernel, "with nvcc for " + architecture, lines, report);
   if (contains(output.log, "Unsupported gpu architecture"))
     report.findings.back().fix =
         "This nvcc is too old or too new for that card. Put another toolkit's nvcc first on PATH.";
@@ -63,10 +63,10 @@ void add_rows(const Built& built, const UserKernel& kernel, std::string_view ptx
   for (const BuiltKernel& one : built.kernels) {
     names.push_back(demangled(one.name));
     if (kernel.name && !is_called(one.name, *kernel.name)) continue;
-    const unsigned usual =
+    const unsigned default_size =
         std::min(KernelResources().group_size, one.max_group_size.value_or(UINT_MAX));
-    const unsigned size =
-        one.required_group_size > 0 ? one.required_group_size : kernel.group_size.value_or(usual);
+    const unsigned size = one.required_group_size > 0 ? one.required_group_size
+                                                      : kernel.group_size.value_or(default_size);
     KernelOccupancy& row = payload.kernels.emplace_back(
         predict(built, one, size,
                 is_cuda || one.takes_local_memory ? kernel.dynamic_local_bytes : std::nullopt));
@@ -130,7 +130,7 @@ void inspect(worker::Supervisor& supervisor, const Device& device, const UserKer
       failure.output.push_back(fmt::format("{}; the card is {}, and its driver is for CUDA {}",
                                            failure.detail, *device.architecture,
                                            device.cuda_version.value_or("?")));
-    return refuse_build(kernel, "on " + device.name, failure.output, report);
+    return report_build_failure(kernel, "on " + device.name, failure.output, report);
   }
   for (BuiltKernel& one : built.kernels) {
     if (by_nvcc.contains(one.name)) one.report.spilled_bytes = by_nvcc.at(one.name).spilled_bytes;

@@ -9,10 +9,11 @@
 namespace gpucheck::runner {
 namespace {
 
-std::optional<std::string> slow_clock(const char* which, std::optional<double> now,
-                                      std::optional<double> most, double usual_share = 0.85) {
-  if (!now || !most || *now >= usual_share * *most) return std::nullopt;
-  return fmt::format("its {} clock ran at {:.0f} of {:.0f} MHz", which, *now / 1e6, *most / 1e6);
+std::optional<std::string> slow_clock(const char* which, std::optional<double> now_hz,
+                                      std::optional<double> max_hz, double min_fraction = 0.85) {
+  if (!now_hz || !max_hz || *now_hz >= min_fraction * *max_hz) return std::nullopt;
+  return fmt::format("its {} clock ran at {:.0f} of {:.0f} MHz", which, *now_hz / 1e6,
+                     *max_hz / 1e6);
 }
 
 // Advice for a low clock when the driver reports no throttle reason.
@@ -45,11 +46,11 @@ const Metric* lowest_fraction_of_peak(const Result& result, std::span<const Metr
 
 std::optional<Finding> low_clock(const Device& device, const GpuReadings& loaded) {
   constexpr double kBusyPercent = 90;
-  constexpr double kDefaultShare = 0.65;
+  constexpr double kMinFractionOfBoost = 0.65;
   std::optional<double> boost_hz = loaded.max_core_clock_hz.value;
   if (boost_hz && device.clock_hz)
     boost_hz = std::min(*boost_hz, static_cast<double>(*device.clock_hz));
-  const auto clock = slow_clock("core", loaded.core_clock_hz.value, boost_hz, kDefaultShare);
+  const auto clock = slow_clock("core", loaded.core_clock_hz.value, boost_hz, kMinFractionOfBoost);
   if (!clock || !(loaded.load_percent.value >= kBusyPercent)) return std::nullopt;
   const bool is_throttled = loaded.throttle_reasons && !loaded.throttle_reasons->empty();
   return Finding{

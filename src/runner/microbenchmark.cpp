@@ -108,7 +108,7 @@ void measure_in_batches(worker::Channel& channel, Microbenchmark& microbenchmark
     reply.metrics = microbenchmark.measure({std::nullopt, heartbeat});
     return;
   }
-  std::optional<double> aim;
+  std::optional<double> target_seconds;
   for (unsigned batch = std::min(*iterations, 3U);;) {
     const double seconds = seconds_for([&] {
       merge(microbenchmark.measure({batch, heartbeat}), reply.metrics);
@@ -118,9 +118,10 @@ void measure_in_batches(worker::Channel& channel, Microbenchmark& microbenchmark
     MicrobenchmarkReply interim = reply;
     interim.is_last = false;
     channel.reply(interim);
-    if (!aim) aim = std::max(2 * seconds, 0.5);  // the first batch is mostly fixed overhead
+    if (!target_seconds)
+      target_seconds = std::max(2 * seconds, 0.5);  // the first batch is mostly fixed overhead
     batch = static_cast<unsigned>(
-        std::clamp<double>(batch * *aim / seconds, 1, *iterations - reply.runs));
+        std::clamp<double>(batch * *target_seconds / seconds, 1, *iterations - reply.runs));
   }
 }
 
@@ -157,9 +158,9 @@ bool StoppingRule::wants_more(const std::vector<double>& seconds) const {
   return iterations_ ? seconds.size() < *iterations_ : !enough_samples(seconds, kBudget);
 }
 
-bool StoppingRule::wants_more(std::size_t done, std::size_t usual) const {
+bool StoppingRule::wants_more(std::size_t done, std::size_t default_count) const {
   heartbeat_();
-  return done < (iterations_ ? *iterations_ : usual);
+  return done < (iterations_ ? *iterations_ : default_count);
 }
 
 Metric median_metric(std::string name, const std::vector<double>& samples) {

@@ -4,7 +4,7 @@
 
 namespace gpucheck::runner {
 
-MultiDeviceRun::MultiDeviceRun(const RunContext& context, WorkerGroup& workers, SharedJob job)
+MultiDeviceRun::MultiDeviceRun(const RunContext& context, WorkerGroup& workers, PartitionedJob job)
     : context_(context), workers_(workers), job_(std::move(job)) {
   workers_.each([&](DeviceRun& run) {
     if (run.target.requested) queues_.push_back({&run});
@@ -95,8 +95,8 @@ std::uint64_t MultiDeviceRun::collect(DeviceQueue& queue) {
     if (queue.done == before) return;
     // A device may be slower beside others than alone, for example when two use the same CPU cores.
     const Seconds busy = now - std::exchange(queue.busy_since, now);
-    const double lately = static_cast<double>(queue.done - before) / busy.count();
-    queue.rate = (queue.rate + std::min(lately, 4 * queue.rate)) / 2;
+    const double recent_rate = static_cast<double>(queue.done - before) / busy.count();
+    queue.rate = (queue.rate + std::min(recent_rate, 4 * queue.rate)) / 2;
   });
   return queue.done - before;
 }

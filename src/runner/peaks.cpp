@@ -13,7 +13,7 @@ namespace gpucheck::runner {
 namespace {
 
 // A cool card runs above its boost clock.
-constexpr double kMaxShareOfBoost = 1.3;
+constexpr double kMaxFractionOfBoost = 1.3;
 
 std::string architecture_name(const Hardware& hardware) {
   return hardware.architecture.value_or(hardware.device.architecture.value_or(""));
@@ -73,8 +73,8 @@ std::optional<double> arithmetic_ceiling(Bound type, const Hardware& hardware) {
       highest_clock_hz(hardware) > 0.0 ? kOverclock * named_hz : kAboveAnyClockHz;
   // Only NVIDIA's FP32 core count is certain. An AMD unit may be a pair of CUs, each with dual
   // issue.
-  const double doubt = architecture_of(hardware).fp32_cores == 0 ? 4 : type == Bound::fp32 ? 1 : 2;
-  return *per_cycle * clock_hz * doubt;
+  const double margin = architecture_of(hardware).fp32_cores == 0 ? 4 : type == Bound::fp32 ? 1 : 2;
+  return *per_cycle * clock_hz * margin;
 }
 
 std::optional<double> memory_peak(const GpuReadings& gpu) {
@@ -101,8 +101,8 @@ void set_peak(Metric& metric, Bound bound, const Hardware& hardware) {
   }
   // A result well above the peak means that the peak is wrong. For example, the card has dual
   // issue, or a host link other than PCIe.
-  const double max_share = bound == Bound::memory || is_link(bound) ? 1.05 : kMaxShareOfBoost;
-  if (!peak || metric.value > max_share * *peak) return;
+  const double max_fraction = bound == Bound::memory || is_link(bound) ? 1.05 : kMaxFractionOfBoost;
+  if (!peak || metric.value > max_fraction * *peak) return;
   metric.limit = peak;
   if (metric.value && !metric.caveat) metric.share_of_limit = *metric.value / *peak;
 }
@@ -111,7 +111,7 @@ void set_peak(Throughput& throughput, double special_functions, const Device& de
   if (!device.special_function_units || !device.clock_hz) return;
   const double peak =
       static_cast<double>(*device.special_function_units * *device.clock_hz) / special_functions;
-  if (throughput.value > kMaxShareOfBoost * peak) return;
+  if (throughput.value > kMaxFractionOfBoost * peak) return;
   throughput.limit = peak;
   throughput.share_of_limit = throughput.value / peak;
 }

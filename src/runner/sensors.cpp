@@ -12,8 +12,8 @@ namespace {
 using Turn = std::set<DeviceRun*>;
 
 // The utilization sensor averages over up to a second, depending on the card.
-constexpr Seconds kShortestLoad(0.45);
-constexpr Seconds kLongestLoad(1.5);
+constexpr Seconds kMinLoadTime(0.45);
+constexpr Seconds kMaxLoadTime(1.5);
 constexpr Seconds kBetweenSamples(0.15);
 
 // Returns whether every utilization sensor shows the load.
@@ -41,7 +41,7 @@ void await_readings(Seconds first_pause, WorkerGroup& workers, const Turn& turn,
                     telemetry::Monitor& monitor, Clock::time_point busy_since) {
   for (Seconds pause = first_pause;; pause = kBetweenSamples) {
     const bool has_caught_up = sample_after(pause, workers, turn, monitor);
-    if (Clock::now() - busy_since >= (has_caught_up ? kShortestLoad : kLongestLoad)) return;
+    if (Clock::now() - busy_since >= (has_caught_up ? kMinLoadTime : kMaxLoadTime)) return;
   }
 }
 
@@ -102,7 +102,7 @@ void observe_under_load(WorkerGroup& workers, const RunContext& context, const J
     });
     Seconds pause = kBetweenSamples;
     if (previous == nullptr) {
-      pause = std::clamp<Seconds>(kShortestLoad - (Clock::now() - start), {}, pause);
+      pause = std::clamp<Seconds>(kMinLoadTime - (Clock::now() - start), {}, pause);
     } else {
       // A killed worker's kernel runs until its process exits, and shows in the occupancy counter
       // slightly longer. Occupancy is averaged between two samples, so take the first one now.

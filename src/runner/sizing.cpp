@@ -15,14 +15,14 @@ std::size_t LaunchSizer::next(std::size_t remaining) const {
 
 void LaunchSizer::observe(std::size_t items, Seconds elapsed) {
   // Half the limit of 100 ms, for a device that slows down between launches.
-  constexpr Seconds kAim(0.05);
+  constexpr Seconds kTarget(0.05);
   // One implausibly quick launch must not lead to a huge one.
   constexpr double kMaxGrowth = 8;
 
-  const double growth = elapsed * kMaxGrowth > kAim ? kAim / elapsed : kMaxGrowth;
+  const double growth = elapsed * kMaxGrowth > kTarget ? kTarget / elapsed : kMaxGrowth;
   const auto fitting = static_cast<std::size_t>(static_cast<double>(items) * growth);
   const std::size_t size = std::max(granule_, fitting / granule_ * granule_);
-  size_ = elapsed > kAim ? size : std::max(size_, size);
+  size_ = elapsed > kTarget ? size : std::max(size_, size);
 }
 
 void RoundSizer::observe(Seconds elapsed) {
@@ -32,8 +32,8 @@ void RoundSizer::observe(Seconds elapsed) {
   shortest_ = std::min(shortest_, elapsed);
   // Some drivers finish compiling in the first launch, so its time says nothing.
   if (std::exchange(is_first_, false) || is_settled_) return;
-  const Seconds aim = std::max(aim_, std::min(kMinOverheads * shortest_, kMaxForOverhead));
-  const double factor = aim / elapsed;
+  const Seconds target = std::max(target_, std::min(kMinOverheads * shortest_, kMaxForOverhead));
+  const double factor = target / elapsed;
   const bool is_long = factor < 1.5 || rounds_ == max_rounds_;
   // Require two long launches in a row, since one may only have waited for another program's
   // kernel.

@@ -10,7 +10,7 @@
 
 namespace gpucheck::saved {
 
-std::string no_document_at(std::string_view text) {
+std::string not_json_message(std::string_view text) {
   return fmt::format("expected a JSON document, but found '{}'; save runs with --json",
                      shortened(printable(text.substr(0, 60)), 30));
 }
@@ -48,7 +48,7 @@ bool DocumentScanner::starts_document(std::string_view text) {
     return false;
   if (byte == '{' || (byte == '[' && is_in_array_)) return has_element_ = true;
   if (!is_in_array_) {
-    if (byte != '[') throw UsageError(no_document_at(text));
+    if (byte != '[') throw UsageError(not_json_message(text));
     is_in_array_ = true;
     has_element_ = false;
   } else if (!has_element_ || (byte != ',' && byte != ']')) {

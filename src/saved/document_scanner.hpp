@@ -31,6 +31,6 @@ class DocumentScanner {
 };
 
 /// The error message for text that is not JSON.
-std::string no_document_at(std::string_view text);
+std::string not_json_message(std::string_view text);
 
 }  // namespace gpucheck::saved

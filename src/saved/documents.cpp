@@ -8,7 +8,7 @@
 #include "document_scanner.hpp"
 #include "gpucheck/model/errors.hpp"
 #include "log_prefix.hpp"
-#include "roll_call.hpp"
+#include "missing_nodes.hpp"
 
 namespace gpucheck::saved {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view kTagStart = "\t\t \t";
 
 // A longer line is passed on in pieces.
-constexpr std::size_t kLongestHeldLine = 64 << 10;
+constexpr std::size_t kMaxBufferedLine = 64 << 10;
 
 // UTF-16 is decoded in one piece, so all of it is held.
 constexpr std::size_t kMaxUtf16Bytes = 2 * kMaxDocumentBytes;
@@ -49,7 +49,7 @@ class DocumentSplitter::Writers {
             return;
           }
           has_document_ = true;
-          if (!prefix_.empty()) roll_call_.note_document(prefix_);
+          if (!prefix_.empty()) missing_nodes_.note_document(prefix_);
           take(document);
         }) {}
 
@@ -93,8 +93,8 @@ class DocumentSplitter::Writers {
       }
     }
     if (!has_document_ && !foreign_.empty()) parse_run(foreign_);  // throws the specific error
-    if (!has_document_ && skipped_.count > 0) throw UsageError(no_document_at(skipped_.first[0]));
-    skipped_.missing_nodes = roll_call_.missing_nodes();
+    if (!has_document_ && skipped_.count > 0) throw UsageError(not_json_message(skipped_.first[0]));
+    skipped_.missing_nodes = missing_nodes_.missing_nodes();
     return skipped_;
   }
 
@@ -108,8 +108,8 @@ class DocumentSplitter::Writers {
 
   // Removes the prefix from the line. Returns nothing if the line is not part of a document.
   std::optional<Writer> writer_for(std::string_view& line) {
-    const std::string tag(line.size() < kLongestHeldLine - 1 ? tag_of(line) : "");
-    const std::string_view head = line.substr(0, kLongestHeldLine / 2);
+    const std::string tag(line.size() < kMaxBufferedLine - 1 ? tag_of(line) : "");
+    const std::string_view head = line.substr(0, kMaxBufferedLine / 2);
     std::optional<std::pair<Writer, std::size_t>> by_shape_alone;
     // Reverse order tries the longer of two similar shapes first, and the empty prefix last.
     // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot compile libstdc++'s views
@@ -130,7 +130,7 @@ class DocumentSplitter::Writers {
         by_shape_alone = {{shape, writers.begin()->first}, *length};
     }
     if (by_shape_alone) {
-      roll_call_.call_off();
+      missing_nodes_.disable();
       line.remove_prefix(by_shape_alone->second);
       return by_shape_alone->first;
     }
@@ -139,7 +139,7 @@ class DocumentSplitter::Writers {
       line.remove_prefix(*start);
       return Writer{shape_of(prefix), writer_of(prefix) + tag};
     }
-    roll_call_.note_other_line(head);
+    missing_nodes_.note_other_line(head);
     skip(head);
     return std::nullopt;
   }
@@ -159,7 +159,7 @@ class DocumentSplitter::Writers {
   bool has_begun_run_ = false;
   std::string prefix_;   // of the current line
   std::string foreign_;  // the first document that is not a saved run
-  RollCall roll_call_;
+  MissingNodes missing_nodes_;
   SkippedLines skipped_;
 };
 
@@ -198,7 +198,7 @@ void DocumentSplitter::feed_text(std::string_view text) {
     line_.clear();
   }
   line_ += text;
-  if (line_.size() < kLongestHeldLine) return;
+  if (line_.size() < kMaxBufferedLine) return;
   writers_->take_line(line_, false);
   line_.clear();
 }

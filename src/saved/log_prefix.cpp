@@ -32,11 +32,11 @@ bool is_time_stamp(std::string_view word) {
 }  // namespace
 
 std::optional<std::size_t> document_start(std::string_view line) {
-  constexpr std::size_t kLongestPrefix = 1024;
-  for (std::size_t at = 0; at < std::min(line.size(), kLongestPrefix); ++at) {
+  constexpr std::size_t kMaxPrefixBytes = 1024;
+  for (std::size_t at = 0; at < std::min(line.size(), kMaxPrefixBytes); ++at) {
     if (line.substr(at).starts_with("\":")) break;  // a key, in a document whose start is missing
     if (line[at] != '{' && line[at] != '[') continue;
-    const std::string_view next = after_any(line.substr(at + 1, kLongestPrefix), kBlanks);
+    const std::string_view next = after_any(line.substr(at + 1, kMaxPrefixBytes), kBlanks);
     const bool is_first = after_any(line.substr(0, at), kBlanks).empty();
     if (next.empty() || next[0] == (line[at] == '{' ? '"' : '{') ||
         (is_first && is_one_of(next[0], "[]}")))

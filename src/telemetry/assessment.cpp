@@ -52,8 +52,8 @@ std::optional<Finding> degraded_link(const GpuReadings& gpu) {
   if (!generation || !lanes || !best_generation || !best_lanes) return std::nullopt;
   if (generation >= best_generation && lanes >= best_lanes) return std::nullopt;
   // Many healthy servers give a card half its lanes, and each generation doubles a lane's rate.
-  const double share = *lanes / *best_lanes * std::exp2(*generation - *best_generation);
-  if (!gpu.is_slot_visible && share > 0.25) return std::nullopt;
+  const double fraction_of_max = *lanes / *best_lanes * std::exp2(*generation - *best_generation);
+  if (!gpu.is_slot_visible && fraction_of_max > 0.25) return std::nullopt;
   return Finding{Code::link_degraded,
                  Severity::warning,
                  Certainty::suspected,

@@ -39,9 +39,9 @@ void Attribution::add(const std::vector<GpuReadings>& gpus, Seconds span) {
       add_processes(account, gpu, span);
     } else {
       account.blind += span;
-      doubt_ = gpu.load_percent.value
-                   ? "the driver of " + gpu.name + " does not list its processes"
-                   : "the sensors of " + gpu.name + " failed: " + gpu.load_percent.reason;
+      unknown_reason_ = gpu.load_percent.value
+                            ? "the driver of " + gpu.name + " does not list its processes"
+                            : "the sensors of " + gpu.name + " failed: " + gpu.load_percent.reason;
     }
   }
 }
@@ -53,7 +53,7 @@ void Attribution::add_processes(Account& account, const GpuReadings& gpu, Second
   for (const ProcessUse& use : *gpu.processes) {
     if (earlier_pids_.contains(use.pid) || !is_in_tree_(use)) {
       if (!use.name && !earlier_pids_.contains(use.pid))
-        doubt_ = "the driver reports process ids from outside this container";
+        unknown_reason_ = "the driver reports process ids from outside this container";
       is_alone = is_alone && !use.is_compute && !(use.load_percent > 0.0);
       continue;
     }
@@ -77,7 +77,8 @@ void Attribution::add_processes(Account& account, const GpuReadings& gpu, Second
   const auto before = account.first.memory_used_bytes.value;
   if (gpu.processes->empty() && before && gpu.memory_used_bytes.value > *before + kContextBytes &&
       gpu.load_percent.value > 0.0) {
-    doubt_ = gpu.name + " got busy, but its driver lists no process; containers can hide them";
+    unknown_reason_ =
+        gpu.name + " got busy, but its driver lists no process; containers can hide them";
   }
   if (!is_present) return;
   // For a compute context, the card-wide sensors are faster or the only ones available, and they
@@ -99,7 +100,7 @@ void Attribution::add_processes(Account& account, const GpuReadings& gpu, Second
   account.memory.add(own.memory_bytes, span);
   if (takes_card && gpu.memory_load_percent && gpu.load_percent.value >= kMinWorkPercent) {
     account.memory_load.add(gpu.memory_load_percent, span);
-    account.load_beside_it.add(gpu.load_percent.value, span);
+    account.paired_load.add(gpu.load_percent.value, span);
   }
   account.has_computed = account.has_computed || account.load.peak > 0.0;
   account.has_other_work =
@@ -113,7 +114,7 @@ bool Attribution::has_held_context() const {
 }
 
 void Attribution::conclude(CommandUse& use, double min_percent) const {
-  std::optional<std::string> doubt = doubt_;
+  std::optional<std::string> unknown_reason = unknown_reason_;
   for (const auto& [address, account] : accounts_) {
     const bool has_run_kernels = use.kernel_launches
                                      ? *use.kernel_launches > 0 && account.has_context
@@ -121,7 +122,7 @@ void Attribution::conclude(CommandUse& use, double min_percent) const {
     if (!has_run_kernels && !account.has_other_work) continue;
     if (std::max({account.load.peak, account.encoder.peak, account.decoder.peak}).value_or(0) <
         min_percent) {
-      doubt = "it put no more load on the GPU than opening it, or drawing a window, does";
+      unknown_reason = "it put no more load on the GPU than opening it, or drawing a window, does";
       continue;
     }
     const Seconds watched = elapsed_ - account.blind;
@@ -139,9 +140,9 @@ void Attribution::conclude(CommandUse& use, double min_percent) const {
                         account.load.peak, account.memory.peak, mean(account.encoder),
                         mean(account.decoder), account.was_shared ? std::nullopt : energy});
     use.gpus.back().engine = account.engine;
-    if (!account.was_shared && account.load_beside_it.sum > 0.0)
+    if (!account.was_shared && account.paired_load.sum > 0.0)
       use.gpus.back().memory_load_percent =
-          100 * std::min(*account.memory_load.sum / *account.load_beside_it.sum, 1.0);
+          100 * std::min(*account.memory_load.sum / *account.paired_load.sum, 1.0);
     const Window& window = account.windows[account.windows[0].length > Seconds(0) ? 0 : 1];
     if (window.length > Seconds(0)) {
       use.gpus.back().active_seconds = window.length.count();
@@ -150,8 +151,8 @@ void Attribution::conclude(CommandUse& use, double min_percent) const {
   }
   if (!use.gpus.empty() || use.kernel_launches > 0U) {
     use.used_gpu = true;
-  } else if (doubt) {
-    use.reason = doubt;
+  } else if (unknown_reason) {
+    use.reason = unknown_reason;
   } else if (has_held_context() && !use.kernel_launches) {
     use.reason = "it created a context, but the sensors saw no work (they can miss brief work)";
   } else {

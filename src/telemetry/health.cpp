@@ -41,32 +41,32 @@ void add_finding(const Meaning& meaning, const GpuReadings& gpu, std::vector<Fin
 // `unknown_reason` says why the reading after the load is missing. A signal that was bad before the
 // load stays bad.
 void add_signal(HealthSignal signal, const Meaning& meaning,
-                const std::optional<std::string>& doubt, const GpuReadings& gpu,
+                const std::optional<std::string>& unknown_reason, const GpuReadings& gpu,
                 HealthVerdict& verdict) {
   signal.detail = "it " + meaning.detail;
   if (meaning.code) {
     signal.status = is_fault(*meaning.code) ? HealthStatus::fault : HealthStatus::warning;
     signal.action = meaning.action;
     add_finding(meaning, gpu, verdict.findings);
-  } else if (doubt) {
-    signal.detail = "after the load, " + *doubt;
+  } else if (unknown_reason) {
+    signal.detail = "after the load, " + *unknown_reason;
   } else if (meaning.is_conclusive) {
     signal.status = HealthStatus::healthy;
   }
   verdict.health.signals.push_back(std::move(signal));
 }
 
-double most_among_twins(const HealthReadings& card, Signal signal, const HealthSample& sample) {
-  double most = 0;
+double max_among_peers(const HealthReadings& card, Signal signal, const HealthSample& sample) {
+  double highest = 0;
   for (const HealthReadings& other : sample.cards) {
     if (other.gpu.name == card.gpu.name && other.signals.contains(signal))
-      most = std::max(most, other.signals.at(signal).value.value_or(0));
+      highest = std::max(highest, other.signals.at(signal).value.value_or(0));
   }
-  return most;
+  return highest;
 }
 
-void judge_xids(const GpuReadings& gpu, const XidLog& before, const XidLog* after,
-                HealthVerdict& verdict) {
+void evaluate_xids(const GpuReadings& gpu, const XidLog& before, const XidLog* after,
+                   HealthVerdict& verdict) {
   std::vector<Xid> xids;
   const auto add_from = [&](const XidLog& log) {
     for (const Xid& xid : log.xids) {
@@ -128,7 +128,7 @@ HealthVerdict evaluate_health(const HealthReadings& card, const HealthSample& be
                            second.value ? first.value : std::nullopt,
                            after != nullptr ? Seconds(after->time - before.time) : Seconds(0),
                            gpu,
-                           most_among_twins(card, signal, later != nullptr ? *after : before),
+                           max_among_peers(card, signal, later != nullptr ? *after : before),
                            is_on_baseboard};
     add_signal({.name = name_of(signal),
                 .value = seen.value,
@@ -137,8 +137,8 @@ HealthVerdict evaluate_health(const HealthReadings& card, const HealthSample& be
                after != nullptr && !second.value ? std::optional(second.reason) : std::nullopt, gpu,
                verdict);
   }
-  const bool is_nvidias = card.signals.contains(Signal::recovery_action);
-  if (is_nvidias) judge_xids(gpu, before.log, after != nullptr ? &after->log : nullptr, verdict);
+  const bool is_nvidia = card.signals.contains(Signal::recovery_action);
+  if (is_nvidia) evaluate_xids(gpu, before.log, after != nullptr ? &after->log : nullptr, verdict);
   return verdict;
 }
 

@@ -62,9 +62,9 @@ Meaning recovery(const Observation& seen) {
 Meaning replays(const Observation& seen) {
   const double generation = seen.gpu.pcie_max_generation.value.value_or(5);
   const double gigatransfers = generation >= 3 ? std::exp2(generation) : 2.5 * generation;
-  const double a_minute =
+  const double max_per_minute =
       std::ceil(0.06 * gigatransfers * seen.gpu.pcie_max_lanes.value.value_or(16));
-  return warning_if(seen.increase() > a_minute * std::max(seen.elapsed / Seconds(60), 1.0),
+  return warning_if(seen.increase() > max_per_minute * std::max(seen.elapsed / Seconds(60), 1.0),
                     has(seen, "PCIe replay"), Code::pcie_replays,
                     "Packets are corrupted on the PCIe link and retransmitted, which slows "
                     "transfers. Ask the administrator to check the slot and any riser.");
@@ -76,12 +76,11 @@ Meaning active_links(const Observation& seen) {
   if (seen.increase() < 0)
     return {fmt::format("{}, and had {:.0f} before the load", detail, *seen.before),
             Code::nvlink_degraded, kNvlinkAdvice};
-  if (seen.value == 0 &&
-      (!seen.is_on_baseboard || seen.gpu.mig_instances || seen.most_of_twins == 0))
+  if (seen.value == 0 && (!seen.is_on_baseboard || seen.gpu.mig_instances || seen.peer_max == 0))
     return {.detail = "has no active NVLink, which is normal without a bridge or under MIG",
             .is_conclusive = false};
-  if (seen.value >= seen.most_of_twins) return {detail};
-  return {fmt::format("{}, but an identical GPU has {:.0f}", detail, seen.most_of_twins),
+  if (seen.value >= seen.peer_max) return {detail};
+  return {fmt::format("{}, but an identical GPU has {:.0f}", detail, seen.peer_max),
           Code::nvlink_degraded, kNvlinkAdvice};
 }
 

@@ -24,7 +24,7 @@ struct Observation {
   std::optional<double> before;  ///< nothing if there is only one reading
   Seconds elapsed{};
   const GpuReadings& gpu;
-  double most_of_twins = 0;      ///< the highest value among the machine's identical GPUs
+  double peer_max = 0;           ///< the highest value among the machine's identical GPUs
   bool is_on_baseboard = false;  ///< its NVLinks need no bridge
 
   [[nodiscard]] double increase() const { return value - before.value_or(value); }

@@ -37,10 +37,10 @@ void Channel::report_progress(double fraction) {
 }
 
 void serve(const Service& service) {
-  constexpr std::size_t kLongestLog = 64 << 10;
+  constexpr std::size_t kMaxLogBytes = 64 << 10;
   const auto driver_error = [](const DriverError& error) {
     return encode(Kind::driver_error, Json::array({error.what(), error.kind}),
-                  error.log.substr(0, kLongestLog));
+                  error.log.substr(0, kMaxLogBytes));
   };
   os::initialise_child();
   Channel channel;

@@ -14,8 +14,8 @@ struct Prefix {
 
 // Distinguishes a message from stray bytes that a driver might write to the descriptor.
 constexpr std::uint32_t kMark = 0xC7'6B'63'67;
-constexpr std::uint32_t kLargestBody = 4 << 20;
-constexpr std::uint32_t kLargestPayload = 64 << 20;
+constexpr std::uint32_t kMaxBodyBytes = 4 << 20;
+constexpr std::uint32_t kMaxPayloadBytes = 64 << 20;
 
 // Checks a body's nesting depth without storing it. The parser is recursive, so a deep body would
 // overflow the stack.
@@ -60,7 +60,7 @@ std::optional<Message> Decoder::next() {
   if (pending_.size() < sizeof prefix) return std::nullopt;
   std::memcpy(&prefix, pending_.data(), sizeof prefix);
   if (prefix.mark != kMark || prefix.kind > static_cast<std::uint32_t>(Kind::usage_error) ||
-      prefix.body_bytes > kLargestBody || prefix.payload_bytes > kLargestPayload) {
+      prefix.body_bytes > kMaxBodyBytes || prefix.payload_bytes > kMaxPayloadBytes) {
     throw ProtocolError("a message with an invalid prefix");
   }
   const std::size_t payload_start = sizeof prefix + prefix.body_bytes;

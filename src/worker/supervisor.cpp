@@ -22,15 +22,15 @@ void Supervisor::checkpoint() const {
 }
 
 Supervisor Supervisor::without_progress() const {
-  Supervisor twin = *this;
-  twin.sink_ = {};
-  return twin;
+  Supervisor copy = *this;
+  copy.sink_ = {};
+  return copy;
 }
 
-Supervisor Supervisor::with_time_fraction(double share) const {
-  Supervisor twin = without_progress();
-  if (timeout_) *twin.timeout_ -= (1 - share) * *time_left();
-  return twin;
+Supervisor Supervisor::with_time_fraction(double fraction) const {
+  Supervisor copy = without_progress();
+  if (timeout_) *copy.timeout_ -= (1 - fraction) * *time_left();
+  return copy;
 }
 
 std::optional<Seconds> Supervisor::time_left() const {

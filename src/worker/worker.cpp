@@ -22,10 +22,11 @@ constexpr std::size_t kKeptOutputBytes = 16 << 10;
 constexpr std::size_t kEvidenceLines = 12;
 
 std::vector<std::string> evidence_lines(std::string_view text) {
-  constexpr std::size_t kLongestLine = 300;
+  constexpr std::size_t kMaxLineLength = 300;
   std::vector<std::string> lines;
   for (const std::string& line : split(text, std::string_view("\r\n\0", 3))) {
-    if (!trimmed(line).empty()) lines.push_back(shortened(printable(trimmed(line)), kLongestLine));
+    if (!trimmed(line).empty())
+      lines.push_back(shortened(printable(trimmed(line)), kMaxLineLength));
   }
   return lines;
 }
@@ -47,10 +48,10 @@ std::string describe(const Failure& failure) {
 }
 
 Finding finding_for(const Failure& failure, std::string_view subject) {
-  const bool refused = failure.cause == Failure::Cause::invalid_input;
+  const bool is_invalid_input = failure.cause == Failure::Cause::invalid_input;
   return {.code = code_of(failure.cause),
-          .cause = refused ? fmt::format("{} on {}", failure.detail, subject)
-                           : fmt::format("{} {}.", subject, describe(failure)),
+          .cause = is_invalid_input ? fmt::format("{} on {}", failure.detail, subject)
+                                    : fmt::format("{} {}.", subject, describe(failure)),
           .evidence = failure.output};
 }
 

@@ -103,7 +103,7 @@ class Event : public Interface {
   [[nodiscard]] std::optional<Seconds> delay() const;
 
  private:
-  [[nodiscard]] std::optional<Seconds> believed(Seconds claimed) const;
+  [[nodiscard]] std::optional<Seconds> validated(Seconds reported) const;
 
   const DeviceClock& clock_;
   Clock::time_point enqueued_;

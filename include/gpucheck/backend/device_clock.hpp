@@ -39,7 +39,7 @@ class DeviceClock {
   void distrust();
 
   State state_ = State::unverified;
-  unsigned strikes_ = 0, vouches_ = 0;
+  unsigned mismatches_ = 0, agreements_ = 0;
   Seconds last_by_device_{}, last_by_host_{};
 };
 

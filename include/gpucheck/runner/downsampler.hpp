@@ -10,7 +10,7 @@ namespace gpucheck::runner {
 /// holds `max_count`.
 class Downsampler {
  public:
-  explicit Downsampler(std::size_t most) : max_(most) {}
+  explicit Downsampler(std::size_t max_count) : max_(max_count) {}
 
   template <class Item>
   void offer(Item item, std::vector<Item>& kept) {

@@ -34,7 +34,7 @@ class StoppingRule {
   [[nodiscard]] bool wants_more(const std::vector<double>& seconds) const;
 
   /// The same for runs so short that a fixed count, `default_count`, takes negligible time.
-  [[nodiscard]] bool wants_more(std::size_t done, std::size_t usual) const;
+  [[nodiscard]] bool wants_more(std::size_t done, std::size_t default_count) const;
 
  private:
   std::optional<unsigned> iterations_;

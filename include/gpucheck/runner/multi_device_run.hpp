@@ -12,7 +12,7 @@
 
 namespace gpucheck::runner {
 
-struct SharedJob {
+struct PartitionedJob {
   std::uint64_t items = 0;
   ChunkLimits limits;
   Throughput work;  ///< the total work: divided by seconds, it gives the throughput
@@ -24,7 +24,7 @@ struct SharedJob {
 class MultiDeviceRun {
  public:
   /// Times each device alone on the job's first chunks.
-  MultiDeviceRun(const RunContext& context, WorkerGroup& workers, SharedJob job);
+  MultiDeviceRun(const RunContext& context, WorkerGroup& workers, PartitionedJob job);
 
   /// Runs the whole job once. The chunks of a device that fails go to the others. False if none
   /// was left to finish it.
@@ -50,7 +50,7 @@ class MultiDeviceRun {
 
   const RunContext& context_;
   WorkerGroup& workers_;
-  SharedJob job_;
+  PartitionedJob job_;
   std::vector<DeviceQueue> queues_;
   std::vector<double> seconds_;
 };

@@ -31,7 +31,7 @@ class LaunchSizer {
 /// that time would be mostly overhead, such as waiting for a time slice on a contended card.
 class RoundSizer {
  public:
-  RoundSizer(Seconds aim, unsigned max_rounds) : aim_(aim), max_rounds_(max_rounds) {}
+  RoundSizer(Seconds target, unsigned max_rounds) : target_(target), max_rounds_(max_rounds) {}
 
   [[nodiscard]] unsigned rounds() const { return rounds_; }
   /// The rounds will not change again.
@@ -40,7 +40,7 @@ class RoundSizer {
   void observe(Seconds elapsed);
 
  private:
-  Seconds aim_;
+  Seconds target_;
   unsigned max_rounds_;
   unsigned rounds_ = 1;
   Seconds shortest_ = Seconds::max();  // bounds the overhead of a launch

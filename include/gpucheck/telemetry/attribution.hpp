@@ -57,7 +57,7 @@ class Attribution {
     bool was_shared = false;
     Seconds blind{};  // time in which its process list could not be read
     Integral load, memory, encoder, decoder, power;
-    Integral memory_load, load_beside_it;  // both integrated over the same samples
+    Integral memory_load, paired_load;  // both integrated over the same samples
     // Creating a context also causes a little load, so the second window is used only if the first
     // is empty.
     std::array<Window, 2> windows = {{{kMinWorkPercent}, {0.5}}};
@@ -70,7 +70,7 @@ class Attribution {
   std::function<bool(const ProcessUse&)> is_in_tree_;
   std::set<int> earlier_pids_;
   std::map<std::string, Account> accounts_;
-  std::optional<std::string> doubt_;
+  std::optional<std::string> unknown_reason_;
   Seconds elapsed_{};
 };
 

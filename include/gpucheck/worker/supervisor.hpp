@@ -42,7 +42,7 @@ class Supervisor {
   [[nodiscard]] Supervisor without_progress() const;
 
   /// The same, but limited to this fraction of the remaining time.
-  [[nodiscard]] Supervisor with_time_fraction(double share) const;
+  [[nodiscard]] Supervisor with_time_fraction(double fraction) const;
 
   [[nodiscard]] std::optional<Seconds> time_left() const;
 

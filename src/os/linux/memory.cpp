@@ -61,11 +61,12 @@ std::optional<std::uint64_t> available_memory_bytes(const std::filesystem::path&
 }
 
 std::optional<std::uint64_t> address_space_limit_bytes() {
-  rlim_t least = RLIM_INFINITY;
+  rlim_t lowest = RLIM_INFINITY;
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
-    if (rlimit limit{}; ::getrlimit(resource, &limit) == 0) least = std::min(least, limit.rlim_cur);
+    if (rlimit limit{}; ::getrlimit(resource, &limit) == 0)
+      lowest = std::min(lowest, limit.rlim_cur);
   }
-  return least != RLIM_INFINITY ? std::optional<std::uint64_t>(least) : std::nullopt;
+  return lowest != RLIM_INFINITY ? std::optional<std::uint64_t>(lowest) : std::nullopt;
 }
 
 HugePageBuffer::HugePageBuffer(std::size_t bytes)

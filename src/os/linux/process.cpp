@@ -24,8 +24,8 @@ namespace {
 constexpr int kChannelDescriptor = 3;
 
 // Runs between fork and exec, where only async-signal-safe calls are allowed.
-[[noreturn]] void become(const char* program, char** arguments, char** environment, pid_t parent,
-                         int channel, int output) {
+[[noreturn]] void exec_child(const char* program, char** arguments, char** environment,
+                             pid_t parent, int channel, int output) {
   constexpr int kCannotRun = 127;
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (::getppid() != parent) ::_exit(kCannotRun);
@@ -118,8 +118,8 @@ Child::Child(const Command& command) : state_(std::make_unique<State>()) {
   state_->id = ::fork();
   if (state_->id < 0) throw_last_error("fork");
   if (state_->id == 0) {
-    become(command.program.c_str(), argument_pointers.data(), environment_pointers.data(), parent,
-           far_channel.number(), far_output.number());
+    exec_child(command.program.c_str(), argument_pointers.data(), environment_pointers.data(),
+               parent, far_channel.number(), far_output.number());
   }
   ::setpgid(state_->id,
             state_->id);  // as the child does, so that kill() works whichever runs first

@@ -36,18 +36,18 @@ extern "C" void note_signal(int signal) {
 std::array<std::atomic<pid_t>, 1024> worker_groups{};
 
 void signal_workers(int signal) {
-  for (const auto& place : worker_groups) {
-    if (const pid_t group = place; group > 0) ::kill(-group, signal);
+  for (const auto& slot : worker_groups) {
+    if (const pid_t group = slot; group > 0) ::kill(-group, signal);
   }
 }
 
 extern "C" void suspend_with_workers(int signal) {
   const int interrupted_errno = errno;
   signal_workers(SIGSTOP);
-  struct sigaction usual {};
+  struct sigaction default_action {};
   struct sigaction own {};
-  usual.sa_handler = SIG_DFL;
-  ::sigaction(signal, &usual, &own);
+  default_action.sa_handler = SIG_DFL;
+  ::sigaction(signal, &default_action, &own);
   static_cast<void>(::raise(signal));  // returns once this process is continued
   ::sigaction(signal, &own, nullptr);
   signal_workers(SIGCONT);
@@ -84,8 +84,8 @@ void catch_interrupts() {
 }
 
 void replace_worker_group(int old_id, int new_id) {
-  for (auto& place : worker_groups) {
-    if (pid_t expected = old_id; place.compare_exchange_strong(expected, new_id)) return;
+  for (auto& slot : worker_groups) {
+    if (pid_t expected = old_id; slot.compare_exchange_strong(expected, new_id)) return;
   }
 }
 

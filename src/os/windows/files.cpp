@@ -9,7 +9,7 @@
 namespace gpucheck::os {
 namespace {
 
-[[noreturn]] void throw_usage_error(std::errc why) {
+[[noreturn]] void throw_system_error(std::errc why) {
   throw std::system_error(std::make_error_code(why));
 }
 
@@ -21,7 +21,7 @@ Handle open_file(const std::wstring& path, DWORD access, DWORD disposition) {
   const DWORD error = ::GetLastError();
   const DWORD attributes = ::GetFileAttributesW(path.c_str());
   if (attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0)
-    throw_usage_error(std::errc::is_a_directory);
+    throw_system_error(std::errc::is_a_directory);
   throw std::system_error(static_cast<int>(error), std::system_category());
 }
 

@@ -13,7 +13,7 @@ namespace gpucheck::os {
 namespace {
 
 // Matches GPU drivers, runtimes and frameworks by the prefix of their file names.
-bool bears_on_gpu(const std::string& path) {
+bool is_gpu_library(const std::string& path) {
   const std::string name = lower_case(path.substr(path.rfind('\\') + 1));
   return std::ranges::any_of(
       std::array{"nvcuda",        "cudart",     "cublas",      "cudnn",
@@ -35,14 +35,14 @@ struct Observer::State {
     std::set<HMODULE> modules;
   };
 
-  void look_at(int id);
+  void poll_process(int id);
 
   std::map<int, Process> processes;
   std::vector<ObservedEvent> events;
-  std::chrono::steady_clock::time_point next_look;
+  std::chrono::steady_clock::time_point next_poll;
 };
 
-void Observer::State::look_at(int id) {
+void Observer::State::poll_process(int id) {
   std::wstring path(32768, L'\0');
   const auto [entry, is_new] = processes.try_emplace(id);
   Process& process = entry->second;
@@ -67,7 +67,7 @@ void Observer::State::look_at(int id) {
     if (size == 0) continue;
     const std::string file = printable(narrow({path.data(), size}));
     if (process.modules.empty()) events.push_back({EventKind::started, id, 0, "", file});
-    if (!process.modules.empty() && bears_on_gpu(file))
+    if (!process.modules.empty() && is_gpu_library(file))
       events.push_back({EventKind::loaded, id, 0, "", file});
     process.modules.insert(module);
   }
@@ -79,10 +79,10 @@ Observer::~Observer() = default;
 
 void Observer::poll() {
   const auto start = std::chrono::steady_clock::now();
-  if (start < state_->next_look) return;
-  for (const int id : user_process_tree()) state_->look_at(id);
+  if (start < state_->next_poll) return;
+  for (const int id : user_process_tree()) state_->poll_process(id);
   // Limit polling to about 5% of a core.
-  state_->next_look = start + 20 * (std::chrono::steady_clock::now() - start);
+  state_->next_poll = start + 20 * (std::chrono::steady_clock::now() - start);
 }
 
 std::vector<ObservedEvent> Observer::events() const { return state_->events; }

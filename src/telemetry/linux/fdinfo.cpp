@@ -90,7 +90,7 @@ std::optional<DrmClient> parse_fdinfo(std::string_view text) {
 // Scanning every descriptor of every process is expensive. Programs open the GPU early, so new
 // processes are scanned every time, and older ones in rotation.
 void ClientTracker::find_holders(Clock::time_point now) {
-  constexpr Seconds kYouth(5);
+  constexpr Seconds kNewProcessAge(5);
   constexpr unsigned kTurns = 10;
   std::map<int, Holder> holders;
   for (const Path& process : os::entries_of(sysroot_ / "proc")) {
@@ -100,7 +100,7 @@ void ClientTracker::find_holders(Clock::time_point now) {
     const auto known = holders_.find(pid);
     Holder holder =
         known != holders_.end() ? known->second : Holder{last_scan_ ? now : Clock::time_point()};
-    if (known == holders_.end() || now - holder.first_seen < kYouth ||
+    if (known == holders_.end() || now - holder.first_seen < kNewProcessAge ||
         pid % kTurns == scans_ % kTurns) {
       holder.files = drm_files_of(process);
     }

@@ -17,7 +17,7 @@ Real combined(Real a, Real b) {
   return ((x * Real{0.25} + Real{0.75}) * x + b) / (y + Real{1.5}) * norm + ratio;
 }
 
-bool is_right(Arrays arrays, std::size_t i) {
+bool is_correct(Arrays arrays, std::size_t i) {
   // The kernel language allows 2.5 ulp for a division and 3 for a square root. Over the whole
   // formula that adds up to 57 roundings of 2^-24 each.
   constexpr double kTolerance = 0x1p-18;
@@ -53,12 +53,12 @@ double reference(float first, float second) { return combined<double>(first, sec
 std::optional<std::size_t> first_wrong(Arrays arrays) {
   const std::size_t right = runner::vectorised([=] {
     std::size_t count = 0;
-    for (std::size_t i = 0; i < arrays.size(); ++i) count += is_right(arrays, i) ? 1 : 0;
+    for (std::size_t i = 0; i < arrays.size(); ++i) count += is_correct(arrays, i) ? 1 : 0;
     return count;
   });
   if (right == arrays.size()) return std::nullopt;
   std::size_t i = 0;
-  while (i + 1 < arrays.size() && is_right(arrays, i)) ++i;
+  while (i + 1 < arrays.size() && is_correct(arrays, i)) ++i;
   return i;
 }
 

@@ -23,7 +23,8 @@ class Engine : public Interface {
   virtual Arrays reserve(std::size_t size) = 0;
 
   /// The host thread counts to try. A device returns a single empty entry.
-  [[nodiscard]] virtual std::vector<std::optional<unsigned>> ways(std::size_t size) const = 0;
+  [[nodiscard]] virtual std::vector<std::optional<unsigned>> thread_counts(
+      std::size_t size) const = 0;
 
   /// Combines the first `size` elements, and adds the times.
   virtual void run(std::size_t size, std::optional<unsigned> threads,

@@ -18,10 +18,10 @@ class DeviceArrays final : public Engine {
 
   [[nodiscard]] std::uint64_t max_elements(std::uint64_t host_bytes) const override {
     const backend::Capabilities& device = context_.capabilities();
-    const std::uint64_t most = std::min(
+    const std::uint64_t limit = std::min(
         {device.max_allocation_bytes / sizeof(float), device.memory_bytes / 10 * 9 / kElementBytes,
          host_bytes / kElementBytes / (device.shares_host_memory ? 2 : 1)});
-    return most - most % (width_ * group_size_);
+    return limit - limit % (width_ * group_size_);
   }
 
   Arrays reserve(std::size_t size) override {
@@ -35,7 +35,8 @@ class DeviceArrays final : public Engine {
     return arrays_;
   }
 
-  [[nodiscard]] std::vector<std::optional<unsigned>> ways(std::size_t /*size*/) const override {
+  [[nodiscard]] std::vector<std::optional<unsigned>> thread_counts(
+      std::size_t /*size*/) const override {
     return {std::nullopt};
   }
 
@@ -94,7 +95,8 @@ class HostArrays final : public Engine {
     return arrays_;
   }
 
-  [[nodiscard]] std::vector<std::optional<unsigned>> ways(std::size_t size) const override {
+  [[nodiscard]] std::vector<std::optional<unsigned>> thread_counts(
+      std::size_t size) const override {
     // Beyond this, one thread takes a hundred times as long as waking the others.
     constexpr std::size_t kMaxForOne = 4 << 20;
     const auto all = static_cast<unsigned>(pool_.size());

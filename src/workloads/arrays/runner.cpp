@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view kName = "arrays";
 
-std::vector<std::uint64_t> usual_sizes() {
+std::vector<std::uint64_t> default_sizes() {
   constexpr std::uint64_t kKi = 1024;
   constexpr std::uint64_t kMi = kKi * kKi;
   return {kKi,       2 * kKi,   4 * kKi,   8 * kKi, 12 * kKi, 16 * kKi, 36 * kKi, 64 * kKi,
@@ -20,7 +20,7 @@ std::vector<std::uint64_t> usual_sizes() {
 
 void sweep_one(const RunContext& context, WorkerGroup& workers, DeviceRun& run) {
   const Settings& settings = context.settings;
-  const auto sizes = settings.sweep_sizes.empty() ? usual_sizes() : settings.sweep_sizes;
+  const auto sizes = settings.sweep_sizes.empty() ? default_sizes() : settings.sweep_sizes;
   const std::string label = label_of(run.target.device);
   context.supervisor.begin("Timing " + label);
   constexpr double kVisitsInBudget = 75;

@@ -41,7 +41,7 @@ class Sweeper {
         progress_ =
             (pass + static_cast<double>(i) / static_cast<double>(request_.sizes.size())) / passes;
         const std::uint64_t size = request_.sizes[i];
-        for (const auto threads : engine_.ways(size)) {
+        for (const auto threads : engine_.thread_counts(size)) {
           if (!sample(size, threads, times_[{size, threads}])) return {{}, fault_};
         }
         channel_.reply(Reply{.points = points(), .is_last = false});

@@ -41,8 +41,8 @@ void Accumulator::add(BlockRange blocks, const RunRecord& record, std::span<cons
   for (const auto phase : runner::kPhases)
     add_samples(times_.*phase, record.times.*phase, is_first);
   add_samples(kernel_seconds_, record.kernel_seconds, is_first);
-  waiting_share_ += record.waiting_share * static_cast<double>(blocks.count) /
-                    static_cast<double>(block_count(job_));
+  waiting_fraction_ += record.waiting_fraction * static_cast<double>(blocks.count) /
+                       static_cast<double>(block_count(job_));
   runs_ = is_first ? record.runs : std::min(runs_, record.runs);
 
   repeat_fault_ = repeat_fault(job_, record);

@@ -35,7 +35,7 @@ class Accumulator {
 
   [[nodiscard]] const runner::PhaseTimes& times() const { return times_; }
   /// As in a RunRecord, over all segments.
-  [[nodiscard]] double waiting_share() const { return waiting_share_; }
+  [[nodiscard]] double waiting_fraction() const { return waiting_fraction_; }
   [[nodiscard]] bool is_complete() const { return blocks_ == block_count(job_); }
   [[nodiscard]] bool has_fault() const { return repeat_fault_ || replay_fault_ || cross_fault_; }
 
@@ -51,7 +51,7 @@ class Accumulator {
   std::uint64_t crossed_blocks_ = 0;
   std::size_t replayed_blocks_ = 0;
   unsigned runs_ = 0;
-  double waiting_share_ = 0;
+  double waiting_fraction_ = 0;
   std::vector<Moments> totals_;
   runner::PhaseTimes times_;
   std::vector<double> kernel_seconds_;

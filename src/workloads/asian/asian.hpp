@@ -82,7 +82,7 @@ class Runner {
   void run_segment(const Plan& plan, DeviceRun& run, BlockRange blocks, const Verifier& verifier);
   /// Whether the device was not requested and is slower than the host, so that it cannot be the
   /// reference for speedups.
-  [[nodiscard]] bool is_bystander(const DeviceRun& run) const;
+  [[nodiscard]] bool is_irrelevant_to_speedup(const DeviceRun& run) const;
   void check_segment(const Plan& plan, DeviceRun& run, BlockRange blocks, const Verifier& verifier);
   void conclude(const Plan& plan, DeviceRun& run);
 
@@ -97,7 +97,7 @@ class Runner {
   std::set<const DeviceRun*> discrete_;  // devices with dedicated memory
   // Not yet verified; the host's is kept for the cross check.
   std::map<const DeviceRun*, Answer> answers_;
-  bool is_winding_up_ = false;  // set after an interrupt, so that the final checks still run
+  bool is_finishing_ = false;  // set after an interrupt, so that the final checks still run
 };
 
 /// Sends each worker its Setup.

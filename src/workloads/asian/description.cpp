@@ -13,11 +13,11 @@ namespace gpucheck::workloads::asian {
 namespace {
 
 std::string key_of(const Job& job, bool is_auto_sized) {
-  const Job usual;
+  const Job defaults;
   std::string key = counted(job.fixings, "fixing");
   if (!is_auto_sized) key += ", " + counted(job.paths, "path");
   if (job.sigmas == evenly_spaced_sigmas(static_cast<unsigned>(job.sigmas.size()))) {
-    if (job.sigmas != usual.sigmas)
+    if (job.sigmas != defaults.sigmas)
       key += ", " + counted(job.sigmas.size(), "volatility", "volatilities");
   } else {
     key += ", sigma";
@@ -26,7 +26,7 @@ std::string key_of(const Job& job, bool is_auto_sized) {
   const auto terms = [](const Job& of) {
     return std::tie(of.spot, of.strike, of.rate, of.maturity_years, of.include_spot);
   };
-  if (terms(job) != terms(usual)) {
+  if (terms(job) != terms(defaults)) {
     key += fmt::format(", spot {}{}, strike {}, rate {}, maturity {}", job.spot,
                        job.include_spot ? "" : " (not averaged)", job.strike, job.rate,
                        job.maturity_years);

@@ -32,7 +32,7 @@ class Engine : public Interface {
 
   /// Computes the blocks into the output, starting at index `offset`. Returns the kernel's time, if
   /// known.
-  virtual std::optional<Seconds> launch(BlockRange blocks, std::size_t place) = 0;
+  virtual std::optional<Seconds> launch(BlockRange blocks, std::size_t offset) = 0;
 
   /// Computes the blocks in an endless loop, with no transfers or pauses.
   [[noreturn]] virtual void repeat_forever(BlockRange blocks);
@@ -69,14 +69,14 @@ class DeviceEngine final : public Engine {
   void poison(std::size_t count) override;
   void verify_clock(const Job& job) override;
   void upload(const Job& job) override;
-  std::optional<Seconds> launch(BlockRange blocks, std::size_t place) override;
+  std::optional<Seconds> launch(BlockRange blocks, std::size_t offset) override;
   /// Leaves the CPU idle, so that the CPU can be timed meanwhile.
   [[noreturn]] void repeat_forever(BlockRange blocks) override;
   std::span<const BlockSums> download(std::size_t count) override;
 
  private:
   /// Gives the number of work-groups.
-  std::size_t set_arguments(BlockRange blocks, std::size_t place);
+  std::size_t set_arguments(BlockRange blocks, std::size_t offset);
 
   /// The staging area for `count` entries, with padding. No launch writes the last entry, which
   /// holds the nonce.
@@ -101,7 +101,7 @@ class HostEngine final : public Engine {
   void use_one_thread(bool is_wanted) override { is_alone_ = is_wanted; }
   void poison(std::size_t count) override;
   void upload(const Job& job) override;
-  std::optional<Seconds> launch(BlockRange blocks, std::size_t place) override;
+  std::optional<Seconds> launch(BlockRange blocks, std::size_t offset) override;
   std::span<const BlockSums> download(std::size_t count) override;
 
  private:

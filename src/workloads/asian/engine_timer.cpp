@@ -33,11 +33,11 @@ EngineTimer::EngineTimer(Engine& engine, std::function<void(double)> on_progress
 
 double EngineTimer::calibrate(Job job) {
   if (job.paths == 0) job.paths = kMaxPaths;
-  const std::size_t most = std::min<std::uint64_t>(block_count(job), kSegmentBlocks);
-  for (std::size_t count = std::min(engine_.compute_units(), most);;
-       count = std::min(2 * count, most)) {
+  const std::size_t max_count = std::min<std::uint64_t>(block_count(job), kSegmentBlocks);
+  for (std::size_t count = std::min(engine_.compute_units(), max_count);;
+       count = std::min(2 * count, max_count)) {
     const Seconds elapsed = run_once(job, {0, count}, 0, 0).total;
-    if (elapsed < kWarmUp && count < most) continue;
+    if (elapsed < kWarmUp && count < max_count) continue;
     block_time_ = elapsed / count;
     engine_.verify_clock(job);
     return block_at(job, 0).paths * job.fixings / block_time_.count();
@@ -57,11 +57,12 @@ RunRecord EngineTimer::measure(const RunRequest& request,
     }
   }
 
-  const double share =
+  const double fraction_of_job =
       static_cast<double>(blocks.count) / static_cast<double>(block_count(request.job));
   const Seconds budget(request.budget_seconds);
   std::vector<double> whole_job_seconds;
-  const double planned = request.iterations.value_or(likely_samples(expected / share, budget));
+  const double planned =
+      request.iterations.value_or(likely_samples(expected / fraction_of_job, budget));
   auto part_start = Clock::now();
   for (;;) {
     const auto finished = static_cast<double>(whole_job_seconds.size());
@@ -71,7 +72,7 @@ RunRecord EngineTimer::measure(const RunRequest& request,
     record.times.download.push_back((run.total - run.upload - run.launches).count());
     record.times.total.push_back(run.total.count());
     if (run.kernel) record.kernel_seconds.push_back(run.kernel->count());
-    whole_job_seconds.push_back(run.total.count() / share);
+    whole_job_seconds.push_back(run.total.count() / fraction_of_job);
     if (!repeats_first(run, blocks.first, record) ||
         (request.iterations ? whole_job_seconds.size() >= *request.iterations
                             : enough_samples(whole_job_seconds, budget)))

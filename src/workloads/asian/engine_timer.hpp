@@ -28,7 +28,7 @@ struct RunRecord {
   unsigned runs = 0;                   ///< including warm-up runs
   std::optional<std::uint64_t> unwritten_block;
   std::optional<std::uint64_t> changed_block;  ///< differs between the first and the last run
-  double waiting_share = 0;  ///< the fraction of thread time spent waiting for a core
+  double waiting_fraction = 0;  ///< the fraction of thread time spent waiting for a core
   bool is_last = true;
 };
 

@@ -79,12 +79,12 @@ void DeviceEngine::upload(const Job& job) {
   context_.stream().write(*models_, std::as_bytes(std::span(models)));
 }
 
-std::size_t DeviceEngine::set_arguments(BlockRange blocks, std::size_t place) {
+std::size_t DeviceEngine::set_arguments(BlockRange blocks, std::size_t offset) {
   const Block first = block_at(job_, blocks.first);
   const Payoff payoff = payoff_of(job_);
   const std::array seed{static_cast<std::uint32_t>(job_.seed),
                         static_cast<std::uint32_t>(job_.seed >> 32)};
-  kernel_->set_arguments(*sums_, static_cast<std::uint32_t>(place), std::uint64_t{first.row},
+  kernel_->set_arguments(*sums_, static_cast<std::uint32_t>(offset), std::uint64_t{first.row},
                          std::uint32_t{first.volatility}, *models_,
                          static_cast<std::uint32_t>(job_.sigmas.size()), std::uint64_t{job_.paths},
                          std::uint32_t{full_block_paths(job_.fixings)}, std::uint32_t{job_.fixings},
@@ -92,8 +92,8 @@ std::size_t DeviceEngine::set_arguments(BlockRange blocks, std::size_t place) {
   return (blocks.count + shape_.blocks - 1) / shape_.blocks;
 }
 
-std::optional<Seconds> DeviceEngine::launch(BlockRange blocks, std::size_t place) {
-  const std::size_t groups = set_arguments(blocks, place);
+std::optional<Seconds> DeviceEngine::launch(BlockRange blocks, std::size_t offset) {
+  const std::size_t groups = set_arguments(blocks, offset);
   const Seconds time = context_.stream().run(*kernel_, groups, shape_.items * shape_.blocks);
   return context_.clock().is_trusted() ? std::optional(time) : std::nullopt;
 }
@@ -131,12 +131,12 @@ void HostEngine::upload(const Job& job) {
   models_ = models_of(job);
 }
 
-std::optional<Seconds> HostEngine::launch(BlockRange blocks, std::size_t place) {
+std::optional<Seconds> HostEngine::launch(BlockRange blocks, std::size_t offset) {
   const Payoff payoff = payoff_of(job_);
   const auto start = Clock::now();
   (is_alone_ ? caller_ : pool_).for_each(blocks.count, [&](std::size_t i) {
     const Block block = block_at(job_, blocks.first + i);
-    sums_[place + i] = simulate_block(
+    sums_[offset + i] = simulate_block(
         {block, job_.seed, job_.fixings, models_[block.volatility], payoff}, instructions_);
   });
   return Clock::now() - start;

@@ -12,9 +12,9 @@ namespace {
 constexpr double kMaxGrowth = 5;     // |rate| * maturity
 constexpr double kMaxDeviation = 5;  // sigma * sqrt(maturity)
 
-Flag real_flag(const char* names, const char* help, double& value, double least, double most) {
+Flag real_flag(const char* names, const char* help, double& value, double min, double max) {
   return {names, "X", fmt::format("{} (default: {})", help, value),
-          [&value, least, most](Argument argument) { value = parse_real(argument, least, most); }};
+          [&value, min, max](Argument argument) { value = parse_real(argument, min, max); }};
 }
 
 }  // namespace

@@ -44,7 +44,7 @@ GPUCHECK_JSON_STRUCT(Calibration, steps_per_second, shares_host_memory)
 GPUCHECK_JSON_STRUCT(BlockRange, first, count)
 GPUCHECK_JSON_STRUCT(RunRequest, job, blocks, iterations, budget_seconds, on_one_thread)
 GPUCHECK_JSON_STRUCT(RunRecord, times, kernel_seconds, runs, unwritten_block, changed_block,
-                     waiting_share, is_last)
+                     waiting_fraction, is_last)
 GPUCHECK_JSON_STRUCT(ChunkRequest, job, blocks)
 GPUCHECK_JSON_STRUCT(BlockSums, payoff, payoff_squared, vega, vega_squared)
 GPUCHECK_JSON_STRUCT(Moments, payoff, payoff_squared, vega, vega_squared)

@@ -38,14 +38,14 @@ bool is_brief(const Settings& settings, const Job& job) {
          !settings.iterations && block_count(job) <= kSegmentBlocks;
 }
 
-void warn_of_busy_cpu(const std::map<DeviceId, double>& waiting_shares, Report& report) {
-  constexpr double kNotableShare = 0.2;
+void warn_of_busy_cpu(const std::map<DeviceId, double>& waiting_fractions, Report& report) {
+  constexpr double kNotableFraction = 0.2;
   for (const Result& result : report.results) {
     if (result.workload != kName || !result.speedup ||
         device_of(report, result.device).type != DeviceType::gpu)
       continue;
-    const auto share = waiting_shares.find(result.speedup->against);
-    if (share == waiting_shares.end() || share->second < kNotableShare) continue;
+    const auto share = waiting_fractions.find(result.speedup->against);
+    if (share == waiting_fractions.end() || share->second < kNotableFraction) continue;
     add_once(report,
              {.code = Code::cpu_busy,
               .severity = Severity::warning,
@@ -69,7 +69,7 @@ void append(RunRecord part, RunRecord& whole) {
 }
 
 // From one path up to some 400 million steps.
-std::vector<std::uint64_t> usual_path_counts(Job job) {
+std::vector<std::uint64_t> default_path_counts(Job job) {
   std::vector<std::uint64_t> counts;
   for (job.paths = 1; counts.size() < 2 || total_steps(job) < 4e8; job.paths *= 4)
     counts.push_back(job.paths);
@@ -174,7 +174,7 @@ void Runner::solve_exactly() {
 Verifier Runner::verifier_for(const Job& job) {
   supervisor_.begin("Computing the reference");
   return {job, pool_, [&] {
-            if (!is_winding_up_) supervisor_.checkpoint();
+            if (!is_finishing_) supervisor_.checkpoint();
           }};
 }
 
@@ -208,7 +208,8 @@ void Runner::time_segment(const Plan& plan, DeviceRun& run, BlockRange blocks) {
   advance(0);
   auto iterations = settings_.iterations;
   if (!iterations && blocks.first > 0) iterations = accumulators_.at(&run).iterations();
-  if (!iterations && is_bystander(run)) iterations = 2;  // the fewest that can be compared
+  if (!iterations && is_irrelevant_to_speedup(run))
+    iterations = 2;  // the fewest that can be compared
   run.worker->send({{kMeasure, RunRequest{plan.job, blocks, iterations, plan.budget.count(),
                                           plan.on_one_thread}}});
   while (!record.is_last) {
@@ -229,7 +230,7 @@ void Runner::run_segment(const Plan& plan, DeviceRun& run, BlockRange blocks,
       },
       [&] { return ends_job ? answers_.at(&run).record.times.total.size() : 0; },
       [&] {
-        is_winding_up_ = !answers_.at(&run).record.is_last;
+        is_finishing_ = !answers_.at(&run).record.is_last;
         check_segment(plan, run, blocks, verifier);
       });
   if (!run.is_host()) answers_.erase(&run);
@@ -260,7 +261,7 @@ void Runner::time_gpus_and_keep_busy(const Plan& plan) {
   });
 }
 
-bool Runner::is_bystander(const DeviceRun& run) const {
+bool Runner::is_irrelevant_to_speedup(const DeviceRun& run) const {
   const DeviceRun* const host = workers_.healthy_host();
   return !run.target.requested && host != nullptr && speeds_.at(&run) < speeds_.at(host);
 }
@@ -296,7 +297,7 @@ void Runner::conclude(const Plan& plan, DeviceRun& run) {
 void bench(const RunContext& context) {
   const Settings& settings = context.settings;
   WorkerGroup workers(context, kName);
-  std::map<DeviceId, double> waiting_shares;
+  std::map<DeviceId, double> waiting_fractions;
   workers.supervise([&] {
     Runner runner(context, workers);
     if (runner.steps_per_second().empty()) return;
@@ -311,7 +312,7 @@ void bench(const RunContext& context) {
         .on_pass = [&](DeviceRun& run, const Accumulator& accumulator) {
           // In a shorter run, thread wake-up counts as waiting even on an idle machine.
           if (run.result.seconds.total > 0.01)
-            waiting_shares[run.result.device] = accumulator.waiting_share();
+            waiting_fractions[run.result.device] = accumulator.waiting_fraction();
           const runner::Hardware hardware{.device = run.target.device,
                                           .sensors = runner::idle_readings(context, run)};
           if (const auto excess = runner::exceeds_hardware_limit(
@@ -333,7 +334,7 @@ void bench(const RunContext& context) {
     runner.measure(plan, verifier);
     runner::observe_under_load(workers, context, {{kKeepBusy, nullptr}}, busy_since);
   });
-  warn_of_busy_cpu(waiting_shares, context.report);
+  warn_of_busy_cpu(waiting_fractions, context.report);
 }
 
 void sweep(const RunContext& context) {
@@ -343,7 +344,7 @@ void sweep(const RunContext& context) {
     Runner runner(context, workers);
     Job job = job_of(settings);
     for (const std::uint64_t paths :
-         settings.sweep_sizes.empty() ? usual_path_counts(job) : settings.sweep_sizes) {
+         settings.sweep_sizes.empty() ? default_path_counts(job) : settings.sweep_sizes) {
       if (!workers.has_requested_work()) return;
       job.paths = paths;
       measure_point(runner, workers, job);

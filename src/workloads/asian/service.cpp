@@ -47,7 +47,7 @@ void measure(worker::Channel& channel, EngineTimer& timer, const RunRequest& req
   RunRecord last = timer.measure(request, send);
   const os::CoreTimes after = os::core_times();
   const double waiting = after.waiting - before.waiting;
-  if (waiting > 0) last.waiting_share = waiting / (waiting + after.running - before.running);
+  if (waiting > 0) last.waiting_fraction = waiting / (waiting + after.running - before.running);
   send(last);
 }
 

@@ -44,9 +44,10 @@ std::vector<std::size_t> spread_order(std::size_t count) {
   return order;
 }
 
-class SharedJobRunner {
+class PartitionedJobRunner {
  public:
-  SharedJobRunner(const RunContext& context, WorkerGroup& workers, Runner& runner, const Job& job)
+  PartitionedJobRunner(const RunContext& context, WorkerGroup& workers, Runner& runner,
+                       const Job& job)
       : context_(context),
         workers_(workers),
         runner_(runner),
@@ -80,9 +81,9 @@ class SharedJobRunner {
     }
 
     for (auto& [run, sample] : samples_) verify(*run, sample);
-    const bool has_culprit = is_any_wrong();
+    const bool has_faulty_device = is_any_wrong();
     for (auto& [run, sample] : samples_) {
-      if (has_culprit || !run->is_active) continue;
+      if (has_faulty_device || !run->is_active) continue;
       run->result.checks.push_back(exact);
       if (exact.status == CheckStatus::fail) workers_.fail_check(*run, exact.name, exact.detail);
     }
@@ -200,7 +201,7 @@ void run_together(const RunContext& context) {
     if (job.paths == 0)
       job.paths = paths_for(job, 3 * speed * context.settings.time_budget.run.count());
     workers.each([&](DeviceRun& run) { run.result.job = job; });
-    SharedJobRunner(context, workers, runner, job).run();
+    PartitionedJobRunner(context, workers, runner, job).run();
   });
 }
 

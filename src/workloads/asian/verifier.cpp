@@ -11,11 +11,11 @@ namespace gpucheck::workloads::asian {
 std::vector<std::uint64_t> replayed_blocks(const Job& job) {
   // About a tenth of a second of one core, or a second for the longest paths.
   constexpr std::uint64_t kReplaySteps = 4'000'000;
-  constexpr std::uint64_t kFewestBlocks = 16;
+  constexpr std::uint64_t kMinBlocks = 16;
 
   const std::uint64_t total = block_count(job);
   const std::uint64_t block_steps = std::uint64_t{block_at(job, 0).paths} * job.fixings;
-  const std::uint64_t count = std::min(std::max(kReplaySteps / block_steps, kFewestBlocks), total);
+  const std::uint64_t count = std::min(std::max(kReplaySteps / block_steps, kMinBlocks), total);
   std::vector<std::uint64_t> blocks(count);
   std::iota(blocks.begin(), blocks.end(), 0);
   if (count == total) return blocks;

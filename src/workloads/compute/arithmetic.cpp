@@ -42,9 +42,10 @@ std::size_t groups_for(const backend::Capabilities& device) {
 
 unsigned max_rounds_for(const Problem& problem, const backend::Capabilities& device) {
   // Mesa's llvmpipe silently ends a work-item's loops after 65,535 iterations in total.
-  constexpr unsigned kMaxTurns = 60'000;
+  constexpr unsigned kMaxIterations = 60'000;
   // Other devices never reach their limit. It only bounds the time that the host's reference takes.
-  return device.type == DeviceType::simulator ? kMaxTurns / kUnrolled : (1 << 20) / problem.width;
+  return device.type == DeviceType::simulator ? kMaxIterations / kUnrolled
+                                              : (1 << 20) / problem.width;
 }
 
 }  // namespace
@@ -64,10 +65,11 @@ std::optional<std::string> unsupported_reason(Type type, const backend::Capabili
   return "the device does not round to nearest, so its results cannot be checked exactly";
 }
 
-Arithmetic::Arithmetic(backend::Context& context, Type type, std::uint64_t seed, Seconds aim)
+Arithmetic::Arithmetic(backend::Context& context, Type type, std::uint64_t seed,
+                       Seconds launch_time)
     : context_(context),
       problem_{type, width_for(type, context.capabilities()), seed},
-      sizer_(aim, max_rounds_for(problem_, context.capabilities())),
+      sizer_(launch_time, max_rounds_for(problem_, context.capabilities())),
       group_size_(context.capabilities().default_group_size()),
       items_(groups_for(context.capabilities()) * group_size_),
       kernel_(context.build(program_for(problem_, context.capabilities()))->kernel("iterate")),

@@ -18,8 +18,8 @@ std::optional<std::string> unsupported_reason(Type type, const backend::Capabili
 /// kernels/compute.cl for one type.
 class Arithmetic final : public runner::CheckedKernel {
  public:
-  /// Builds the kernel. Its launches grow until one takes about `aim`.
-  Arithmetic(backend::Context& context, Type type, std::uint64_t seed, Seconds aim);
+  /// Builds the kernel. Its launches grow until one takes about `launch_time`.
+  Arithmetic(backend::Context& context, Type type, std::uint64_t seed, Seconds launch_time);
 
   Run run() override;
   [[nodiscard]] std::string type_name() const override { return name_of(problem_.type); }

@@ -18,17 +18,17 @@ class LatencyBenchmark final : public runner::Microbenchmark {
 
   std::vector<Metric> measure(const runner::StoppingRule& rule) override {
     constexpr std::size_t kWarmUp = 100;
-    constexpr std::size_t kUsual = 1000;
+    constexpr std::size_t kDefaultRuns = 1000;
     for (std::size_t i = 0; i < kWarmUp; ++i) round_trip();
 
     std::vector<double> delays;
-    for (std::size_t done = 0; rule.wants_more(done, kUsual); ++done) {
+    for (std::size_t done = 0; rule.wants_more(done, kDefaultRuns); ++done) {
       const auto launch = start();
       launch->wait();
       if (const auto delay = launch->delay()) delays.push_back(delay->count());
     }
     std::vector<double> trips;
-    while (rule.wants_more(trips.size(), kUsual)) trips.push_back(round_trip().count());
+    while (rule.wants_more(trips.size(), kDefaultRuns)) trips.push_back(round_trip().count());
     return {delays.empty() ? Metric{.name = "launch",
                                     .reason = "the driver reports no usable launch timestamps"}
                            : runner::median_metric("launch", delays),

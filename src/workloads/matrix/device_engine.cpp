@@ -20,10 +20,10 @@ constexpr std::size_t kChunkBytes = 16;  // as in kernels/matrix.cl
 std::uint64_t bands_in_tile(const backend::Capabilities& device, Shape shape) {
   // A discrete GPU needs long launches to reach its memory bandwidth. A CPU is faster if a tile
   // fits in its caches.
-  const std::uint64_t aim = device.shares_host_memory ? 8 << 20 : 64 << 20;
+  const std::uint64_t target_bytes = device.shares_host_memory ? 8 << 20 : 64 << 20;
 
   const std::uint64_t bytes =
-      std::min({aim, device.max_allocation_bytes, device.memory_bytes / (4 * kSlots)});
+      std::min({target_bytes, device.max_allocation_bytes, device.memory_bytes / (4 * kSlots)});
   return std::clamp<std::uint64_t>(bytes / shape.band_bytes(), 1, shape.bands());
 }
 

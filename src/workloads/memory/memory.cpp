@@ -23,12 +23,12 @@ Layout layout_for(backend::Context& context) {
 // Much larger than the caches, but small enough that a launch takes under 100 ms.
 std::size_t array_bytes(backend::Context& context, Layout layout) {
   const backend::Capabilities& device = context.capabilities();
-  std::uint64_t aim = std::uint64_t{4} << 30;
+  std::uint64_t target_bytes = std::uint64_t{4} << 30;
   if (device.shares_host_memory)
-    aim = std::clamp<std::uint64_t>(8 * device.cache_bytes, 256 << 20, 1 << 30);
-  if (device.type == DeviceType::simulator) aim = 0;
-  const std::uint64_t bytes = std::min(
-      {aim, device.max_allocation_bytes, context.capabilities().usable_memory_bytes() / 12});
+    target_bytes = std::clamp<std::uint64_t>(8 * device.cache_bytes, 256 << 20, 1 << 30);
+  if (device.type == DeviceType::simulator) target_bytes = 0;
+  const std::uint64_t bytes = std::min({target_bytes, device.max_allocation_bytes,
+                                        context.capabilities().usable_memory_bytes() / 12});
   return std::max<std::size_t>(bytes / layout.group_bytes(), 1) * layout.group_bytes();
 }
 

@@ -17,7 +17,7 @@ std::size_t Schedule::turn_at(Seconds elapsed, std::size_t count) const {
 }
 
 Load build_load(backend::Context& context, std::uint64_t seed,
-                const std::function<bool()>& meanwhile) {
+                const std::function<bool()>& concurrent_work) {
   constexpr Seconds kLaunch(0.04);
   const backend::Capabilities& device = context.capabilities();
   Load load;
@@ -31,8 +31,8 @@ Load build_load(backend::Context& context, std::uint64_t seed,
         tensor::open_products(context, type,
                               {.magnitude = tensor::Magnitude::full,
                                .seed = seed,
-                               .aim = kLaunch,
-                               .meanwhile = meanwhile});
+                               .launch_time = kLaunch,
+                               .concurrent_work = concurrent_work});
     if (!products) {
       if (!card_lacks_type) load.untested.push_back(fmt::format("{}: {}", name_of(type), reason));
       continue;

@@ -43,6 +43,6 @@ struct Load {
 /// Builds the kernels for every number type that the device supports. Tensor kernels that leave
 /// room for a concurrent kernel call `concurrent_work` while they run, until it returns false.
 Load build_load(backend::Context& context, std::uint64_t seed,
-                const std::function<bool()>& meanwhile);
+                const std::function<bool()>& concurrent_work);
 
 }  // namespace gpucheck::workloads::stress

@@ -22,7 +22,7 @@ class LoadClock {
   [[nodiscard]] Seconds elapsed() { return active_.elapsed() - idle_; }
 
   template <class Wait>
-  void leave_out(const Wait& wait) {
+  void exclude(const Wait& wait) {
     const Seconds before = active_.elapsed();
     wait();
     idle_ += active_.elapsed() - before;

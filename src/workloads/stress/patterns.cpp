@@ -105,16 +105,16 @@ TestedMemory::Comparison TestedMemory::compare(const Pattern& pattern, std::uint
 
 TestedMemory::Comparison TestedMemory::self_test() {
   const Pattern pattern = pattern_for(2, 1);
-  const std::uint64_t spoiled = runner::splitmix64(pattern.key, 0) ^ 1;
+  const std::uint64_t corrupted = runner::splitmix64(pattern.key, 0) ^ 1;
   fill(pattern, 0, kGranuleBytes);
-  stream_->write(*regions_.front().buffer, std::as_bytes(std::span(&spoiled, 1)));
+  stream_->write(*regions_.front().buffer, std::as_bytes(std::span(&corrupted, 1)));
   Comparison comparison = compare(pattern, 0, kGranuleBytes);
   runner::Mismatches& wrong = comparison.wrong;
   const auto planted = std::erase_if(wrong.first, [&](const runner::Mismatch& word) {
-    return word.place == 0 && word.found == spoiled && word.expected == (spoiled ^ 1);
+    return word.place == 0 && word.found == corrupted && word.expected == (corrupted ^ 1);
   });
   wrong.count -= std::min<std::uint64_t>(wrong.count, planted);
-  comparison.is_whole = comparison.is_whole && (planted == 1 || wrong.count > 0);
+  comparison.is_complete = comparison.is_complete && (planted == 1 || wrong.count > 0);
   return comparison;
 }
 

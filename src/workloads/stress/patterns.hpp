@@ -42,7 +42,7 @@ class TestedMemory {
 
   struct Comparison {
     std::uint64_t end = 0;
-    bool is_whole = false;  ///< every work-group did its part
+    bool is_complete = false;  ///< every work-group did its part
     runner::Mismatches wrong;
   };
 

@@ -55,9 +55,9 @@ class StressRunner {
       WorkerGroup::wait_for_any({is_active.begin(), is_active.end()});
       std::vector<DeviceRun*> finished;
       for (DeviceRun* run : is_active) {
-        bool goes_on = false;  // stays false if the worker fails
-        workers_.with_active(*run, [&](DeviceRun&) { goes_on = listen(*run); });
-        if (!goes_on) finished.push_back(run);
+        bool continues = false;  // stays false if the worker fails
+        workers_.with_active(*run, [&](DeviceRun&) { continues = listen(*run); });
+        if (!continues) finished.push_back(run);
       }
       const Seconds elapsed = context_.supervisor.active_time() - start_;
       if (elapsed >= next_sample || !finished.empty()) {

@@ -71,7 +71,7 @@ class StressLoop {
     const Seconds latest = std::max(duration_, elapsed()) + kMaxOvertime;
     for (std::uint64_t address = 0; address < filled && (address == 0 || elapsed() < latest);) {
       const auto comparison = memory_.compare(pattern, address, filled);
-      if (comparison.is_whole) tested += comparison.end - address;
+      if (comparison.is_complete) tested += comparison.end - address;
       progress_.tested_bytes = std::max(progress_.tested_bytes, tested);
       note(pattern.name, std::exchange(address, comparison.end), comparison);
     }
@@ -112,7 +112,7 @@ class StressLoop {
     for (std::uint64_t address = begin; comparison.wrong.count > 0 && address < comparison.end;)
       address = memory_.fill(scan_.pattern, address, comparison.end);
     scan_.address = comparison.end % scan_.bytes;
-    if (!comparison.is_whole) scan_ = {};
+    if (!comparison.is_complete) scan_ = {};
     return true;
   }
 
@@ -126,14 +126,14 @@ class StressLoop {
   }
 
   void note(const char* test, std::uint64_t address, const TestedMemory::Comparison& comparison) {
-    if (!comparison.is_whole) errors_.add_uncompared(test, address, elapsed());
+    if (!comparison.is_complete) errors_.add_uncompared(test, address, elapsed());
     errors_.add_words(test, comparison.wrong, elapsed());
     update(false);
   }
 
   void update(bool is_last) {
     const bool has_first_error =
-        progress_.error_count > 0 && !std::exchange(has_told_of_errors_, true);
+        progress_.error_count > 0 && !std::exchange(has_reported_errors_, true);
     if (!is_last && !has_first_error && elapsed().count() < progress_.elapsed_seconds + 0.2) return;
     progress_.elapsed_seconds = elapsed().count();
     channel_.reply(Update{progress_,
@@ -142,7 +142,7 @@ class StressLoop {
     speeds_.clear();
     // The parent may be slow for a second or so, as when it reads many cards' sensors.
     constexpr unsigned kMaxUnacknowledged = 6;
-    if (++updates_ > kMaxUnacknowledged && !is_last) clock_.leave_out([&] { channel_.receive(); });
+    if (++updates_ > kMaxUnacknowledged && !is_last) clock_.exclude([&] { channel_.receive(); });
   }
 
   struct Scan {
@@ -166,7 +166,7 @@ class StressLoop {
   StressProgress progress_;
   ErrorLog errors_{progress_};
   std::vector<double> speeds_;
-  bool has_told_of_errors_ = false;
+  bool has_reported_errors_ = false;
 };
 
 }  // namespace

@@ -13,10 +13,10 @@ namespace gpucheck::workloads::stress {
 namespace {
 
 void read_memory_amount(Argument argument, Options& options) {
-  options.memory_share.reset();
+  options.memory_fraction.reset();
   options.memory_bytes.reset();
   if (trimmed(argument.value).ends_with('%')) {
-    options.memory_share = parse_percent(argument, 0, 100) / 100;
+    options.memory_fraction = parse_percent(argument, 0, 100) / 100;
   } else {
     options.memory_bytes =
         parse_bytes(argument, 1 << 20, UINT64_MAX,
@@ -50,7 +50,7 @@ void validate(const Settings& settings) {
 StressRecord memory_budget(const Options& options, const MemoryInfo& memory,
                            const std::optional<GpuReadings>& idle, std::ptrdiff_t devices_on_host) {
   // The host's memory is shared with everything else that runs there.
-  const double usual_share = memory.shares_host_memory ? 0.25 : 0.9;
+  const double default_fraction = memory.shares_host_memory ? 0.25 : 0.9;
   auto free = static_cast<double>(memory.memory_bytes);
   if (memory.shares_host_memory) {
     free /= static_cast<double>(devices_on_host);
@@ -59,9 +59,10 @@ StressRecord memory_budget(const Options& options, const MemoryInfo& memory,
     const bool is_whole = idle->memory_total_bytes.value.value_or(free) < 1.25 * free;
     if (is_whole) free = std::max(free - *idle->memory_used_bytes.value, 0.0);
   }
-  const double wanted = options.memory_bytes ? static_cast<double>(*options.memory_bytes)
-                                             : free * options.memory_share.value_or(usual_share);
-  if (wanted > free || (free == 0 && options.memory_share != 0.0)) {
+  const double wanted = options.memory_bytes
+                            ? static_cast<double>(*options.memory_bytes)
+                            : free * options.memory_fraction.value_or(default_fraction);
+  if (wanted > free || (free == 0 && options.memory_fraction != 0.0)) {
     throw worker::Failed({.cause = worker::Failure::Cause::invalid_input,
                           .detail = fmt::format("--memory: only {:.0f} MiB are free",
                                                 std::floor(free / kGranuleBytes))});

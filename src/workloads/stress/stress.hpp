@@ -17,7 +17,7 @@ inline constexpr std::string_view kName = "stress";
 
 struct Options {
   Seconds duration{60};
-  std::optional<double> memory_share;         ///< of the free memory
+  std::optional<double> memory_fraction;      ///< of the free memory
   std::optional<std::uint64_t> memory_bytes;  ///< instead of a fraction
   bool stop_on_error = false;
   double max_temperature_celsius = 90;

@@ -125,9 +125,9 @@ std::uint64_t sum_bits(Type type, std::int64_t sum) {
   return std::bit_cast<std::uint32_t>(static_cast<float>(sum) + 0.5F);
 }
 
-class Drawer {
+class OperandGenerator {
  public:
-  Drawer(std::uint64_t seed, std::int32_t largest) : seed_(seed), largest_(largest) {}
+  OperandGenerator(std::uint64_t seed, std::int32_t largest) : seed_(seed), largest_(largest) {}
 
   void fill(std::vector<std::int32_t>& slices) {
     const std::size_t size = slices.size() / kSlices;
@@ -165,12 +165,13 @@ class Drawer {
 Operands::Operands(Instruction instruction, Magnitude magnitude, std::uint64_t seed)
     : instruction_(instruction) {
   const Fragments shape(instruction);
-  Drawer drawer(seed, magnitude == Magnitude::full ? format_of(instruction.type).largest : 15);
+  OperandGenerator generator(
+      seed, magnitude == Magnitude::full ? format_of(instruction.type).largest : 15);
   a_.resize(kSlices * shape.a_slice());
   b_.resize(std::size_t{kSlices} * shape.tiles * shape.b_tile());
   do {
-    drawer.fill(a_);
-    drawer.fill(b_);
+    generator.fill(a_);
+    generator.fill(b_);
   } while (!multiply());
 }
 

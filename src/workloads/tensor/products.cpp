@@ -35,8 +35,8 @@ Products::Products(backend::Context& context, Instruction instruction,
       instruction_(instruction),
       operands_(instruction, options.magnitude, options.seed),
       rest_(options.rest),
-      meanwhile_(instruction.is_wgmma() ? options.meanwhile : nullptr),
-      sizer_(options.aim, kMaxRounds),
+      concurrent_work_(instruction.is_wgmma() ? options.concurrent_work : nullptr),
+      sizer_(options.launch_time, kMaxRounds),
       groups_(groups_per_multiprocessor(instruction) * context.capabilities().compute_units),
       kernel_(std::move(kernel)),
       a_(uploaded(context, operands_.a())),
@@ -45,12 +45,12 @@ Products::Products(backend::Context& context, Instruction instruction,
       found_(context.allocate_pinned(groups_ * kThreads * sizeof(Written))) {}
 
 Seconds Products::launch() {
-  if (!meanwhile_) return context_.stream().run(*kernel_, groups_, kThreads);
+  if (!concurrent_work_) return context_.stream().run(*kernel_, groups_, kThreads);
   // The concurrent work may outlast the launch, so the host's time cannot validate the device's
   // clock.
   const auto start = Clock::now();
   const auto event = context_.stream().launch(*kernel_, groups_, kThreads);
-  while (meanwhile_() && !event->has_ended()) continue;
+  while (concurrent_work_() && !event->has_ended()) continue;
   const auto by_device = event->finish();
   return by_device.value_or(Clock::now() - start);
 }

@@ -13,11 +13,11 @@ namespace gpucheck::workloads::tensor {
 struct ProductOptions {
   Magnitude magnitude = Magnitude::small;
   std::uint64_t seed = 0;
-  Seconds aim{};   ///< the duration of a launch
-  Seconds rest{};  ///< the pause before each launch
+  Seconds launch_time{};  ///< the duration of a launch
+  Seconds rest{};         ///< the pause before each launch
   /// Runs a small piece of other work on the card, and returns whether more remains. It is called
   /// repeatedly during a wgmma launch. mma.sync leaves no registers for a concurrent kernel.
-  std::function<bool()> meanwhile;
+  std::function<bool()> concurrent_work;
 };
 
 /// kernels/tensor.cl for one instruction.
@@ -37,7 +37,7 @@ class Products final : public runner::CheckedKernel {
   Instruction instruction_;
   Operands operands_;
   Seconds rest_;
-  std::function<bool()> meanwhile_;
+  std::function<bool()> concurrent_work_;
   runner::RoundSizer sizer_;
   std::size_t groups_;
   std::unique_ptr<backend::Kernel> kernel_;

@@ -44,13 +44,13 @@ class TensorBenchmark final : public runner::Microbenchmark {
 
 Workload descriptor() {
   // Low, since a card with a small power limit cannot hold its boost clock under this load.
-  constexpr double kHealthyShare = 0.5;
+  constexpr double kHealthyFraction = 0.5;
   return microbenchmark<TensorBenchmark>(
       "tensor", "NVIDIA's tensor cores, from FP64 to FP8 and INT8",
       {{"fp64", "FP64", kOperationsPerSecond, Bound::tensor_fp64},
        {"tf32", "TF32", kOperationsPerSecond, Bound::tensor_tf32},
-       {"fp16", "FP16", kOperationsPerSecond, Bound::tensor_fp16, kHealthyShare},
-       {"bf16", "BF16", kOperationsPerSecond, Bound::tensor_fp16, kHealthyShare},
+       {"fp16", "FP16", kOperationsPerSecond, Bound::tensor_fp16, kHealthyFraction},
+       {"bf16", "BF16", kOperationsPerSecond, Bound::tensor_fp16, kHealthyFraction},
        {"fp8", "FP8", kOperationsPerSecond, Bound::tensor_fp8},
        {"int8", "INT8", kOperationsPerSecond, Bound::tensor_int8}},
       runner::ApiUse::cuda_if_possible);

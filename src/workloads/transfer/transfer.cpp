@@ -25,11 +25,11 @@ constexpr std::size_t kNonceWord = kPartWords / 2;
 
 std::size_t bytes_for(backend::Context& context) {
   const backend::Capabilities& device = context.capabilities();
-  const std::uint64_t aim = device.type == DeviceType::simulator ? 0
-                            : device.shares_host_memory          ? 128 << 20
-                                                                 : 256 << 20;
-  const std::uint64_t bytes = std::min(
-      {aim, device.max_allocation_bytes, context.capabilities().usable_memory_bytes() / 8});
+  const std::uint64_t target_bytes = device.type == DeviceType::simulator ? 0
+                                     : device.shares_host_memory          ? 128 << 20
+                                                                          : 256 << 20;
+  const std::uint64_t bytes = std::min({target_bytes, device.max_allocation_bytes,
+                                        context.capabilities().usable_memory_bytes() / 8});
   return std::max<std::size_t>(bytes / 8 / kPartWords, 1) * kPartWords * 8;
 }
 

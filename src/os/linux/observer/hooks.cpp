@@ -36,19 +36,19 @@ struct Hook {
 std::atomic<int> cuda_process = 0;  // the pid that initialised CUDA; a forked child inherits it
 
 // Whether the same call returned the same result last time, which can happen millions of times.
-bool is_news(const Call& call) {
+bool is_duplicate(const Call& call) {
   static std::array<std::atomic<Word>, 61> last;
   const auto place = reinterpret_cast<Word>(call.name.data());
   // Out of memory (2), no kernel image (209) and unsupported PTX (222) are fatal unless the program
   // launches a kernel afterwards. So they are recorded again after each new launch.
-  const bool is_grave = call.result == 2 || call.result == 209 || call.result == 222;
-  const Word mark = (is_grave ? journal().gpu_launches << 10 : 0) + place * 31 +
+  const bool is_fatal = call.result == 2 || call.result == 209 || call.result == 222;
+  const Word mark = (is_fatal ? journal().gpu_launches << 10 : 0) + place * 31 +
                     static_cast<Word>(call.result) + (static_cast<Word>(::getpid()) << 32);
-  return last[place % last.size()].exchange(mark) != mark;
+  return last[place % last.size()].exchange(mark) == mark;
 }
 
 bool note_failure(const Call& call, std::string_view targets = {}) {
-  if (call.result == 0 || !is_news(call)) return false;
+  if (call.result == 0 || is_duplicate(call)) return false;
   const bool is_forked = cuda_process != 0 && cuda_process != ::getpid();
   note(is_forked ? EventKind::used_after_fork : EventKind::failed, call.name, targets, call.result);
   return true;
@@ -74,7 +74,7 @@ void after_any(const Call& call) { note_failure(call); }
 void after_init(const Call& call) {
   if (call.name == "cuInit" && cuda_process != 0 && call.result != 0) return after_any(call);
   if (call.name == "cuInit" && call.result == 0) cuda_process = ::getpid();
-  if (!is_news(call)) return;
+  if (is_duplicate(call)) return;
   note(EventKind::initialised, call.name, {}, call.result);
   note_variables();
 }
@@ -99,7 +99,7 @@ void after_lookup(const Call& call) {
 }
 
 void after_version(const Call& call) {
-  if (call.result == 0 && is_news(call))
+  if (call.result == 0 && !is_duplicate(call))
     note(EventKind::driver_version, {}, {}, *call.pointer<int>(0));
 }
 
@@ -251,7 +251,7 @@ struct Slot {
 };
 std::array<Slot, 256> slots;
 
-[[gnu::noinline]] int pass_on(const Slot& slot, const Arguments& given) {
+[[gnu::noinline]] int forward_call(const Slot& slot, const Arguments& given) {
   const Hook& hook = *slot.hook;
   if (hook.after == after_exec)
     note(EventKind::executing, {}, reinterpret_cast<const char*>(given[0]));
@@ -263,13 +263,13 @@ std::array<Slot, 256> slots;
 }
 
 template <std::size_t Index>
-int stand_in(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j, Word k,
-             Word l) {
-  return pass_on(slots[Index], {a, b, c, d, e, f, g, h, i, j, k, l});
+int trampoline(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j,
+               Word k, Word l) {
+  return forward_call(slots[Index], {a, b, c, d, e, f, g, h, i, j, k, l});
 }
 
-constexpr auto kStandIns = []<std::size_t... Index>(std::index_sequence<Index...>) {
-  return std::array<Function*, sizeof...(Index)>{stand_in<Index>...};
+constexpr auto kTrampolines = []<std::size_t... Index>(std::index_sequence<Index...>) {
+  return std::array<Function*, sizeof...(Index)>{trampoline<Index>...};
 }
 (std::make_index_sequence<std::tuple_size_v<decltype(slots)>>());
 
@@ -298,7 +298,7 @@ std::uintptr_t hooked(std::string_view name, std::uintptr_t function) {
   const Hook* const hook = hook_for(name);
   if (hook == nullptr) return function;
   for (std::size_t index = 0; index < slots.size(); ++index) {
-    const auto own = reinterpret_cast<Word>(kStandIns[index]);
+    const auto own = reinterpret_cast<Word>(kTrampolines[index]);
     if (function == own) return own;
     if (Word held = 0;
         !slots[index].function.compare_exchange_strong(held, function) && held != function)

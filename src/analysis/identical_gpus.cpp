@@ -12,7 +12,7 @@ namespace gpucheck::analysis {
 namespace {
 
 // The name is not enough: it can cover cards with different memory sizes, and partitions of a card.
-bool are_twins(const Device& one, const Device& other) {
+bool are_identical(const Device& one, const Device& other) {
   const auto memory = [](const Device& device) {
     return static_cast<double>(device.memory_bytes.value_or(1));
   };
@@ -22,7 +22,7 @@ bool are_twins(const Device& one, const Device& other) {
 }
 
 // The speeds that depend on the card alone, and not on its slot or on the host.
-std::vector<Metric> own_speeds(const Result& result) {
+std::vector<Metric> card_bound_speeds(const Result& result) {
   constexpr double kMinSeconds = 1e-3;  // a shorter job mostly measures driver overhead
   const workloads::Workload& workload = workloads::workload_named(result.workload);
   std::vector<Metric> speeds;
@@ -53,12 +53,12 @@ void note_slow_identical_gpus(Report& report) {
   constexpr double kTolerance = 0.25;
   std::map<DeviceId, Shortfall> worst;
   for (const Result& result : report.results) {
-    for (const Result& twin : report.results) {
-      if (twin.workload != result.workload ||
-          !are_twins(device_of(report, result.device), device_of(report, twin.device)))
+    for (const Result& peer : report.results) {
+      if (peer.workload != result.workload ||
+          !are_identical(device_of(report, result.device), device_of(report, peer.device)))
         continue;
-      for (const Metric& own : own_speeds(result)) {
-        for (const Metric& other : own_speeds(twin)) {
+      for (const Metric& own : card_bound_speeds(result)) {
+        for (const Metric& other : card_bound_speeds(peer)) {
           const double ratio = own.speed_ratio_to(*other.value);
           if (own.name != other.name || !is_slower(ratio, kTolerance, own.noise(), other.noise()) ||
               ratio >= worst[result.device].ratio)
@@ -66,7 +66,7 @@ void note_slow_identical_gpus(Report& report) {
           worst[result.device] = {
               ratio, fmt::format("{}: {}, versus {} on {}", metric_title(result.workload, own.name),
                                  quantity_text(own.value, own.unit, own.name),
-                                 quantity_text(other.value, own.unit, own.name), twin.device)};
+                                 quantity_text(other.value, own.unit, own.name), peer.device)};
         }
       }
     }

@@ -1,4 +1,4 @@
-#include "share_gate.hpp"
+#include "peak_gate.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -39,7 +39,7 @@ std::pair<const Metric*, std::string> best_metric(const Report& report, DeviceId
   return {best, workload};
 }
 
-std::optional<Finding> judge_part(double least, const GatedPart& part, const Metric* best,
+std::optional<Finding> check_part(double required, const GatedPart& part, const Metric* best,
                                   DeviceId device) {
   Finding finding{.code = Code::share_too_low, .device = device};
   if (best == nullptr || !best->share_of_limit) {
@@ -57,10 +57,10 @@ std::optional<Finding> judge_part(double least, const GatedPart& part, const Met
       finding.fix = "Compare it with a known good run instead, using --baseline.";
     return finding;
   }
-  if (best->share_of_limit >= least) return std::nullopt;
+  if (best->share_of_limit >= required) return std::nullopt;
   finding.cause =
       fmt::format("{} reaches {:.1f}% of its {} peak, below the required {:g}%.", device,
-                  std::floor(1000 * *best->share_of_limit) / 10, part.name, 100 * least);
+                  std::floor(1000 * *best->share_of_limit) / 10, part.name, 100 * required);
   finding.evidence = {fmt::format("{}: {} of {}", best->name,
                                   quantity_text(best->value, best->unit, best->name),
                                   quantity_text(best->limit, best->unit, best->name))};
@@ -80,7 +80,7 @@ workloads::Workloads workloads_for_peak_gate() {
   return all;
 }
 
-std::vector<GateFinding> share_findings(double least, const Report& report) {
+std::vector<GateFinding> peak_gate_findings(double required, const Report& report) {
   std::set<DeviceId> gpus;
   std::set<DeviceId> failed;  // these have findings of their own
   for (const Result& result : report.results) {
@@ -97,7 +97,7 @@ std::vector<GateFinding> share_findings(double least, const Report& report) {
     if (failed.contains(device)) continue;
     for (const GatedPart& part : kGatedParts) {
       const auto [best, workload] = best_metric(report, device, part.bound);
-      if (auto finding = judge_part(least, part, best, device))
+      if (auto finding = check_part(required, part, best, device))
         findings.push_back({std::move(*finding), workload});
     }
   }

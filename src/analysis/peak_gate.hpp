@@ -18,6 +18,6 @@ inline constexpr const char* kSlowDeviceFix =
 
 /// The findings of --min-share: an error for each failure, and a note for each optional peak that
 /// is unknown.
-std::vector<GateFinding> share_findings(double least, const Report& report);
+std::vector<GateFinding> peak_gate_findings(double required, const Report& report);
 
 }  // namespace gpucheck::analysis

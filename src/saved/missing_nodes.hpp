@@ -8,7 +8,7 @@
 namespace gpucheck::saved {
 
 /// Finds the nodes that wrote to a log but produced no run, because gpucheck died on them.
-class RollCall {
+class MissingNodes {
  public:
   void note_document(std::string_view prefix) {
     if (writer_of(prefix).empty()) return;
@@ -17,7 +17,7 @@ class RollCall {
   }
 
   /// For a log whose prefixes do not identify nodes, such as line numbers.
-  void call_off() { is_off_ = true; }
+  void disable() { is_disabled_ = true; }
 
   void note_other_line(std::string_view line) {
     constexpr std::size_t kMaxLines = 50'000;
@@ -31,9 +31,9 @@ class RollCall {
     for (const std::string& line : lines_) {
       const Outline outline = outline_of(line);
       for (const std::string& marks : outlines_) {
-        if (!is_off_ && outline.marks.starts_with(marks) &&
+        if (!is_disabled_ && outline.marks.starts_with(marks) &&
             known.insert(writer_of(line.substr(0, outline.ends[marks.size() - 1]))).second &&
-            !is_slurms(line))
+            !is_from_slurm(line))
           found.push_back(printable(trimmed(line)));
       }
     }
@@ -42,12 +42,12 @@ class RollCall {
 
  private:
   // Slurm's own messages look like output from a node named "srun".
-  static bool is_slurms(std::string_view line) {
+  static bool is_from_slurm(std::string_view line) {
     return line.starts_with("srun:") || line.starts_with("slurmstepd");
   }
 
   std::set<std::string> outlines_, present_, lines_;
-  bool is_off_ = false;
+  bool is_disabled_ = false;
 };
 
 }  // namespace gpucheck::saved

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include "context.hpp"
+#include "gpucheck/apis/catalogue.hpp"
 #include "gpucheck/workloads/catalogue.hpp"
 
 namespace gpucheck::app {
@@ -37,7 +38,7 @@ Finding unseen_card_finding(Api api, const std::optional<std::string>& pci_addre
   return {Code::driver_has_no_device,
           severity,
           Certainty::proven,
-          fmt::format("{} does not show the card at {}.", title_of(api),
+          fmt::format("{} does not show the card at {}.", apis::title_of(api),
                       pci_address.value_or("an unknown address")),
           {"the other API does"},
           fmt::format("This says why:\n$ gpucheck doctor --api {}", name_of(api))};

@@ -2,6 +2,7 @@
 
 // What the commands share.
 
+#include "gpucheck/apis/catalogue.hpp"
 #include "gpucheck/app/commands.hpp"
 #include "gpucheck/devices/discovery.hpp"
 #include "gpucheck/doctor/doctor.hpp"

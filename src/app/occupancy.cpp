@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "context.hpp"
+#include "gpucheck/apis/catalogue.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/occupancy/calculator.hpp"
 #include "gpucheck/occupancy/compiler_reports.hpp"
@@ -68,8 +69,9 @@ devices::DeviceFilter filter_for(const occupancy::UserKernel& kernel,
   const Api api = kernel.language == occupancy::Language::opencl_c ? Api::opencl : Api::cuda;
   if (!filter.api) filter.api = devices::ApiChoice::all;
   if (!filter.uses(api))
-    throw_usage_error({"file", kernel.path.string()},
-                      fmt::format("it is for {0}; choose a device of {0}, or none", title_of(api)));
+    throw_usage_error(
+        {"file", kernel.path.string()},
+        fmt::format("it is for {0}; choose a device of {0}, or none", apis::title_of(api)));
   return filter.part_for(api);
 }
 

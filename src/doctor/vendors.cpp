@@ -40,7 +40,7 @@ DriverVendor vendor_of_file(std::string_view path) {
                         {"pocl", DriverVendor::pocl}});
 }
 
-DriverVendor vendor_of(const Device& device) {
+DriverVendor driver_vendor_of(const Device& device) {
   return first_sign_in(device.platform.value_or(""), {{"nvidia", DriverVendor::nvidia},
                                                       {"amd accelerated", DriverVendor::amd},
                                                       {"graphics", DriverVendor::intel},

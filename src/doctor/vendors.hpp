@@ -14,7 +14,7 @@ namespace gpucheck::doctor {
 
 /// From the name of a library or of an .icd file.
 DriverVendor vendor_of_file(std::string_view path);
-DriverVendor vendor_of(const Device& device);
+DriverVendor driver_vendor_of(const Device& device);
 
 /// Nothing for display adapters that cannot compute.
 std::optional<DriverVendor> vendor_of(const os::PciGpu& gpu);

@@ -4,6 +4,8 @@
 #include <array>
 #include <charconv>
 
+#include "gpucheck/model/text.hpp"
+
 namespace gpucheck {
 
 std::string_view name_of(DeviceType type) {
@@ -11,12 +13,22 @@ std::string_view name_of(DeviceType type) {
       static_cast<std::size_t>(type));
 }
 
-std::string_view name_of(Api api) {
-  return std::array{"opencl", "cuda", "host"}.at(static_cast<std::size_t>(api));
+std::string_view name_of(Vendor vendor) {
+  return std::array{"NVIDIA", "AMD", "Intel", ""}.at(static_cast<std::size_t>(vendor));
 }
 
-std::string_view title_of(Api api) {
-  return std::array{"OpenCL", "CUDA", "the host"}.at(static_cast<std::size_t>(api));
+Vendor vendor_of(const Device& device) {
+  const std::string name = lower_case(device.vendor.value_or(""));
+  if (contains(name, "nvidia")) return Vendor::nvidia;
+  if (contains(name, "advanced micro") || contains(name, "amd")) return Vendor::amd;
+  return contains(name, "intel") ? Vendor::intel : Vendor::other;
+}
+
+std::optional<std::string> version_number(const std::optional<std::string>& api_version) {
+  for (const std::string& word : split(api_version.value_or(""), " ")) {
+    if (word[0] >= '0' && word[0] <= '9') return word;
+  }
+  return std::nullopt;
 }
 
 std::string_view name_of(ComputeMode mode) {
@@ -55,24 +67,26 @@ bool may_be_at(const Device& device, std::string_view pci_address) {
 }
 
 std::string to_string(DeviceId id) {
-  if (id.api == Api::cuda) return fmt::format("cuda:{}", id.index);
-  return id == kHostId ? "host" : fmt::format("{}:{}", id.platform, id.index);
+  if (id == kHostId) return std::string(kHostApi.name());
+  if (id.api == kPlatformApi) return fmt::format("{}:{}", id.platform, id.index);
+  return fmt::format("{}:{}", id.api.name(), id.index);
 }
 
 std::optional<DeviceId> parse_device_id(std::string_view text) {
-  if (text == to_string(kHostId)) return kHostId;
-  const char* const end = text.data() + text.size();
+  if (text == kHostApi.name()) return kHostId;
+  const auto read_number = [](std::string_view digits, unsigned& number) {
+    const char* const end = digits.data() + digits.size();
+    const auto [stop, error] = std::from_chars(digits.data(), end, number);
+    return error == std::errc() && stop == end;
+  };
+  const std::size_t colon = text.find(':');
   DeviceId id;
-  constexpr std::string_view kCuda = "cuda:";
-  auto first = std::from_chars(text.data(), end, id.platform);
-  if (text.starts_with(kCuda)) {
-    id.api = Api::cuda;
-    first = {&text[kCuda.size() - 1], std::errc()};
-  }
-  if (first.ec != std::errc() || first.ptr == end || *first.ptr != ':') return std::nullopt;
-  const auto second = std::from_chars(first.ptr + 1, end, id.index);
-  if (second.ec != std::errc() || second.ptr != end) return std::nullopt;
-  return id;
+  if (colon == std::string_view::npos || !read_number(text.substr(colon + 1), id.index))
+    return std::nullopt;
+  if (read_number(text.substr(0, colon), id.platform)) return id;
+  const auto api = parse_api(text.substr(0, colon));
+  if (!api || api == kHostApi || api == kPlatformApi) return std::nullopt;
+  return DeviceId{*api, 0, id.index};
 }
 
 }  // namespace gpucheck

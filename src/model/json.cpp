@@ -18,6 +18,8 @@ std::string_view name_of(CheckStatus status) {
   return std::array{"pass", "fail", "inconclusive", "not_run"}.at(static_cast<std::size_t>(status));
 }
 
+std::string version_key(Api api) { return fmt::format("{}_version", api.name()); }
+
 template <class Value>
 void read_field(const Json& json, const char* key, Value& value) {
   const auto& fields = json.get_ref<const Json::object_t&>();
@@ -56,6 +58,16 @@ void read_field(const Json& json, const char* key, Value& value) {
 // NOLINTEND(bugprone-macro-parentheses)
 
 GPUCHECK_NAMED_ENUMS(GPUCHECK_JSON_ENUM)
+
+void to_json(Json& json, const Api& api) { json = api.name(); }
+
+void from_json(const Json& json, Api& api) {
+  const auto& text = json.get_ref<const std::string&>();
+  const auto parsed = parse_api(text);
+  if (!parsed)
+    throw UsageError(fmt::format("it is damaged: '{}' is no API's name", shortened(text, 40)));
+  api = *parsed;
+}
 
 void to_json(Json& json, const DeviceId& id) { json = to_string(id); }
 void from_json(const Json& json, DeviceId& id) {
@@ -146,23 +158,34 @@ GPUCHECK_JSON_BOTH_WAYS(Platform, index, name, vendor, version, error)
 
 #define GPUCHECK_DEVICE_FIELDS                                                                     \
   id, name, type, platform, vendor, compute_units, shader_cores, special_function_units, clock_hz, \
-      memory_bytes, driver_version, opencl_version, cuda_version, architecture, compute_mode,      \
-      pci_address, uuid, same_as, properties
+      memory_bytes, driver_version, architecture, compute_mode, pci_address, uuid, same_as,        \
+      properties
 void to_json(Json& json, const Device& value) {
   NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GPUCHECK_JSON_WRITE, GPUCHECK_DEVICE_FIELDS))
   json["api"] = value.id.api;
+  // Schema 1 has these two keys in every device.
+  json["opencl_version"] = json["cuda_version"] = nullptr;
+  if (value.api_version) json[version_key(value.id.api)] = value.api_version;
 }
-GPUCHECK_JSON_FROM(Device, GPUCHECK_DEVICE_FIELDS)
+void from_json(const Json& json, Device& value) {
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GPUCHECK_JSON_READ, GPUCHECK_DEVICE_FIELDS))
+  read_field(json, version_key(value.id.api).c_str(), value.api_version);
+}
 
 void to_json(Json& json, const ApiStatus& value) {
   json = {{"api", value.api},
           {"pci_address", value.pci_address},
           {"status", value.status ? name_of(*value.status) : name_of(Status::no_device)},
-          {"cause", value.cause}};
+          {"cause", value.cause},
+          {"name", value.name},
+          {"device", value.device},
+          {"version", value.version},
+          {"required", value.required}};
 }
 
 void from_json(const Json& json, ApiStatus& value) {
-  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GPUCHECK_JSON_READ, api, pci_address, status, cause))
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GPUCHECK_JSON_READ, api, pci_address, status, cause,
+                                           name, device, version, required))
   if (json.at("status") == name_of(Status::no_device)) value.status.reset();
 }
 

@@ -129,7 +129,7 @@ void inspect(worker::Supervisor& supervisor, const Device& device, const UserKer
     if (device.architecture)
       failure.output.push_back(fmt::format("{}; the card is {}, and its driver is for CUDA {}",
                                            failure.detail, *device.architecture,
-                                           device.cuda_version.value_or("?")));
+                                           device.api_version.value_or("?")));
     return report_build_failure(kernel, "on " + device.name, failure.output, report);
   }
   for (BuiltKernel& one : built.kernels) {

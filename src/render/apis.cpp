@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "gpucheck/apis/catalogue.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/model/units.hpp"
 #include "layout.hpp"
@@ -75,10 +76,10 @@ std::string what_works(const Report& report, const Device& device) {
   };
   const bool is_all_there_is = !contains(device.vendor.value_or(""), "NVIDIA") ||
                                (has_result(Api::opencl) && has_result(Api::cuda));
-  if (device.type != DeviceType::gpu) return std::string(title_of(device.id.api));
+  if (device.type != DeviceType::gpu) return std::string(apis::title_of(device.id.api));
   if (is_all_there_is) return "GPU compute";
   const bool ran_as_twin = has_result(Api::cuda) && !has_result(Api::opencl);
-  return std::string(title_of(ran_as_twin ? Api::cuda : device.id.api));
+  return std::string(apis::title_of(ran_as_twin ? Api::cuda : device.id.api));
 }
 
 std::string cuda_trial_line(const Report& report, const Style& style) {

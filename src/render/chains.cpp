@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "apis.hpp"
+#include "gpucheck/apis/catalogue.hpp"
 #include "gpucheck/render/text.hpp"
 #include "health_text.hpp"
 #include "layout.hpp"
@@ -79,8 +80,9 @@ std::string verdict_of_doctor(const Report& report) {
   if (asked_for > 1) {
     const Api first = passed.at(0)->device.api;
     return fmt::format("{}: {} of {} devices passed a checked kernel.",
-                       first == passed.back()->device.api ? fmt::format("{} works", title_of(first))
-                                                          : "OpenCL and CUDA work",
+                       first == passed.back()->device.api
+                           ? fmt::format("{} works", apis::title_of(first))
+                           : "OpenCL and CUDA work",
                        passed.size(), asked_for);
   }
   const Device& device = device_of(report, passed.at(0)->device);

@@ -27,10 +27,10 @@ std::string hardware_line(const Device& device) {
 
 std::string software_line(const Device& device) {
   // What follows "OpenCL 3.0" is the vendor's own, and often long.
-  std::vector<std::string> words = split(device.opencl_version.value_or("OpenCL unknown"), " ");
+  std::vector<std::string> words = split(device.api_version.value_or("OpenCL unknown"), " ");
   words.resize(std::min<std::size_t>(words.size(), 2));
   if (device.id.api == Api::cuda)
-    words = {"CUDA", device.cuda_version.value_or("unknown") + ",",
+    words = {"CUDA", device.api_version.value_or("unknown") + ",",
              device.architecture.value_or("unknown")};
   return fmt::format("{}, driver {}{}", fmt::join(words, " "),
                      device.driver_version.value_or("unknown"),

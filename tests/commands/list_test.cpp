@@ -56,7 +56,7 @@ TEST_CASE("one card seen through two platforms is marked, and counted once", "[l
 TEST_CASE("a query that fails spoils only its own line", "[list]") {
   test::FakeDriver driver;
   driver.gpu("Card")
-      .throw_usage_error(CL_DEVICE_MAX_COMPUTE_UNITS)
+      .reject(CL_DEVICE_MAX_COMPUTE_UNITS)
       .number(CL_DEVICE_MAX_CLOCK_FREQUENCY, 1234);
   driver.bytes(CL_DEVICE_ADDRESS_BITS, "x");
   const auto finished = test::Machine().with(driver).run("list --verbose");

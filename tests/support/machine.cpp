@@ -56,7 +56,7 @@ FakeDriver& FakeDriver::pci(std::uint32_t bus) {
       .bytes(CL_DEVICE_PCI_BUS_INFO_KHR, bytes_of(std::array<cl_uint, 4>{0, bus, 0, 0}));
 }
 
-FakeDriver& FakeDriver::throw_usage_error(unsigned key) {
+FakeDriver& FakeDriver::reject(unsigned key) {
   script_ += fmt::format("refuse {}\n", key);
   return *this;
 }

@@ -20,7 +20,7 @@ class FakeDriver {
   FakeDriver& text(unsigned key, std::string_view value);
   FakeDriver& number(unsigned key, std::uint32_t value);
   FakeDriver& pci(std::uint32_t bus);
-  FakeDriver& throw_usage_error(unsigned key);
+  FakeDriver& reject(unsigned key);
   /// It offers no platform while this variable is set.
   FakeDriver& hidden_by(std::string_view variable);
   /// At open, load, devices, context, build, allocate or launch: crash, crash-beside-pocl, hang,

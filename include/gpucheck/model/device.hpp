@@ -10,18 +10,13 @@
 #include <variant>
 #include <vector>
 
+#include "gpucheck/model/api.hpp"
+
 namespace gpucheck {
-
-/// Through what a device is reached. The host is gpucheck's own CPU code.
-enum class Api { opencl, cuda, host };
-
-std::string_view name_of(Api api);
-/// "OpenCL".
-std::string_view title_of(Api api);
 
 /// A device's place in its API's lists.
 struct DeviceId {
-  Api api = Api::opencl;
+  Api api = kPlatformApi;
   unsigned platform = 0;
   unsigned index = 0;
 
@@ -29,7 +24,7 @@ struct DeviceId {
   auto operator<=>(const DeviceId&) const = default;
 };
 
-inline constexpr DeviceId kHostId{Api::host};
+inline constexpr DeviceId kHostId{kHostApi};
 
 /// "1:0", "cuda:0" or "host".
 std::string to_string(DeviceId id);
@@ -81,17 +76,25 @@ struct Device {
   std::optional<std::uint64_t> clock_hz;
   std::optional<std::uint64_t> memory_bytes;
   std::optional<std::string> driver_version;  ///< the instruction set, for the host
-  std::optional<std::string> opencl_version;
-  std::optional<std::string> pci_address;  ///< "0000:03:00.0"
+  std::optional<std::string> api_version;     ///< that its driver supports, in the driver's words
+  std::optional<std::string> pci_address;     ///< "0000:03:00.0"
   std::optional<std::string> uuid;
   std::optional<DeviceId> same_as;   ///< the id under which this card was listed first
   std::vector<Property> properties;  ///< filled on request only
   std::optional<IsolatedDriver> isolated_driver;
   std::optional<std::string> architecture;  ///< "sm_90", "gfx1100"
-  // Of CUDA's devices.
-  std::optional<std::string> cuda_version;  ///< that its driver supports
   std::optional<ComputeMode> compute_mode;
 };
+
+enum class Vendor { nvidia, amd, intel, other };
+
+/// "NVIDIA"; empty for `other`.
+std::string_view name_of(Vendor vendor);
+/// Who made the hardware, by what the driver says.
+Vendor vendor_of(const Device& device);
+
+/// "3.0" for the `api_version` "OpenCL 3.0 CUDA".
+std::optional<std::string> version_number(const std::optional<std::string>& api_version);
 
 /// In groups of 8, 4, 4, 4 and 12 digits.
 std::string uuid_text(std::span<const unsigned char> bytes);

@@ -29,7 +29,14 @@ struct Finding {
   /// The fix, where that is only a change of environment; not saved. A variable without a value is
   /// unset.
   std::map<std::string, std::optional<std::string>> environment_fix;
+  /// What it is about, such as a card's address, a library or a variable; not saved. If this is
+  /// empty, it is about `device`.
+  std::string subject;
 };
+
+/// Adds the finding unless there is one with the same code and subject. Of those two, the more
+/// severe one stays.
+void add_once(std::vector<Finding>& findings, Finding finding);
 
 /// For a device, named by `label`, whose result failed a check.
 Finding wrong_result_finding(const std::string& label, const std::string& reason);
@@ -75,7 +82,7 @@ struct Chain {
   std::optional<DeviceId> device;
   std::vector<LinkState> links;        ///< never empty; links that do not apply are left out
   std::optional<FindingCode> finding;  ///< the code that explains the broken link
-  Api api = Api::opencl;
+  Api api = kPlatformApi;
 
   [[nodiscard]] bool works() const { return links.back().holds; }
 };

@@ -55,7 +55,6 @@ inline constexpr int kSchema = 1;
   X(Link, result, result)             \
   X(GpuState, lost, active)           \
   X(HealthStatus, fault, unknown)     \
-  X(Api, host, host)                  \
   X(ComputeMode, prohibited, shared)
 // NOLINTBEGIN(bugprone-macro-parentheses): Type is a type
 #define GPUCHECK_JSON_DECLARE(Type, last, unknown) \
@@ -64,6 +63,9 @@ inline constexpr int kSchema = 1;
 // NOLINTEND(bugprone-macro-parentheses)
 GPUCHECK_NAMED_ENUMS(GPUCHECK_JSON_DECLARE)
 
+void to_json(Json&, const Api&);
+/// Throws UsageError for text that cannot be the name of one.
+void from_json(const Json&, Api&);
 void to_json(Json&, const DeviceId&);
 /// Throws UsageError for text that is no id.
 void from_json(const Json&, DeviceId&);

@@ -50,7 +50,7 @@ struct KernelOccupancy {
   std::optional<unsigned>
       dynamic_local_memory_bytes;          ///< of `local_memory_bytes`, the part given at launch
   std::optional<unsigned> max_group_size;  ///< by its launch bounds or its registers
-  Api api = Api::opencl;                   ///< the API whose terms are used to show it
+  Api api = kPlatformApi;                  ///< the API whose terms are used to show it
   bool group_size_assumed = false;         ///< neither the kernel's file nor the user gave it
 };
 

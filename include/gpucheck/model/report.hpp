@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "gpucheck/model/card.hpp"
 #include "gpucheck/model/comparison.hpp"
 #include "gpucheck/model/device.hpp"
 #include "gpucheck/model/finding.hpp"
@@ -46,14 +47,6 @@ std::optional<std::string> machine_name(const System& system);
 struct Trace {
   DeviceId device;
   std::vector<TraceSample> samples;
-};
-
-/// How one API did on one card.
-struct ApiStatus {
-  Api api = Api::opencl;
-  std::optional<std::string> pci_address;
-  std::optional<Outcome> status;     ///< nothing if the API shows no device for the card
-  std::optional<std::string> cause;  ///< of CUDA's failure
 };
 
 struct WorkloadInfo {
@@ -155,6 +148,9 @@ void add_usage_error(Report& report, const std::string& message);
 /// Adds the finding unless the report has one with the same code and cause, for the same device.
 /// A note gives way to a warning or an error.
 void add_once(Report& report, Finding finding);
+
+/// Each GPU, with the devices that the report lists and its status under each API that was tried.
+std::vector<Card> cards_of(const Report& report);
 
 /// A card that two platforms show counts once.
 std::size_t count_gpus(const Report& report);

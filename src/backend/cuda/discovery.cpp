@@ -101,7 +101,7 @@ Inventory take_inventory(bool with_properties) {
   GPUCHECK_CU_CALL(cuDeviceGetCount, &count);
   for (int ordinal = 0; ordinal < count; ++ordinal) {
     inventory.devices.push_back(describe(ordinal, with_properties));
-    inventory.devices.back().cuda_version = hardware::cuda_version_text(facts.version);
+    inventory.devices.back().api_version = hardware::cuda_version_text(facts.version);
   }
   return inventory;
 }

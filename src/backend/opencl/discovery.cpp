@@ -56,7 +56,7 @@ Device describe(cl_device_id handle, DeviceId index, const Platform& platform) {
   }
   device.memory_bytes = positive(handle, CL_DEVICE_GLOBAL_MEM_SIZE);
   device.driver_version = query_info(handle, CL_DRIVER_VERSION).text();
-  device.opencl_version = query_info(handle, CL_DEVICE_VERSION).text();
+  device.api_version = query_info(handle, CL_DEVICE_VERSION).text();
   device.pci_address = pci_address_of(handle);
   if (has_extension(handle, kDeviceUuid))
     device.uuid = uuid_text(query_info(handle, CL_DEVICE_UUID_KHR));

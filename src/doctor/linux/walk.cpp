@@ -102,7 +102,7 @@ std::optional<Walk> walk_driver(const Evidence& evidence, const Driver& driver) 
     if (std::ranges::any_of(evidence.gpus, is_this_card)) return false;  // has its own walk
     return shows(device) ||
            (driver.elsewhere && is_among(device, driver.elsewhere->inventory.devices)) ||
-           (!is_merely_present && vendor_of(device) == driver.vendor);
+           (!is_merely_present && driver_vendor_of(device) == driver.vendor);
   };
   if (find_proven_fault(evidence, std::array{&driver}, wanted, walk)) return walk;
   if (is_merely_present && driver.icd_state != IcdState::in_ignored_variable) return std::nullopt;

@@ -51,7 +51,7 @@ std::optional<Fault> execution_fault(const Evidence& evidence, const Device& dev
         "Install another version of the driver. Until then, build kernels with -cl-opt-disable."));
   }
   if (fault.link == Link::result) return fault;
-  if (const auto symptom = read_symptoms(evidence.host, vendor_of(device), fault.link,
+  if (const auto symptom = read_symptoms(evidence.host, driver_vendor_of(device), fault.link,
                                          fault.finding, trial.result.error_kind)) {
     return explained_by(
         fault_at(fault.link, symptom->code, false, symptom->cause, {}, symptom->fix));

@@ -32,7 +32,7 @@ std::string build_for(const PythonPackage& package, const Device& card) {
   // CUDA 13 has dropped the cards before Turing.
   const auto toolkits = hardware::toolkits_for(card.architecture.value_or(""));
   const long major =
-      std::min(std::strtol(card.cuda_version.value_or("12").c_str(), nullptr, 10),
+      std::min(std::strtol(card.api_version.value_or("12").c_str(), nullptr, 10),
                toolkits && toolkits->last ? static_cast<long>(*toolkits->last / 1000) : 13L);
   return gpu_build_of(package, major)
       .value_or(fmt::format(

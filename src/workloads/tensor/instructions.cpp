@@ -1,5 +1,6 @@
 #include "instructions.hpp"
 
+#include "gpucheck/apis/catalogue.hpp"
 #include "gpucheck/hardware/architectures.hpp"
 #include "gpucheck/hardware/tensor_cores.hpp"
 
@@ -79,7 +80,8 @@ backend::ProgramSource program_for(const Instruction& instruction) {
 }
 
 std::string route_name(const Instruction& instruction, const backend::Capabilities& device) {
-  return fmt::format("{} {}", title_of(device.api), instruction.is_wgmma() ? "wgmma" : "mma.sync");
+  return fmt::format("{} {}", apis::title_of(device.api),
+                     instruction.is_wgmma() ? "wgmma" : "mma.sync");
 }
 
 std::optional<std::string> caveat_of(const Instruction& instruction,

@@ -1,0 +1,64 @@
+#include "gpucheck/model/card.hpp"
+
+#include <algorithm>
+
+#include "gpucheck/model/report.hpp"
+
+namespace gpucheck {
+namespace {
+
+bool belongs_to(const Device& device, const Card& card) {
+  if (device.pci_address && device.pci_address == card.pci_address) return true;
+  return std::ranges::any_of(card.devices,
+                             [&](const Device& other) { return is_same_card(device, other); });
+}
+
+bool belongs_to(const ApiStatus& status, const Card& card) {
+  if (status.device && card.has_device(*status.device)) return true;
+  if (std::ranges::count(card.apis, status.api, &ApiStatus::api) > 0) return false;
+  if (status.pci_address) return status.pci_address == card.pci_address;
+  // Earlier releases saved no name, and no address where only a driver knew it.
+  return status.name ? !card.pci_address && status.name == card.name : true;
+}
+
+}  // namespace
+
+const Device* Card::device(Api api) const {
+  const auto found =
+      std::ranges::find_if(devices, [&](const Device& one) { return one.id.api == api; });
+  return found != devices.end() ? &*found : nullptr;
+}
+
+bool Card::has_device(DeviceId id) const {
+  return std::ranges::count(devices, id, &Device::id) > 0;
+}
+
+std::string Card::label() const { return pci_address ? name + " at " + *pci_address : name; }
+
+std::vector<Card> group_into_cards(std::span<const Device> devices) {
+  std::vector<Card> cards;
+  for (const Device& device : devices) {
+    if (device.type != DeviceType::gpu) continue;
+    auto card =
+        std::ranges::find_if(cards, [&](const Card& one) { return belongs_to(device, one); });
+    if (card == cards.end()) card = cards.insert(card, {device.name, vendor_of(device)});
+    if (!card->pci_address) card->pci_address = device.pci_address;
+    if (card->vendor == Vendor::other) card->vendor = vendor_of(device);
+    card->devices.push_back(device);
+  }
+  return cards;
+}
+
+std::vector<Card> cards_of(const Report& report) {
+  std::vector<Card> cards = group_into_cards(report.devices);
+  for (const ApiStatus& status : report.apis.value_or(std::vector<ApiStatus>())) {
+    auto card =
+        std::ranges::find_if(cards, [&](const Card& one) { return belongs_to(status, one); });
+    if (card == cards.end()) card = cards.insert(card, {status.name.value_or("GPU")});
+    if (status.pci_address) card->pci_address = status.pci_address;
+    card->apis.push_back(status);
+  }
+  return cards;
+}
+
+}  // namespace gpucheck

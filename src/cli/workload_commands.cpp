@@ -26,9 +26,9 @@ void add_running_options(CLI::App& parser, runner::Settings& settings) {
 void add_bench_options(CLI::App& parser, app::BenchOptions& options,
                        const std::string& default_device) {
   add_device_options(parser, options.filter, {default_device});
-  const auto skip_comparison = [&] { options.compares_with_cpu = false; };
-  parser.add_flag_callback("--no-comparison", skip_comparison, "Run no CPU code for comparison");
-  parser.add_flag_callback("--no-baseline", skip_comparison)->group("");  // its first name, hidden
+  parser.add_flag_callback(
+      "--no-comparison", [&] { options.compares_with_cpu = false; },
+      "Run no CPU code for comparison");
   add_running_options(parser, options.settings);
   parser.add_flag("-e,--verify")->description("Check the results (always on)");
   parser.add_flag("-t,--timing")->description("Show the times (always on)");

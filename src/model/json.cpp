@@ -129,7 +129,6 @@ void to_json(Json& json, const GpuReadings& gpu) {
   json["is_slot_visible"] = gpu.is_slot_visible;
   json["mig_instances"] = gpu.mig_instances;
   json["is_shareable"] = gpu.is_shareable;
-  json["memory_load_percent"] = gpu.memory_load_percent;
   json["unknown"] = unknown;
 }
 
@@ -139,8 +138,9 @@ void from_json(const Json& json, GpuReadings& gpu) {
   json.at("name").get_to(gpu.name);
   for (const Sensor& sensor : kSensors) {
     const std::string key(sensor.name);
-    gpu.*sensor.reading = {json.at(key).get<std::optional<double>>(),
-                           json.at("unknown").value(key, "")};
+    Reading& reading = gpu.*sensor.reading;
+    read_field(json, key.c_str(), reading.value);
+    reading.reason = json.at("unknown").value(key, reading.value ? "" : "it was not recorded");
   }
   json.value("max_memory_clock_hz", Json()).get_to(gpu.max_memory_clock_hz);
   json.value("memory_bus_bits", Json()).get_to(gpu.memory_bus_bits);
@@ -151,7 +151,6 @@ void from_json(const Json& json, GpuReadings& gpu) {
   read_field(json, "is_slot_visible", gpu.is_slot_visible);
   read_field(json, "mig_instances", gpu.mig_instances);
   read_field(json, "is_shareable", gpu.is_shareable);
-  read_field(json, "memory_load_percent", gpu.memory_load_percent);
 }
 
 GPUCHECK_JSON_BOTH_WAYS(Platform, index, name, vendor, version, error)

@@ -146,27 +146,30 @@ std::string sample_line(const System& system, const WatchPayload& sample) {
   return fmt::format("{}  {}\n", system.time, fmt::join(parts, " | "));
 }
 
+// Columns keep their positions, so a sensor that is added to kSensors comes after `state`.
+constexpr std::ptrdiff_t kSensorsBeforeState = 21;
+
 std::string csv_header() {
-  std::string header = "time,elapsed_seconds,pci_address,name";
-  for (const Sensor& sensor : kSensors) header += fmt::format(",{}", sensor.name);
-  return header + ",throttle_reasons,state\n";
+  std::vector<std::string_view> names;
+  names.reserve(kSensors.size());
+  for (const Sensor& sensor : kSensors) names.push_back(sensor.name);
+  names.insert(names.begin() + kSensorsBeforeState, {"throttle_reasons", "state"});
+  return fmt::format("time,elapsed_seconds,pci_address,name,{}\n", joined(names, ","));
 }
 
 std::string csv_rows(const System& system, const WatchPayload& sample) {
   std::string rows;
   for (const GpuReadings& gpu : sample.gpus) {
-    rows += fmt::format("{},{:.3f},{},{}", system.time, sample.elapsed_seconds.value_or(0),
-                        csv_text(gpu.pci_address), csv_text(gpu.name));
+    std::vector<std::string> cells;
     for (const Sensor& sensor : kSensors) {
       const auto value = (gpu.*sensor.reading).value;
-      rows += value ? fmt::format(",{:.15g}", *value) : ",";
+      cells.push_back(value ? fmt::format("{:.15g}", *value) : "");
     }
     const auto& reasons = gpu.throttle_reasons;
-    rows += fmt::format(",{},{}\n",
-                        !reasons           ? ""
-                        : reasons->empty() ? "none"
-                                           : joined(*reasons, " "),
-                        name_of(gpu.state));
+    const std::string throttle = !reasons ? "" : reasons->empty() ? "none" : joined(*reasons, " ");
+    cells.insert(cells.begin() + kSensorsBeforeState, {throttle, std::string(name_of(gpu.state))});
+    rows += fmt::format("{},{:.3f},{},{},{}\n", system.time, sample.elapsed_seconds.value_or(0),
+                        csv_text(gpu.pci_address), csv_text(gpu.name), joined(cells, ","));
   }
   return rows;
 }

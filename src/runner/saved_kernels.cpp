@@ -18,9 +18,6 @@ namespace {
 constexpr std::string_view kSignature = "gpucheck kernels\n";
 constexpr std::size_t kDigestLength = 17;
 
-// Version 0.1.0's. Its kernel takes the same arguments and gives the same sums.
-constexpr std::string_view kReleasedSource = "512e0c5b4b9bf339\n";
-
 // 64-bit FNV-1a, as a line of text. It guards against accidents, not against forgery.
 std::string digest(std::string_view bytes) {
   std::uint64_t hash = 0xCBF29CE484222325;
@@ -60,11 +57,9 @@ SavedKernels unpack(std::string_view file, std::string_view source) {
   if (file.size() < 2 * kDigestLength) throw UsageError(kDamaged);
   const std::string_view body = file.substr(2 * kDigestLength);
   if (file.substr(kDigestLength, kDigestLength) != digest(body)) throw UsageError(kDamaged);
-  if (const auto built_from = file.substr(0, kDigestLength);
-      built_from != digest(source) && built_from != kReleasedSource) {
+  if (file.substr(0, kDigestLength) != digest(source))
     throw UsageError(
-        "it contains the kernel of another gpucheck version; write it again with --dump");
-  }
+        "it contains the kernel of another gpucheck version; dump it again with --dump");
   try {
     return Json::from_msgpack(body).get<SavedKernels>();
   } catch (const Json::exception&) {

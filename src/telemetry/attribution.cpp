@@ -98,8 +98,8 @@ void Attribution::add_processes(Account& account, const GpuReadings& gpu, Second
   account.encoder.add(best(gpu.encoder_percent, own.encoder_percent), span);
   account.decoder.add(best(gpu.decoder_percent, own.decoder_percent), span);
   account.memory.add(own.memory_bytes, span);
-  if (takes_card && gpu.memory_load_percent && gpu.load_percent.value >= kMinWorkPercent) {
-    account.memory_load.add(gpu.memory_load_percent, span);
+  if (takes_card && gpu.memory_load_percent.value && gpu.load_percent.value >= kMinWorkPercent) {
+    account.memory_load.add(gpu.memory_load_percent.value, span);
     account.paired_load.add(gpu.load_percent.value, span);
   }
   account.has_computed = account.has_computed || account.load.peak > 0.0;

@@ -128,7 +128,7 @@ void read_sensors(Handle card, GpuReadings& gpu) {
     return;
   }
   gpu.load_percent = reading_from(code, utilisation.gpu);
-  gpu.memory_load_percent = reading_from(code, utilisation.memory).value;
+  gpu.memory_load_percent = reading_from(code, utilisation.memory);
   gpu.encoder_percent = codec_load("nvmlDeviceGetEncoderUtilization", card);
   gpu.decoder_percent = codec_load("nvmlDeviceGetDecoderUtilization", card);
   read_memory(card, gpu);

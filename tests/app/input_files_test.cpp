@@ -35,3 +35,10 @@ TEST_CASE("a saved kernel comes back whole, and any damage is noticed", "[app]")
     CHECK_THROWS_WITH(load(file.substr(0, position)), has_text("--load"));
   }
 }
+
+TEST_CASE("a kernel that was dumped from another source is refused, with the fix", "[app]") {
+  const test::Scratch folder;
+  const std::string file = folder.write("kernel", runner::pack({{"A GPU", "binary"}}, "other"));
+  CHECK_THROWS_WITH(app::read_saved_kernels({"--load", file}, worker::Supervisor({}, {})),
+                    has_text("dump it again"));
+}

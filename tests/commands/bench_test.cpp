@@ -94,13 +94,11 @@ TEST_CASE("the seed alone decides the values", "[bench]") {
   CHECK(values("7") != values("8"));
 }
 
-TEST_CASE("--no-comparison, by either name, leaves out the host, the speedup and the cross check",
-          "[bench]") {
-  const std::string flag = GENERATE("--no-comparison", "--no-baseline");
+TEST_CASE("--no-comparison leaves out the host, the speedup and the cross check", "[bench]") {
   const Json results = test::Machine()
                            .with_pocl()
                            .with_faults("as-gpu")
-                           .run("bench --paths 1 --json " + flag)
+                           .run("bench --paths 1 --json --no-comparison")
                            .json()["results"];
   REQUIRE(results.size() == 1);
   CHECK(results[0]["status"] == "pass");

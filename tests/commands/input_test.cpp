@@ -20,6 +20,7 @@ TEST_CASE("bad input exits 2 with one line, before any driver is loaded", "[inpu
       {"bench -m 0", "--maturity '0'"},
       {"bench -r 1 -m 20", "--interest 1 with --maturity 20 could overflow"},
       {"bench --sigma 4 -m 4", "--maturity 4 with a sigma of 4 could overflow"},
+      {"bench --no-baseline", "unknown argument '--no-baseline'"},
       {"check --dump k", "unknown argument '--dump'"},
       {"bench --dump /dev/stdout", "a file of its own"},
       {"bench --device host --flags /dev/null", "the host has no kernel"},

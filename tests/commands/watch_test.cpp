@@ -44,6 +44,9 @@ TEST_CASE("off a terminal, watch writes one line a sample", "[watch]") {
   CHECK(split(csv.out, "\n").size() == 3);
   CHECK_THAT(csv.out, has_text(R"(,"'=Fake, ""GPU""",42,,)"));
   CHECK(test::contents_of(file) == csv.out);
+  CHECK_THAT(csv.out,
+             has_text(",ecc_uncorrected_errors,throttle_reasons,state,memory_load_percent\n") &&
+                 has_text(",active,0\n"));
 }
 
 TEST_CASE("with nothing to watch, watch exits 3 and says why", "[watch]") {

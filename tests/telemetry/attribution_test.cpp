@@ -51,8 +51,8 @@ TEST_CASE("the memory load counts where kernels ran, on a card that was never sh
     telemetry::Attribution attribution({}, [](const ProcessUse& use) { return use.pid == 7; });
     for (const Sample& sample : samples) {
       GpuReadings gpu{.load_percent = Reading::of(sample.load),
-                      .processes = std::vector{ProcessUse{.pid = 7, .is_compute = true}},
-                      .memory_load_percent = sample.memory_load};
+                      .memory_load_percent = Reading::of(sample.memory_load),
+                      .processes = std::vector{ProcessUse{.pid = 7, .is_compute = true}}};
       if (sample.has_neighbour) gpu.processes->push_back({.pid = 8, .is_compute = true});
       attribution.add({gpu}, Seconds(1));
     }

@@ -67,9 +67,9 @@ TEST_CASE("amdgpu's sensors are read in base units, and a missing one says why",
   CHECK_FALSE(gpu.memory_used_bytes.value);
   CHECK_FALSE(gpu.load_percent.value);
   CHECK(gpu.load_percent.reason == "the driver has no gpu_busy_percent");
-  CHECK_FALSE(gpu.memory_load_percent);
+  CHECK_FALSE(gpu.memory_load_percent.value);
   root.set("mem_busy_percent", "12\n");
-  CHECK(root.read_at(1).memory_load_percent == 12);
+  CHECK(root.read_at(1).memory_load_percent.value == 12);
 }
 
 TEST_CASE("Intel's load and power come from counters", "[telemetry]") {

@@ -44,6 +44,7 @@ struct GpuReadings {
   Reading power_watts, power_limit_watts, energy_joules;
   Reading pcie_generation, pcie_lanes, pcie_max_generation, pcie_max_lanes;
   Reading ecc_corrected_errors, ecc_uncorrected_errors;
+  Reading memory_load_percent;  ///< the share of time in which its memory was read or written
   std::optional<double> max_memory_clock_hz, memory_bus_bits, default_power_limit_watts;
   std::optional<std::vector<std::string>> throttle_reasons;  ///< empty if it is not throttled
   std::optional<std::vector<ProcessUse>> processes;
@@ -53,9 +54,6 @@ struct GpuReadings {
   bool is_slot_visible = false;
   std::optional<unsigned> mig_instances;  ///< only while MIG is on
   std::optional<bool> is_shareable;       ///< its compute mode admits several processes at once
-  /// The share of time in which its memory was read or written. It is none of kSensors, since
-  /// scripts may count the columns of watch's CSV.
-  std::optional<double> memory_load_percent;
 
   [[nodiscard]] bool has_lowered_power_limit() const {
     return power_limit_watts.value && power_limit_watts.value < default_power_limit_watts;
@@ -72,6 +70,7 @@ struct Sensor {
   Reading GpuReadings::*reading;
 };
 
+// In the order of the columns of `watch --csv`, so a new sensor goes last.
 #define GPUCHECK_SENSOR(member) \
   Sensor { #member, &GpuReadings::member }
 inline constexpr std::array kSensors = {GPUCHECK_SENSOR(load_percent),
@@ -94,7 +93,8 @@ inline constexpr std::array kSensors = {GPUCHECK_SENSOR(load_percent),
                                         GPUCHECK_SENSOR(pcie_max_generation),
                                         GPUCHECK_SENSOR(pcie_max_lanes),
                                         GPUCHECK_SENSOR(ecc_corrected_errors),
-                                        GPUCHECK_SENSOR(ecc_uncorrected_errors)};
+                                        GPUCHECK_SENSOR(ecc_uncorrected_errors),
+                                        GPUCHECK_SENSOR(memory_load_percent)};
 #undef GPUCHECK_SENSOR
 
 /// The same GPU with every reading unknown.

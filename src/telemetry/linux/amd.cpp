@@ -110,7 +110,7 @@ void add_gtt(const Path& file, Reading& vram) {
 void read_amd(const Path& card, GpuReadings& gpu) {
   const Path hwmon = hwmon_of(card);
   gpu.load_percent = read_number(card / "gpu_busy_percent");
-  gpu.memory_load_percent = read_number(card / "mem_busy_percent").value;
+  gpu.memory_load_percent = read_number(card / "mem_busy_percent");
   gpu.memory_used_bytes = read_number(card / "mem_info_vram_used");
   gpu.memory_total_bytes = read_number(card / "mem_info_vram_total");
   gpu.core_clock_hz = read_number(hwmon / "freq1_input");

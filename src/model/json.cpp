@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "gpucheck/model/text.hpp"
 
@@ -30,11 +31,32 @@ void read_field(const Json& json, const char* key, Value& value) {
     value = found->second.is_null() ? NAN
                                     : found->second.template get<double>();  // as a NaN is written
   } else {
-    found->second.get_to(value);
+    read_value(found->second, key, value);
   }
 }
 
 }  // namespace
+
+void require_integer(const Json& json, const char* key, std::int64_t min, std::uint64_t max) {
+  bool fits = false;
+  if (json.is_number_unsigned()) {
+    fits = json.get<std::uint64_t>() <= max;
+  } else if (json.is_number_integer()) {
+    fits = json.get<std::int64_t>() >= min && std::cmp_less_equal(json.get<std::int64_t>(), max);
+  } else if (json.is_number_float()) {
+    // Other programs write 8 as 8.0. As a double, the largest `max` rounds up to one past itself.
+    const auto number = json.get<double>();
+    fits = number == std::trunc(number) && number >= static_cast<double>(min) &&
+           number < static_cast<double>(max) + 1;
+  }
+  if (fits) return;
+  constexpr int kNumberOverflow = 406;  // the library's id for it
+  throw Json::out_of_range::create(
+      kNumberOverflow,
+      fmt::format("'{}' must be a whole number from {} to {}, but is {}", key, min, max,
+                  json.is_number() ? json.dump() : json.type_name()),
+      nullptr);
+}
 
 // NOLINTBEGIN(bugprone-macro-parentheses): Type is a type
 #define GPUCHECK_JSON_ENUM(Type, last, unknown)                                \
@@ -98,12 +120,14 @@ void from_json(const Json& json, Property& property) {
   const Json& value = json.at("value");
   if (value.is_boolean()) property.value = value.get<bool>();
   // A program that keeps numbers as doubles rounds the largest one up, beyond 64 bits.
-  if (value.is_number())
-    property.value = value.get<double>() >= 0x1p64 && value.is_number_float()
-                         ? UINT64_MAX
-                         : value.get<std::uint64_t>();
+  if (value.is_number_float() && value.get<double>() == 0x1p64) {
+    property.value = UINT64_MAX;
+  } else if (value.is_number()) {
+    read_value(value, "value", property.value.emplace<std::uint64_t>());
+  }
   if (value.is_string()) property.value = value.get<std::string>();
-  if (value.is_array()) property.value = value.get<std::vector<std::uint64_t>>();
+  if (value.is_array())
+    read_value(value, "value", property.value.emplace<std::vector<std::uint64_t>>());
 }
 
 GPUCHECK_JSON_BOTH_WAYS(ProcessUse, pid, name, is_compute, has_worked, load_percent,

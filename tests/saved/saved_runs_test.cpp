@@ -203,6 +203,36 @@ TEST_CASE("the interleaved lines of any launcher's log give each writer's run", 
   CHECK(read_back(log) == expected);
 }
 
+TEST_CASE("a number that does not fit its integer field is refused as damage", "[saved]") {
+  const std::string place = GENERATE("/devices/1/memory_bytes", "/platforms/0/index",
+                                     "/results/0/job/paths", "/results/0/job/seed");
+  const auto read_with = [&](const Json& number) {
+    Json run = test::node_run("a");
+    run.at(Json::json_pointer(place)) = number;
+    return Json(saved::parse_run(run.dump())).at(Json::json_pointer(place));
+  };
+  for (const Json& number : {Json(1e300), Json(-1), Json(2.5)}) {
+    CAPTURE(place, number.dump());
+    CHECK_THROWS_WITH(read_with(number), has_text("it is damaged: '" + file_name_of(place) +
+                                                  "' must be a whole number"));
+  }
+  CHECK(read_with(8.0) == 8);
+}
+
+TEST_CASE("an integer field takes the whole range of its type, and no more", "[saved]") {
+  const auto read = [](const char* text, auto value) {
+    read_value(Json::parse(text), "key", value);
+    return value;
+  };
+  CHECK(read("4294967295", 0U) == UINT32_MAX);
+  CHECK(read("-2147483648", 0) == INT32_MIN);
+  CHECK(read("18446744073709551615", std::uint64_t{}) == UINT64_MAX);
+  CHECK_THROWS_AS(read("4294967296", 0U), Json::out_of_range);
+  CHECK_THROWS_AS(read("-2147483649", 0), Json::out_of_range);
+  CHECK_THROWS_AS(read("18446744073709551616", std::uint64_t{}), Json::out_of_range);
+  CHECK_THROWS_AS(read("[1, -1]", std::vector<unsigned>()), Json::out_of_range);
+}
+
 TEST_CASE("a seed that jq has rounded is not shown as another", "[saved]") {
   Json run = test::node_run("a");
   for (Json& result : run["results"]) result["job"]["seed"] = 18446744073709552000.0;

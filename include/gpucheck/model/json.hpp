@@ -2,8 +2,12 @@
 
 // The model's JSON form, which docs/schema.json describes.
 
+#include <cstdint>
+#include <limits>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <type_traits>
+#include <vector>
 
 #include "gpucheck/model/report.hpp"
 
@@ -28,9 +32,11 @@ struct nlohmann::adl_serializer<std::optional<T>> {
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))   \
   }
 // NOLINTBEGIN(bugprone-macro-parentheses): Type is a type
-#define GPUCHECK_JSON_READER(Type, ...)                                          \
-  void from_json(const gpucheck::Json& nlohmann_json_j, Type& nlohmann_json_t) { \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__))   \
+#define GPUCHECK_JSON_READ_REQUIRED(member) \
+  gpucheck::read_value(json.at(#member), #member, value.member);
+#define GPUCHECK_JSON_READER(Type, ...)                                                 \
+  void from_json(const gpucheck::Json& json, Type& value) {                             \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GPUCHECK_JSON_READ_REQUIRED, __VA_ARGS__)) \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 #define GPUCHECK_JSON_STRUCT(Type, ...) \
@@ -40,6 +46,33 @@ namespace gpucheck {
 
 /// The version of the report's form. Fields may be added without changing it.
 inline constexpr int kSchema = 1;
+
+/// Throws Json::out_of_range, naming `key`, unless `json` is a whole number from `min` to `max`.
+void require_integer(const Json& json, const char* key, std::int64_t min, std::uint64_t max);
+
+template <class T>
+concept JsonInteger = std::is_integral_v<T> && !std::is_same_v<T, bool>;
+
+/// Json::get_to() with a check of each integer, since the library casts any number to any type.
+template <class T>
+void read_value(const Json& json, const char* key, T& value) {
+  if constexpr (JsonInteger<T>)
+    require_integer(json, key, std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
+  json.get_to(value);
+}
+
+template <JsonInteger T>
+void read_value(const Json& json, const char* key, std::optional<T>& value) {
+  value.reset();
+  if (!json.is_null()) read_value(json, key, value.emplace());
+}
+
+template <JsonInteger T>
+void read_value(const Json& json, const char* key, std::vector<T>& values) {
+  values.clear();
+  for (const Json& item : json.get_ref<const Json::array_t&>())
+    read_value(item, key, values.emplace_back());
+}
 
 // X(type, last, unknown) for each enum that is written as a word. Its values run from 0 to `last`,
 // and one that a later release adds reads as `unknown`. Every unit must see these declarations, or

@@ -64,12 +64,14 @@ JobInfo job_info(const Result& result) {
   if (result.job.is_null()) return {};
   // jq and JavaScript keep numbers as doubles, which lack the digits of a large seed.
   Json terms = result.job;
-  const Json seed = std::exchange(terms.at("seed"), 0);
+  Json& saved_seed = terms.at("seed");
+  const double seed = saved_seed;
+  const bool is_rounded = saved_seed.is_number_float() && seed >= 0x1p53 && seed <= 0x1p64;
+  if (is_rounded) saved_seed = 0;
   const Job job = terms;
-  const bool is_rounded = seed.is_number_float() && seed.get<double>() >= 0x1p53;
-  const std::string seed_text =
-      is_rounded ? fmt::format("about {:g} (rounded after it was saved)", seed.get<double>())
-                 : std::to_string(seed.get<std::uint64_t>());
+  const std::string seed_text = is_rounded
+                                    ? fmt::format("about {:g} (rounded after it was saved)", seed)
+                                    : std::to_string(job.seed);
   return {
       fmt::format("Monte Carlo pricing, {} x {} {} x {}",
                   counted(job.sigmas.size(), "volatility", "volatilities"), count_text(job.paths),

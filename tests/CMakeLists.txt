@@ -90,7 +90,7 @@ endif()
 # The slowest first, so that the cores end together.
 set(groups seeds cases proof tensor cuda-faults cuda health drivers stress cards clocks bench signals report
            diagnosis together programs watch microbenchmarks kernels lifecycle faults occupancy matrix sweep
-           formats browser gates compare extension input list captures parsers saved asian app arrays
+           formats status browser gates compare extension input list captures parsers saved asian app arrays
            devices doctor model opencl os render telemetry worker)
 foreach(group IN LISTS groups)
   add_test(NAME ${group} COMMAND gpucheck_tests --warn NoAssertions [${group}])

@@ -102,12 +102,12 @@ void Comparer::add(std::string source, const Report& run) {
   for (const Device& device : run.devices) {
     if (device.type == DeviceType::gpu) kept.gpu_model = device.name;
   }
+  kept.is_of_command = std::holds_alternative<ProgramPayload>(run.payload);
   // `watch` lists no devices, and neither does a host-only run of an older release. Their lack of
   // GPUs proves nothing.
   kept.has_looked_for_gpus =
-      kept.facts.has_failed ||
+      (kept.facts.has_failed && !kept.is_of_command) ||
       (!run.omits_devices && (!run.platforms.empty() || run.devices.size() > 1));
-  kept.is_of_command = std::holds_alternative<ProgramPayload>(run.payload);
   kept.entries = entries_of(run);
   kept.slowdowns = slowdowns_in(run);
   kept.health = notable_health(run);

@@ -14,6 +14,17 @@ bool has_worked(const doctor::ProgramRun& run) {
   return run.use.exit_code == 0 && doctor::has_computed_on_gpu(run);
 }
 
+// Runs the command, and records how it ended. A command that --timeout ended did not fail itself.
+std::optional<doctor::ProgramRun> run_command(const Context& context,
+                                              const std::vector<std::string>& command,
+                                              Seconds interval, ProgramPayload& payload) {
+  auto run = follow(context, command, interval, {}, payload);
+  if (run) payload.command_use = run->use;
+  if (!run || (run->use.exit_code != 0 && !has_finding(context.report, Code::deadline_passed)))
+    escalate(context.report, Status::command_failed);
+  return run;
+}
+
 // Doctor's own chain, for the API that the program tried or would most likely use.
 void examine_machine(const Context& context, doctor::ProgramEvidence& evidence,
                      ProgramPayload& payload) {
@@ -59,12 +70,10 @@ Report watch_program(const Invocation& invocation, const WatchOptions& options,
   const ProgramPayload blank{ProgramPayload::Mode::watch};
   return execute(invocation, blank, [&](const Context& context, ProgramPayload& payload) {
     const auto run =
-        follow(context, command, options.interval.value_or(kDefaultInterval), {}, payload);
-    if (!run) return;
+        run_command(context, command, options.interval.value_or(kDefaultInterval), payload);
     // A gate that cannot tell does not pass.
-    if (run->use.exit_code == 0 && options.require_gpu && run->use.used_gpu != true)
+    if (run && options.require_gpu && run->use.used_gpu != true)
       escalate(context.report, Status::below_expectation);
-    payload.command_use = run->use;
   });
 }
 
@@ -74,9 +83,8 @@ Report doctor_program(const Invocation& invocation, const std::vector<std::strin
   return execute(invocation, blank, [&](const Context& context, ProgramPayload& payload) {
     Report& report = context.report;
     report.omits_devices = true;
-    const auto run = follow(context, command, kDefaultInterval, {}, payload);
+    const auto run = run_command(context, command, kDefaultInterval, payload);
     if (!run) return;
-    payload.command_use = run->use;
     if (!has_worked(*run)) escalate(report, Status::below_expectation);
     const bool was_ended = has_finding(report, Code::deadline_passed);
 

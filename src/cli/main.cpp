@@ -9,7 +9,16 @@
 namespace gpucheck::cli {
 namespace {
 
-int exit_code(Status status) {
+constexpr int kExitDriverFailure = 4;
+
+// As a shell gives it.
+int exit_code_of_command(const ProgramPayload& program) {
+  if (program.command_use) return program.command_use->exit_code;
+  return program.start_error == std::errc::no_such_file_or_directory ? 127 : 126;
+}
+
+// The payload is needed only for Status::command_failed.
+int exit_code(Status status, const Payload& payload = {}) {
   switch (status) {
     case Status::pass:
       return 0;
@@ -20,26 +29,16 @@ int exit_code(Status status) {
     case Status::no_device:
       return 3;
     case Status::driver_failure:
-      return 4;
+      return kExitDriverFailure;
     case Status::below_expectation:
       return 5;
+    case Status::command_failed:
+      return exit_code_of_command(std::get<ProgramPayload>(payload));
     case Status::interrupted:
       break;
   }
   constexpr os::Interrupt kCtrlC{130};
   return os::interrupt().value_or(kCtrlC).exit_code;
-}
-
-// That of a user's command, where it failed on its own, and as a shell gives it.
-std::optional<int> exit_code_of_program(const Report& report) {
-  const auto* program = std::get_if<ProgramPayload>(&report.payload);
-  if (program == nullptr) return std::nullopt;
-  if (program->start_error)
-    return program->start_error == std::errc::no_such_file_or_directory ? 127 : 126;
-  if (program->command_use && program->command_use->exit_code != 0 &&
-      !has_finding(report, Code::deadline_passed))
-    return program->command_use->exit_code;
-  return std::nullopt;
 }
 
 int run(const std::vector<std::string>& arguments) {
@@ -85,8 +84,9 @@ int run(const std::vector<std::string>& arguments) {
   }
   const bool is_delivered = deliver(report, line.command(), output);
   if (was_double_clicked) keep_for_desktop(report);
+  // The status of a replay is that of the saved run, and not of showing it.
   if (report.is_replay) return exit_code(is_delivered ? Status::pass : Status::usage_error);
-  return exit_code_of_program(report).value_or(exit_code(report.status));
+  return exit_code(report.status, report.payload);
 }
 
 }  // namespace
@@ -97,5 +97,5 @@ int main(int argc, char** argv) try {
 } catch (const std::exception& error) {
   // Only while the report is written, as when memory has run out.
   static_cast<void>(std::fprintf(stderr, "gpucheck: could not go on: %s\n", error.what()));
-  return gpucheck::cli::exit_code(gpucheck::Status::driver_failure);
+  return gpucheck::cli::kExitDriverFailure;
 }

@@ -93,6 +93,8 @@ A driver returned an error, crashed or hung, or the deadline passed.
 Right, but it missed a gate or \fB\-\-require\-gpu\fR, got too hot, or \fBcompare\fR found a bad node.
 .IP "130, 143"
 Interrupted by SIGINT or SIGTERM.
+.PP
+If the command after \fB\-\-\fR fails, gpucheck exits with that command's code.
 .SH SEE ALSO
 The manual and the JSON schema, in share/doc/gpucheck.
 )";

@@ -37,8 +37,10 @@ bool print(Report& report, os::StandardStream stream, std::string_view text) {
     os::write(stream, text);
     return true;
   } catch (const std::system_error& error) {
-    print_error("cannot write the result: " + error.code().message());
-    escalate(report, Status::usage_error);
+    const std::string message = "cannot write the result: " + error.code().message();
+    print_error(message);
+    add_usage_error(report, message);
+    report.summary = render::summary(report);
     return false;
   }
 }
@@ -140,13 +142,15 @@ bool deliver(Report& report, const Command& command, const Output& output) {
   if (has_samples && (report.status == Status::pass || report.status == Status::interrupted))
     return true;
   // A usage error is said on stderr; there is more to say only if something ran.
-  const bool has_text =
-      report.status != Status::usage_error || !report.results.empty() || report.is_replay;
+  const bool is_refused =
+      report.status == Status::usage_error && report.results.empty() && !report.is_replay;
+  const auto* program = std::get_if<ProgramPayload>(&report.payload);
+  const bool has_text = !is_refused && !(program != nullptr && program->start_error);
   // A monitor must not go on reading an earlier pass.
   const bool is_monitored = options.file_format == render::Format::prometheus ||
                             options.file_format == render::Format::junit ||
                             options.file_format == render::Format::line;
-  const bool is_saved = file && !skips_write && (has_text || is_monitored) && !has_samples &&
+  const bool is_saved = file && !skips_write && (!is_refused || is_monitored) && !has_samples &&
                         save(report, options, *file);
   if (!report.is_replay || (file && !is_saved)) print_usage_errors(report, !has_text);
 
@@ -168,11 +172,16 @@ bool deliver(Report& report, const Command& command, const Output& output) {
   } else if (format == render::Format::text ? has_text && !options.quiet
                                             : !(options.quiet && is_saved)) {
     text = formatted(report, format, style);
-  } else if (report.status != Status::pass && report.status != Status::usage_error &&
+  } else if (has_text && report.status != Status::pass && report.status != Status::usage_error &&
              !report.is_replay) {
     print_error(report.summary);
   }
-  return print(report, stream, text) && (is_saved || !file);
+  if (print(report, stream, text)) return is_saved || !file;
+  // The failure has changed the status, which the file has to show too.
+  std::error_code ignored;
+  if (is_saved && !report.is_replay && std::filesystem::is_regular_file(*options.output, ignored))
+    save(report, options, *file);
+  return false;
 }
 
 void deliver_notice(Report& report, const std::string& notice, const SharedOptions& options) {

@@ -376,6 +376,11 @@ void to_json(Json& json, const Report& report) {
 void from_json(const Json& json, Report& value) {
   value = {.payload = payload_in(json)};
   json.at("status").get_to(value.status);
+  // Up to version 0.2.0, watch wrote "pass" for a command that had failed.
+  if (const auto* program = std::get_if<ProgramPayload>(&value.payload);
+      program != nullptr && program->command_use && program->command_use->exit_code != 0 &&
+      value.status == Status::pass)
+    value.status = Status::command_failed;
   json.at("devices").get_to(value.devices);
   json.at("results").get_to(value.results);
   read_field(json.at("tool"), "version", value.tool_version);

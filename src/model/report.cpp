@@ -56,8 +56,8 @@ void add_once(Report& report, Finding finding) {
 }
 
 std::string_view name_of(Status status) {
-  return std::array{"pass",         "below_expectation", "no_device",  "driver_failure",
-                    "wrong_result", "usage_error",       "interrupted"}
+  return std::array{"pass",         "below_expectation", "no_device",      "driver_failure",
+                    "wrong_result", "usage_error",       "command_failed", "interrupted"}
       .at(static_cast<std::size_t>(status));
 }
 

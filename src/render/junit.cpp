@@ -15,9 +15,13 @@ namespace {
 
 class Suite {
  public:
-  // `verdict` is "failure", "error", "skipped", or empty for a pass.
-  void add(const std::string& group, const std::string& name, double seconds,
-           const std::string& verdict, const std::string& message, const std::string& details) {
+  explicit Suite(Status status) : has_passed_(status == Status::pass) {}
+
+  // `verdict` is "failure", "error", "skipped", or empty for a pass. Readers fail a suite for any
+  // failed case, so a fault that did not fail the run is a skipped case.
+  void add(const std::string& group, const std::string& name, double seconds, std::string verdict,
+           const std::string& message, const std::string& details) {
+    if (has_passed_ && !verdict.empty()) verdict = "skipped";
     ++tests_;
     ++counts_[verdict];
     seconds_ += seconds;
@@ -44,6 +48,7 @@ class Suite {
   }
 
  private:
+  bool has_passed_;
   std::string cases_;
   std::size_t tests_ = 0;
   std::map<std::string, std::size_t> counts_;
@@ -86,7 +91,7 @@ void add_health(const Report& report, Suite& suite) {
 }  // namespace
 
 std::string junit(const Report& report) {
-  Suite suite;
+  Suite suite(report.status);
   // Gates and missing devices fail a run in which every result passed.
   const bool is_error = report.status == Status::driver_failure ||
                         report.status == Status::usage_error ||

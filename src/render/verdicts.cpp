@@ -132,9 +132,14 @@ std::string summary(const Report& report) {
                : "Interrupted.";
   const auto* program = std::get_if<ProgramPayload>(&report.payload);
   if (program != nullptr && program->command_use && report.status != Status::usage_error) {
-    if (program->mode == ProgramPayload::Mode::doctor && report.status == Status::below_expectation)
+    const bool has_failed = report.status == Status::command_failed;
+    if (program->mode == ProgramPayload::Mode::doctor &&
+        (has_failed || report.status == Status::below_expectation))
       return verdict_on_troubled_command(report, *program->command_use);
-    const std::string lead = has_finding(report, Code::deadline_passed) ? "Timed out. " : "";
+    const std::string lead =
+        has_failed ? fmt::format("Failed with exit code {}. ", program->command_use->exit_code)
+        : has_finding(report, Code::deadline_passed) ? "Timed out. "
+                                                     : "";
     return lead + verdict_on_command(*program->command_use, kSummaryLength - lead.size());
   }
   const auto* compared = std::get_if<Comparison>(&report.payload);

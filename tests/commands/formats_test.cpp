@@ -20,7 +20,7 @@ std::string hostile_report(const test::Machine& machine, const std::string& file
   Json run = test::saved_run("report");
   run["system"]["hostname"] = run["summary"] = run["devices"][1]["name"] =
       run["findings"][0]["cause"] = run["findings"][0]["fix"] = kHostile;
-  run["results"][1]["status"] = "wrong_result";
+  run["status"] = run["results"][1]["status"] = "wrong_result";
   run["results"][1]["reason"] = kHostile;
   std::string path = machine.files().path(file);
   REQUIRE(machine
@@ -63,7 +63,7 @@ TEST_CASE("a JUnit parser sees a pass, a wrong result and a missing GPU for what
   const std::string wrong = hostile_report(machine, "wrong.xml");
   const auto merged = junitparser({"merge", wrong, "-"});
   CHECK(merged.code == 0);
-  CHECK_THAT(merged.out, has_text(R"(failures="1")") && has_text("&lt;img src=x"));
+  CHECK_THAT(merged.out, has_text(R"(failures="2")") && has_text("&lt;img src=x"));
   CHECK(junitparser({"verify", wrong}).code == 1);
 
   const std::string path = machine.files().path("live.xml");

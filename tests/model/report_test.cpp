@@ -5,10 +5,10 @@
 
 using namespace gpucheck;
 
-TEST_CASE("statuses take precedence in the order 2, 1, 4, 3, 5", "[model]") {
+TEST_CASE("statuses take precedence in the order: a failed command, 2, 1, 4, 3, 5", "[model]") {
   Report report;
   for (const Status status : {Status::below_expectation, Status::no_device, Status::driver_failure,
-                              Status::wrong_result, Status::usage_error}) {
+                              Status::wrong_result, Status::usage_error, Status::command_failed}) {
     const Status before = report.status;
     escalate(report, status);
     escalate(report, before);

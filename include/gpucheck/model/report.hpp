@@ -19,7 +19,8 @@ namespace gpucheck {
 
 std::string_view version();
 
-/// How a command ended. Where several apply, the one listed last wins.
+/// How a command ended. Where several apply, the one listed last wins. The exit code and every
+/// format follow from it.
 enum class Status {
   pass,
   below_expectation,
@@ -27,6 +28,7 @@ enum class Status {
   driver_failure,
   wrong_result,
   usage_error,
+  command_failed,  ///< the user's command exited with an error, was killed or could not start
   interrupted
 };
 

@@ -61,6 +61,7 @@ endif()
 find_path(UTFCPP_INCLUDE_DIR utf8.h HINTS ${GPUCHECK_HEADERS} PATH_SUFFIXES utf8cpp REQUIRED)
 # Headers only: the loader is opened at run time.
 find_path(OPENCL_INCLUDE_DIR CL/cl_ext.h HINTS ${GPUCHECK_HEADERS} REQUIRED)
+find_path(CLHPP_INCLUDE_DIR CL/opencl.hpp HINTS ${GPUCHECK_HEADERS} REQUIRED)
 
 if(WIN32)
   add_compile_definitions(_WIN32_WINNT=0x0A00 NOMINMAX WIN32_LEAN_AND_MEAN)

@@ -18,7 +18,7 @@ only_in() {
   if grep -vE "^($1)" <<<"$found"; then complain "$2 may stand only in $1"; fi
 }
 
-only_in src/backend/opencl/ "OpenCL's types" '<CL/|\bcl_(int|uint|mem|event|kernel|program|context|device_id|platform_id|command_queue)\b'
+only_in src/backend/opencl/ "OpenCL's types" '<CL/|\bcl::|\bcl_(int|uint|mem|event|kernel|program|context|device_id|platform_id|command_queue)\b'
 only_in src/backend/cuda/ "CUDA's driver API" 'GPUCHECK_CU[(_]|\bdriver::'
 only_in src/cli/ "CLI11" 'CLI::|<CLI/'
 only_in 'src/cli/|src/os/|include/gpucheck/os/' "stdout and stderr" 'StandardStream::|\bstd::(cout|cerr|fputs)\b|fmt::print'
@@ -26,6 +26,7 @@ only_in 'src/os/|src/doctor/linux/evidence/' "POSIX" '<(unistd|fcntl|poll|dlfcn|
 only_in src/os/windows/ "Win32" '<(windows|winevt|pdh|psapi|cfgmgr32)\.h>|\b(HANDLE|DWORD)\b'
 if grep -rnE '^ *# *(if|elif).*(_WIN32|__linux__|__MINGW)' src include; then complain "a system's code belongs in its folder"; fi
 mapfile -t called < <(grep -rhoE 'GPUCHECK_CL\(cl\w+' src | cut -d'(' -f2 | sort -u)
+((${#called[@]} > 0)) || complain "no OpenCL call was found, so none is checked"
 for name in "${called[@]}"; do
   grep -qw "$name" src/backend/opencl/windows/loader.cpp || complain "on Windows, a driver loaded alone lacks $name"
 done

@@ -175,6 +175,11 @@ void offer_building() {
   succeed(dispatch.clReleaseKernel);
 }
 
+void give_event(cl_event* event) {
+  static auto* const done = create<cl_event>(nullptr);
+  if (event != nullptr) *event = done;
+}
+
 void offer_running() {
   dispatch.clCreateBuffer = [](auto, auto, auto, auto, cl_int* error) {
     return create<cl_mem>(error, misbehave("allocate", CL_MEM_OBJECT_ALLOCATION_FAILURE));
@@ -186,15 +191,18 @@ void offer_running() {
   };
   dispatch.clEnqueueNDRangeKernel = [](auto, auto, auto, auto, auto, auto, auto, auto,
                                        cl_event* event) {
-    static auto* const done = create<cl_event>(nullptr);
-    *event = done;
+    give_event(event);
     return misbehave("launch", CL_OUT_OF_RESOURCES);
   };
+  const auto transfer = [](auto, auto, auto, auto, auto, auto, auto, auto, cl_event* event) {
+    give_event(event);
+    return CL_SUCCESS;
+  };
+  dispatch.clEnqueueReadBuffer = transfer;
+  dispatch.clEnqueueWriteBuffer = transfer;
   dispatch.clGetEventInfo = answer<cl_event>;
   dispatch.clGetEventProfilingInfo = answer<cl_event>;
   succeed(dispatch.clSetKernelArg);
-  succeed(dispatch.clEnqueueReadBuffer);
-  succeed(dispatch.clEnqueueWriteBuffer);
   succeed(dispatch.clEnqueueUnmapMemObject);
   succeed(dispatch.clWaitForEvents);
   succeed(dispatch.clFlush);

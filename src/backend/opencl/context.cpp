@@ -52,28 +52,24 @@ Capabilities capabilities_of(cl_platform_id platform, cl_device_id device) {
 
 class ClPinnedBuffer final : public PinnedBuffer {
  public:
-  ClPinnedBuffer(cl_context context, cl_command_queue queue, std::size_t size)
+  ClPinnedBuffer(const cl::Context& context, const cl::CommandQueue& queue, std::size_t size)
       : queue_(queue), buffer_(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size) {
     cl_int error = CL_SUCCESS;
-    void* const address = GPUCHECK_CL(clEnqueueMapBuffer)(queue, handle_of(buffer_), CL_TRUE,
-                                                          CL_MAP_READ | CL_MAP_WRITE, 0, size, 0,
-                                                          nullptr, nullptr, &error);
+    void* const address = queue.enqueueMapBuffer(
+        buffer_.handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size, nullptr, nullptr, &error);
     check(error, "clEnqueueMapBuffer");
     bytes_ = {static_cast<std::byte*>(address), size};
   }
 
   ~ClPinnedBuffer() override {
-    unmap_(queue_, handle_of(buffer_), bytes_.data(), 0, nullptr, nullptr);
-    finish_(queue_);
+    queue_.enqueueUnmapMemObject(buffer_.handle, bytes_.data());
+    queue_.finish();
   }
 
   [[nodiscard]] std::span<std::byte> bytes() const override { return bytes_; }
 
  private:
-  // Looked up here, since a destructor must not throw.
-  decltype(clEnqueueUnmapMemObject)* unmap_ = GPUCHECK_CL(clEnqueueUnmapMemObject);
-  decltype(clFinish)* finish_ = GPUCHECK_CL(clFinish);
-  cl_command_queue queue_;
+  const cl::CommandQueue& queue_;
   ClBuffer buffer_;
   std::span<std::byte> bytes_;
 };
@@ -81,34 +77,33 @@ class ClPinnedBuffer final : public PinnedBuffer {
 class ClContext final : public Context {
  public:
   ClContext(cl_platform_id platform, cl_device_id device)
-      : device_(device),
+      : device_(device, /*retainObject=*/true),
         capabilities_(capabilities_of(platform, device)),
-        handle_(create("clCreateContext", GPUCHECK_CL(clReleaseContext),
-                       GPUCHECK_CL(clCreateContext), nullptr, 1U, &device, nullptr, nullptr)),
-        stream_(opencl::create_stream(handle_.get(), device, clock())) {}
+        handle_(create<cl::Context>("clCreateContext", device_, nullptr, nullptr, nullptr)),
+        stream_(opencl::create_stream(handle_, device_, clock())) {}
 
   [[nodiscard]] const Capabilities& capabilities() const override { return capabilities_; }
   Stream& stream() override { return *stream_; }
   std::unique_ptr<Stream> create_stream() override {
-    return opencl::create_stream(handle_.get(), device_, clock());
+    return opencl::create_stream(handle_, device_, clock());
   }
   std::unique_ptr<Program> build(const ProgramSource& source) override {
-    return opencl::build(handle_.get(), device_, source, capabilities_.accepts_ptx);
+    return opencl::build(handle_, device_, source, capabilities_.accepts_ptx);
   }
   std::unique_ptr<Program> load(const std::string& binary) override {
-    return opencl::load(handle_.get(), device_, binary);
+    return opencl::load(handle_, device_, binary);
   }
   std::unique_ptr<Buffer> allocate(std::size_t bytes) override {
-    return std::make_unique<ClBuffer>(handle_.get(), CL_MEM_READ_WRITE, bytes);
+    return std::make_unique<ClBuffer>(handle_, CL_MEM_READ_WRITE, bytes);
   }
   std::unique_ptr<PinnedBuffer> allocate_pinned(std::size_t bytes) override {
-    return std::make_unique<ClPinnedBuffer>(handle_.get(), handle_of(*stream_), bytes);
+    return std::make_unique<ClPinnedBuffer>(handle_, handle_of(*stream_), bytes);
   }
 
  private:
-  cl_device_id device_;
+  cl::Device device_;
   Capabilities capabilities_;
-  Handle<cl_context> handle_;
+  cl::Context handle_;
   std::unique_ptr<Stream> stream_;
 };
 

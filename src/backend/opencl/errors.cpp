@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "api.hpp"
+#include "bindings.hpp"
 #include "gpucheck/model/errors.hpp"
 
 namespace gpucheck::backend::opencl {
@@ -79,6 +79,12 @@ std::string error_name(cl_int code) {
   const auto found = names.find(code);
   return fmt::format("{} ({})", found != names.end() ? found->second : "a vendor's own error",
                      code);
+}
+
+void* required_function(const char* name) {
+  void* const function = function_named(name);
+  if (function == nullptr) throw DriverError(fmt::format("the OpenCL loader lacks {}", name));
+  return function;
 }
 
 void check(cl_int code, std::string_view call, std::string log) {

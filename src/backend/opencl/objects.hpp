@@ -2,28 +2,38 @@
 
 // What the files that implement backend/backend.hpp share.
 
-#include "api.hpp"
+#include "bindings.hpp"
 #include "gpucheck/backend/backend.hpp"
 
 namespace gpucheck::backend::opencl {
 
-struct ClBuffer final : Buffer {
-  ClBuffer(cl_context context, cl_mem_flags flags, std::size_t bytes)
-      : handle(create("clCreateBuffer", GPUCHECK_CL(clReleaseMemObject),
-                      GPUCHECK_CL(clCreateBuffer), context, flags, bytes, nullptr)) {}
+/// Calls a CLHPP constructor whose last parameter takes its error. `call` is its C function.
+template <class Object, class... Arguments>
+Object create(const char* call, const Arguments&... arguments) {
+  cl_int error = CL_SUCCESS;
+  Object object(arguments..., &error);
+  check(error, call);
+  return object;
+}
 
-  Handle<cl_mem> handle;
+struct ClBuffer final : Buffer {
+  ClBuffer(const cl::Context& context, cl_mem_flags flags, std::size_t bytes)
+      : handle(create<cl::Buffer>("clCreateBuffer", context, flags, bytes, nullptr)) {}
+
+  cl::Buffer handle;
 };
 
-inline cl_mem handle_of(const Buffer& buffer) {
-  return static_cast<const ClBuffer&>(buffer).handle.get();
+inline const cl::Buffer& handle_of(const Buffer& buffer) {
+  return static_cast<const ClBuffer&>(buffer).handle;
 }
-cl_kernel handle_of(const Kernel& kernel);
-cl_command_queue handle_of(const Stream& stream);
+const cl::Kernel& handle_of(const Kernel& kernel);
+const cl::CommandQueue& handle_of(const Stream& stream);
 
-std::unique_ptr<Stream> create_stream(cl_context context, cl_device_id device, DeviceClock& clock);
-std::unique_ptr<Program> build(cl_context context, cl_device_id device, const ProgramSource& source,
-                               bool binary_is_ptx);
-std::unique_ptr<Program> load(cl_context context, cl_device_id device, const std::string& binary);
+std::unique_ptr<Stream> create_stream(const cl::Context& context, const cl::Device& device,
+                                      DeviceClock& clock);
+std::unique_ptr<Program> build(const cl::Context& context, const cl::Device& device,
+                               const ProgramSource& source, bool binary_is_ptx);
+std::unique_ptr<Program> load(const cl::Context& context, const cl::Device& device,
+                              const std::string& binary);
 
 }  // namespace gpucheck::backend::opencl

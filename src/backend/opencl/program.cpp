@@ -8,29 +8,27 @@ namespace gpucheck::backend::opencl {
 namespace {
 
 struct ClKernel final : Kernel {
-  ClKernel(cl_program program, const std::string& name)
-      : handle(create("clCreateKernel", GPUCHECK_CL(clReleaseKernel), GPUCHECK_CL(clCreateKernel),
-                      program, name.c_str())) {}
+  ClKernel(const cl::Program& program, const std::string& name)
+      : handle(create<cl::Kernel>("clCreateKernel", program, name.c_str())) {}
 
   void set_buffer(unsigned index, const Buffer& buffer) override {
-    cl_mem memory = handle_of(buffer);
-    set_bytes(index, std::as_bytes(std::span(&memory, 1)));
+    check(handle.setArg(index, handle_of(buffer)), "clSetKernelArg");
   }
   void set_bytes(unsigned index, std::span<const std::byte> bytes) override {
-    check(GPUCHECK_CL(clSetKernelArg)(handle.get(), index, bytes.size(), bytes.data()),
-          "clSetKernelArg");
+    check(handle.setArg(index, bytes.size(), bytes.data()), "clSetKernelArg");
   }
 
-  Handle<cl_kernel> handle;
+  cl::Kernel handle;
 };
 
 class ClProgram final : public Program {
  public:
-  ClProgram(Handle<cl_program> handle, cl_device_id device, const std::string& options)
+  // cl::Program::build() is not used, since it also fetches the log, of any size, after every
+  // build.
+  ClProgram(cl::Program handle, const cl::Device& device, const std::string& options)
       : handle_(std::move(handle)),
-        device_(device),
-        error_(GPUCHECK_CL(clBuildProgram)(handle_.get(), 1, &device, options.c_str(), nullptr,
-                                           nullptr)) {}
+        device_(device.get()),
+        error_(clBuildProgram(handle_.get(), 1, &device(), options.c_str(), nullptr, nullptr)) {}
 
   [[nodiscard]] cl_int error() const { return error_; }
   void replace_log(std::string log) { log_ = std::move(log); }
@@ -39,16 +37,17 @@ class ClProgram final : public Program {
   }
 
   [[nodiscard]] std::unique_ptr<Kernel> kernel(const std::string& name) const override {
-    return std::make_unique<ClKernel>(handle_.get(), name);
+    return std::make_unique<ClKernel>(handle_, name);
   }
 
   [[nodiscard]] std::vector<KernelInfo> kernels() const override {
     std::vector<KernelInfo> all;
-    for (const std::string& name :
-         split(info(CL_PROGRAM_KERNEL_NAMES).bytes, std::string_view(";\0", 2))) {
-      const ClKernel one(handle_.get(), name);
+    const InfoResult names =
+        query_with(clGetProgramInfo, handle_.get(), cl_uint{CL_PROGRAM_KERNEL_NAMES});
+    for (const std::string& name : split(names.bytes, std::string_view(";\0", 2))) {
+      const ClKernel one(handle_, name);
       const auto ask = [&](cl_kernel_work_group_info key) {
-        return query_with(GPUCHECK_CL(clGetKernelWorkGroupInfo), one.handle.get(), device_, key);
+        return query_with(clGetKernelWorkGroupInfo, one.handle.get(), device_, key);
       };
       KernelInfo& facts = all.emplace_back(KernelInfo{name});
       if (const auto bytes = ask(CL_KERNEL_LOCAL_MEM_SIZE).number())
@@ -57,11 +56,10 @@ class ClProgram final : public Program {
           size.size() == 3)
         facts.required_group_size = static_cast<unsigned>(size[0] * size[1] * size[2]);
       const auto arguments =
-          query_with(GPUCHECK_CL(clGetKernelInfo), one.handle.get(), cl_uint{CL_KERNEL_NUM_ARGS})
-              .number();
+          query_with(clGetKernelInfo, one.handle.get(), cl_uint{CL_KERNEL_NUM_ARGS}).number();
       for (cl_uint index = 0; index < arguments.value_or(0); ++index) {
-        facts.takes_local_memory |= query_with(GPUCHECK_CL(clGetKernelArgInfo), one.handle.get(),
-                                               index, cl_uint{CL_KERNEL_ARG_ADDRESS_QUALIFIER})
+        facts.takes_local_memory |= query_with(clGetKernelArgInfo, one.handle.get(), index,
+                                               cl_uint{CL_KERNEL_ARG_ADDRESS_QUALIFIER})
                                         .number() == std::uint64_t{CL_KERNEL_ARG_ADDRESS_LOCAL};
       }
     }
@@ -70,43 +68,33 @@ class ClProgram final : public Program {
 
   [[nodiscard]] std::string log() const override {
     if (log_) return *log_;
-    const std::string bytes = query_with(GPUCHECK_CL(clGetProgramBuildInfo), handle_.get(), device_,
-                                         cl_uint{CL_PROGRAM_BUILD_LOG})
-                                  .bytes;
+    const std::string bytes =
+        query_with(clGetProgramBuildInfo, handle_.get(), device_, cl_uint{CL_PROGRAM_BUILD_LOG})
+            .bytes;
     return bytes.c_str();  // up to the first null
   }
 
   [[nodiscard]] std::string binary() const override {
-    const InfoResult size = info(CL_PROGRAM_BINARY_SIZES);
-    check(size.error, "clGetProgramInfo");
-    std::string bytes(size.number().value_or(0), '\0');
-    if (bytes.empty()) throw DriverError("the driver gave no binary");
-    char* start = bytes.data();
-    check(GPUCHECK_CL(clGetProgramInfo)(handle_.get(), CL_PROGRAM_BINARIES, sizeof start, &start,
-                                        nullptr),
-          "clGetProgramInfo");
-    return bytes;
+    cl_int error = CL_SUCCESS;
+    const auto binaries = handle_.getInfo<CL_PROGRAM_BINARIES>(&error);
+    check(error, "clGetProgramInfo");
+    if (binaries.empty() || binaries[0].empty()) throw DriverError("the driver gave no binary");
+    return {binaries[0].begin(), binaries[0].end()};
   }
 
  private:
-  [[nodiscard]] InfoResult info(cl_program_info key) const {
-    return query_with(GPUCHECK_CL(clGetProgramInfo), handle_.get(), key);
-  }
-
-  Handle<cl_program> handle_;
+  cl::Program handle_;
   cl_device_id device_;
   cl_int error_;
   std::optional<std::string> log_;
 };
 
-std::unique_ptr<ClProgram> from_binary(cl_context context, cl_device_id device,
+std::unique_ptr<ClProgram> from_binary(const cl::Context& context, const cl::Device& device,
                                        const std::string& binary, const std::string& options) {
-  const auto* start = reinterpret_cast<const unsigned char*>(binary.data());
-  const std::size_t length = binary.size();
+  const cl::Program::Binaries binaries{std::vector<unsigned char>(binary.begin(), binary.end())};
   auto program =
-      std::make_unique<ClProgram>(create("clCreateProgramWithBinary", GPUCHECK_CL(clReleaseProgram),
-                                         GPUCHECK_CL(clCreateProgramWithBinary), context, 1U,
-                                         &device, &length, &start, nullptr),
+      std::make_unique<ClProgram>(create<cl::Program>("clCreateProgramWithBinary", context,
+                                                      std::vector{device}, binaries, nullptr),
                                   device, options);
   program->require_built();
   return program;
@@ -114,7 +102,7 @@ std::unique_ptr<ClProgram> from_binary(cl_context context, cl_device_id device,
 
 // NVIDIA's driver gives no log for a build that it has cached, and without its cache takes two
 // seconds to open a device. So the program's PTX is assembled again, with a comment that is new.
-std::string ptxas_log(cl_context context, cl_device_id device, const Program& program,
+std::string ptxas_log(const cl::Context& context, const cl::Device& device, const Program& program,
                       const std::string& options) {
   const std::string ptx = fmt::format("// {}\n{}", std::random_device()(), program.binary());
   return from_binary(context, device, ptx, options + " -cl-nv-verbose")->log();
@@ -122,23 +110,20 @@ std::string ptxas_log(cl_context context, cl_device_id device, const Program& pr
 
 }  // namespace
 
-cl_kernel handle_of(const Kernel& kernel) {
-  return static_cast<const ClKernel&>(kernel).handle.get();
+const cl::Kernel& handle_of(const Kernel& kernel) {
+  return static_cast<const ClKernel&>(kernel).handle;
 }
 
-std::unique_ptr<Program> build(cl_context context, cl_device_id device, const ProgramSource& source,
-                               bool binary_is_ptx) {
+std::unique_ptr<Program> build(const cl::Context& context, const cl::Device& device,
+                               const ProgramSource& source, bool binary_is_ptx) {
   const bool is_bundled = !source.file.empty();
   const std::string text = is_bundled ? kernel_source(source.file) : source.text;
   std::string macros;
   for (const auto& [name, value] : source.macros) macros += fmt::format("-D{}={} ", name, value);
   const auto compile = [&](const std::string& options) {
-    const char* start = text.c_str();
-    const std::size_t length = text.size();
     return std::make_unique<ClProgram>(
-        create("clCreateProgramWithSource", GPUCHECK_CL(clReleaseProgram),
-               GPUCHECK_CL(clCreateProgramWithSource), context, 1U, &start, &length),
-        device, std::string(trimmed(macros + options)));
+        create<cl::Program>("clCreateProgramWithSource", context, text, /*build=*/false), device,
+        std::string(trimmed(macros + options)));
   };
   // The new macro misses the driver's cache, which may not notice that a header has changed.
   const std::string for_user_text =
@@ -159,7 +144,8 @@ std::unique_ptr<Program> build(cl_context context, cl_device_id device, const Pr
   return program;
 }
 
-std::unique_ptr<Program> load(cl_context context, cl_device_id device, const std::string& binary) {
+std::unique_ptr<Program> load(const cl::Context& context, const cl::Device& device,
+                              const std::string& binary) {
   return from_binary(context, device, binary, "");
 }
 

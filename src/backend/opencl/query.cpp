@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bindings.hpp"
 #include "gpucheck/hardware/architectures.hpp"
 #include "gpucheck/model/text.hpp"
 
@@ -19,11 +20,11 @@ std::optional<std::uint64_t> InfoResult::number() const {
 }
 
 InfoResult query_info(cl_platform_id platform, cl_platform_info key) {
-  return query_with(GPUCHECK_CL(clGetPlatformInfo), platform, key);
+  return query_with(clGetPlatformInfo, platform, key);
 }
 
 InfoResult query_info(cl_device_id device, cl_device_info key) {
-  return query_with(GPUCHECK_CL(clGetDeviceInfo), device, key);
+  return query_with(clGetDeviceInfo, device, key);
 }
 
 bool has_extension(cl_device_id device, std::string_view name) {
@@ -48,24 +49,22 @@ std::optional<std::string> architecture_of(cl_device_id device) {
 
 std::vector<cl_platform_id> list_platforms() {
   cl_uint count = 0;
-  const cl_int error = GPUCHECK_CL(clGetPlatformIDs)(0, nullptr, &count);
+  const cl_int error = clGetPlatformIDs(0, nullptr, &count);
   if (error == CL_PLATFORM_NOT_FOUND_KHR) return {};
   check(error, "clGetPlatformIDs");
   std::vector<cl_platform_id> platforms(count);
-  if (count > 0)
-    check(GPUCHECK_CL(clGetPlatformIDs)(count, platforms.data(), nullptr), "clGetPlatformIDs");
+  if (count > 0) check(clGetPlatformIDs(count, platforms.data(), nullptr), "clGetPlatformIDs");
   return platforms;
 }
 
 std::vector<cl_device_id> list_devices(cl_platform_id platform) {
   cl_uint count = 0;
-  const cl_int error =
-      GPUCHECK_CL(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+  const cl_int error = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
   if (error == CL_DEVICE_NOT_FOUND) return {};
   check(error, "clGetDeviceIDs");
   std::vector<cl_device_id> devices(count);
   if (count > 0) {
-    check(GPUCHECK_CL(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr),
+    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr),
           "clGetDeviceIDs");
   }
   return devices;

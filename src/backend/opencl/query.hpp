@@ -1,6 +1,7 @@
 #pragma once
 
-// Asking a device about itself, and what the answers say that it is.
+// Asking a device about itself, and what the answers say that it is. This uses the C API: CLHPP
+// trusts the size of a driver's answer, and retains each device, which OpenCL 1.1 cannot do.
 
 #include <cstring>
 #include <optional>

@@ -6,13 +6,12 @@ namespace gpucheck::backend::opencl {
 namespace {
 
 struct ClEvent final : Event {
-  ClEvent(cl_event event, const char* its_name, const DeviceClock& clock,
+  ClEvent(cl::Event event, const char* its_name, const DeviceClock& clock,
           Clock::time_point enqueued)
-      : Event(clock, enqueued), handle(event, GPUCHECK_CL(clReleaseEvent)), name(its_name) {}
+      : Event(clock, enqueued), handle(std::move(event)), name(its_name) {}
 
   void wait() override {
-    cl_event event = handle.get();
-    const cl_int waited = GPUCHECK_CL(clWaitForEvents)(1, &event);
+    const cl_int waited = handle.wait();
     check(std::min(status(), CL_COMPLETE), name);
     check(waited, "clWaitForEvents");
   }
@@ -21,8 +20,7 @@ struct ClEvent final : Event {
 
   [[nodiscard]] cl_int status() const {
     cl_int state = CL_COMPLETE;
-    GPUCHECK_CL(clGetEventInfo)
-    (handle.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr);
+    handle.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &state);
     return state;
   }
 
@@ -39,85 +37,85 @@ struct ClEvent final : Event {
 
   [[nodiscard]] std::optional<cl_ulong> stamp(cl_profiling_info key) const {
     cl_ulong ns = 0;
-    const cl_int error =
-        GPUCHECK_CL(clGetEventProfilingInfo)(handle.get(), key, sizeof ns, &ns, nullptr);
-    return error == CL_SUCCESS ? std::optional(ns) : std::nullopt;
+    return handle.getProfilingInfo(key, &ns) == CL_SUCCESS ? std::optional(ns) : std::nullopt;
   }
 
-  Handle<cl_event> handle;
+  cl::Event handle;
   const char* name;
 };
 
 struct ClStream final : Stream {
-  ClStream(cl_context context, cl_device_id device, DeviceClock& its_clock)
+  ClStream(const cl::Context& context, const cl::Device& device, DeviceClock& its_clock)
       : Stream(its_clock),
-        queue(create("clCreateCommandQueue", GPUCHECK_CL(clReleaseCommandQueue),
-                     GPUCHECK_CL(clCreateCommandQueue), context, device,
-                     cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE})) {}
+        queue(create<cl::CommandQueue>("clCreateCommandQueue", context, device,
+                                       cl::QueueProperties::Profiling)) {}
 
-  template <class Function, class... Arguments>
+  // command(wait_list, event) makes the C call `call`. `name` is what errors call the command.
+  template <class Command>
   std::unique_ptr<Event> enqueue(const char* call, const char* name, const Event* after,
-                                 Function function, Arguments... arguments) {
-    cl_event earlier =
-        after != nullptr ? static_cast<const ClEvent*>(after)->handle.get() : nullptr;
+                                 const Command& command) {
+    std::vector<cl::Event> wait_list;
+    if (after != nullptr) wait_list.push_back(static_cast<const ClEvent*>(after)->handle);
     const auto now = Clock::now();
-    cl_event event = nullptr;
-    check(function(queue.get(), arguments..., after != nullptr ? 1 : 0,
-                   after != nullptr ? &earlier : nullptr, &event),
-          call);
-    auto owned = std::make_unique<ClEvent>(event, name, clock(), now);
-    check(GPUCHECK_CL(clFlush)(queue.get()), "clFlush");  // else a driver may hold it back
+    cl::Event event;
+    check(command(&wait_list, &event), call);
+    auto owned = std::make_unique<ClEvent>(std::move(event), name, clock(), now);
+    check(queue.flush(), "clFlush");  // else a driver may hold it back
     return owned;
   }
 
   std::unique_ptr<Event> upload(Buffer& buffer, std::span<const std::byte> bytes) override {
-    return enqueue("clEnqueueWriteBuffer", "the upload", nullptr, GPUCHECK_CL(clEnqueueWriteBuffer),
-                   handle_of(buffer), CL_FALSE, 0, bytes.size(), bytes.data());
+    return enqueue("clEnqueueWriteBuffer", "the upload", nullptr, [&](auto wait_list, auto event) {
+      return queue.enqueueWriteBuffer(handle_of(buffer), CL_FALSE, 0, bytes.size(), bytes.data(),
+                                      wait_list, event);
+    });
   }
 
   std::unique_ptr<Event> download(const Buffer& buffer, std::span<std::byte> bytes,
                                   const Event* after) override {
-    return enqueue("clEnqueueReadBuffer", "the download", after, GPUCHECK_CL(clEnqueueReadBuffer),
-                   handle_of(buffer), CL_FALSE, 0, bytes.size(), bytes.data());
+    return enqueue("clEnqueueReadBuffer", "the download", after, [&](auto wait_list, auto event) {
+      return queue.enqueueReadBuffer(handle_of(buffer), CL_FALSE, 0, bytes.size(), bytes.data(),
+                                     wait_list, event);
+    });
   }
 
   std::unique_ptr<Event> launch(const Kernel& kernel, std::size_t groups, std::size_t group_size,
                                 const Event* after) override {
-    const std::size_t items = groups * group_size;
-    return enqueue("clEnqueueNDRangeKernel", "the kernel", after,
-                   GPUCHECK_CL(clEnqueueNDRangeKernel), handle_of(kernel), 1, nullptr, &items,
-                   &group_size);
+    return enqueue("clEnqueueNDRangeKernel", "the kernel", after, [&](auto wait_list, auto event) {
+      return queue.enqueueNDRangeKernel(handle_of(kernel), cl::NullRange,
+                                        cl::NDRange(groups * group_size), cl::NDRange(group_size),
+                                        wait_list, event);
+    });
   }
 
   void write(Buffer& buffer, std::span<const std::byte> bytes) override {
-    check(GPUCHECK_CL(clEnqueueWriteBuffer)(queue.get(), handle_of(buffer), CL_TRUE, 0,
-                                            bytes.size(), bytes.data(), 0, nullptr, nullptr),
+    check(queue.enqueueWriteBuffer(handle_of(buffer), CL_TRUE, 0, bytes.size(), bytes.data()),
           "clEnqueueWriteBuffer");
   }
 
   void read(const Buffer& buffer, std::span<std::byte> bytes) override {
-    check(GPUCHECK_CL(clEnqueueReadBuffer)(queue.get(), handle_of(buffer), CL_TRUE, 0, bytes.size(),
-                                           bytes.data(), 0, nullptr, nullptr),
+    check(queue.enqueueReadBuffer(handle_of(buffer), CL_TRUE, 0, bytes.size(), bytes.data()),
           "clEnqueueReadBuffer");
   }
 
   void poison(Buffer& buffer, std::size_t bytes) override {
-    const cl_uint ones = ~cl_uint{0};
-    enqueue("clEnqueueFillBuffer", "filling a buffer", nullptr, GPUCHECK_CL(clEnqueueFillBuffer),
-            handle_of(buffer), &ones, sizeof ones, 0, bytes)
-        ->wait();
+    const auto fill = [&](auto wait_list, auto event) {
+      return queue.enqueueFillBuffer(handle_of(buffer), ~cl_uint{0}, 0, bytes, wait_list, event);
+    };
+    enqueue("clEnqueueFillBuffer", "filling a buffer", nullptr, fill)->wait();
   }
 
-  Handle<cl_command_queue> queue;
+  cl::CommandQueue queue;
 };
 
 }  // namespace
 
-cl_command_queue handle_of(const Stream& stream) {
-  return static_cast<const ClStream&>(stream).queue.get();
+const cl::CommandQueue& handle_of(const Stream& stream) {
+  return static_cast<const ClStream&>(stream).queue;
 }
 
-std::unique_ptr<Stream> create_stream(cl_context context, cl_device_id device, DeviceClock& clock) {
+std::unique_ptr<Stream> create_stream(const cl::Context& context, const cl::Device& device,
+                                      DeviceClock& clock) {
   return std::make_unique<ClStream>(context, device, clock);
 }
 

@@ -15,6 +15,7 @@
   X(clGetKernelArgInfo) X(clGetKernelInfo) X(clGetKernelWorkGroupInfo) \
   X(clGetMemObjectInfo) X(clGetPlatformInfo) X(clGetProgramBuildInfo) \
   X(clGetProgramInfo) X(clReleaseCommandQueue) X(clReleaseContext) \
-  X(clReleaseEvent) X(clReleaseKernel) X(clReleaseMemObject) \
-  X(clReleaseProgram) X(clSetKernelArg)
+  X(clReleaseDevice) X(clReleaseEvent) X(clReleaseKernel) \
+  X(clReleaseMemObject) X(clReleaseProgram) X(clRetainDevice) \
+  X(clRetainEvent) X(clSetKernelArg)
 // clang-format on

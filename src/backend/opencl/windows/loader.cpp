@@ -78,10 +78,13 @@ void* function_of_driver(const std::string& library, const std::string& name) {
       GPUCHECK_DISPATCH(clGetProgramInfo),
       GPUCHECK_DISPATCH(clReleaseCommandQueue),
       GPUCHECK_DISPATCH(clReleaseContext),
+      GPUCHECK_DISPATCH(clReleaseDevice),
       GPUCHECK_DISPATCH(clReleaseEvent),
       GPUCHECK_DISPATCH(clReleaseKernel),
       GPUCHECK_DISPATCH(clReleaseMemObject),
       GPUCHECK_DISPATCH(clReleaseProgram),
+      GPUCHECK_DISPATCH(clRetainDevice),
+      GPUCHECK_DISPATCH(clRetainEvent),
       GPUCHECK_DISPATCH(clSetKernelArg)};
 #undef GPUCHECK_DISPATCH
   return functions.contains(name) ? functions.at(name) : nullptr;

@@ -76,7 +76,7 @@ TEST_CASE("a missing node is not followed by half a sentence", "[compare]") {
             .json()["summary"] == "A node printed no run.");
 }
 
-TEST_CASE("a node with fewer cards than its like lacks a GPU", "[compare]") {
+TEST_CASE("a node with fewer cards than its peers lacks a GPU", "[compare]") {
   Json twin = test::node_run("twin");
   twin["devices"].push_back(twin["devices"][1]);
   twin["devices"].back()["id"] = "1:1";
@@ -106,7 +106,7 @@ TEST_CASE("two runs stand side by side", "[compare]") {
             .at(0)["hostname"] == "slow");
 }
 
-TEST_CASE("unlike jobs are kept apart, and that is said", "[compare]") {
+TEST_CASE("jobs with different parameters are not compared, with a warning", "[compare]") {
   Json odd = test::node_run("odd", 0.2);
   if (GENERATE(true, false)) {
     odd["results"][1]["job"]["fixings"] = 1;
@@ -178,7 +178,7 @@ TEST_CASE("a node that printed only an error fails the comparison", "[compare]")
   CHECK(short_of_one.out.starts_with("A node printed no run."));
 }
 
-TEST_CASE("a run that is cut short is refused under any name", "[compare]") {
+TEST_CASE("a truncated run is rejected under any name", "[compare]") {
   const test::Machine machine;
   machine.files().write("runs/a.out", test::node_run("a").dump());
   machine.files().write("runs/b.out", test::node_run("b").dump().substr(0, 900));
@@ -285,7 +285,7 @@ TEST_CASE("gates on a real run exit 5, unless something worse applies", "[gates]
   CHECK(machine.run("bench --expect-gpus 1" + job).code == 5);
   const auto without_gpu = machine.run("bench --min-speedup 1e-5" + job);
   CHECK(without_gpu.code == 5);  // no CPU stands in
-  CHECK(without_gpu.out.starts_with("No GPU's speedup was measured"));
+  CHECK(without_gpu.out.starts_with("No GPU speedup was measured"));
   CHECK(machine.run("bench --min-speedup 1e-5 --device cpu" + job).code == 0);
   CHECK(machine.run("bench --baseline " + baseline + " --output " + baseline).code == 2);
   CHECK(machine.run("bench --device gpu --output " + baseline).code == 3);

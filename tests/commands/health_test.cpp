@@ -49,7 +49,7 @@ std::string xid(int sequence, const std::string& rest) {
 
 }  // namespace
 
-TEST_CASE("a sound card's signals are all healthy, old counts and all, in each command",
+TEST_CASE("a good card's signals are all healthy, despite old counts, in each command",
           "[health]") {
   const std::string line = GENERATE(as<std::string>(), kQuickCheck, "doctor --api opencl",
                                     "bench latency -i 1", "stress --duration 0.2");
@@ -124,7 +124,7 @@ TEST_CASE("what is unsupported or denied is unknown, with the reason", "[health]
   }
 }
 
-TEST_CASE("counts that rise under load are told from old ones", "[health]") {
+TEST_CASE("counts that rise under load are distinguished from old ones", "[health]") {
   const std::string links = GENERATE("old_links 0 ", "old_links 1 ");
   CardMachine machine(links, xid(1, "PCI:0000:03:00): 48"));
   const auto finished = machine.stress_through([&] {
@@ -179,7 +179,7 @@ TEST_CASE("slowing down that shows only under load is not called healthy", "[hea
                   "hardware_slowdown")["status"] == "warning");
 }
 
-TEST_CASE("a low clock fails --strict, unless the card is only at its usual power limit",
+TEST_CASE("a low clock fails --strict, unless the card is only at its default power limit",
           "[health]") {
   const std::string line =
       GENERATE(as<std::string>(), kQuickCheck, "stress --duration 0.2 --memory 0% ");

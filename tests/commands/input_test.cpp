@@ -16,7 +16,7 @@ TEST_CASE("bad input exits 2 with one line, before any driver is loaded", "[inpu
       {"bench --sigma -0.2", "--sigma '-0.2'"},
       {"bench -P inf", "--initPrice 'inf'"},
       {"bench -s 1e39", "--strikePrice '1e39'"},
-      {"bench -r 0,06", "'0,06': a comma"},
+      {"bench -r 0,06", "'0,06': commas are not accepted"},
       {"bench -m 0", "--maturity '0'"},
       {"bench -r 1 -m 20", "--interest 1 with --maturity 20 could overflow"},
       {"bench --sigma 4 -m 4", "--maturity 4 with a sigma of 4 could overflow"},

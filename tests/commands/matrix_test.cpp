@@ -43,7 +43,7 @@ TEST_CASE("matrices far beyond the device's memory are reported phase by phase",
   CHECK(entry_with(host["figures"], "name", "upload")["value"].is_null());
 }
 
-TEST_CASE("one corrupt byte of a matrix exits 1, with its place", "[matrix]") {
+TEST_CASE("one corrupt byte of a matrix exits 1, with its location", "[matrix]") {
   const auto [fault, words] = GENERATE(table<std::string, std::string>({
       {"flip-bit", "row 0, column 2 of A"},
       {"flip-bit-once", "row 0, column 2 of A"},

@@ -46,7 +46,7 @@ TEST_CASE("the forms for GPUs pass too, and a missing type is skipped with its r
                  has_text("Launch on 0:0: the driver reports no usable launch timestamps"));
 }
 
-TEST_CASE("a flipped bit or an idle launch fails each microbenchmark, with its place",
+TEST_CASE("a flipped bit or an idle launch fails each microbenchmark, with its location",
           "[microbenchmarks]") {
   const auto [workload, fault, words] = GENERATE(table<std::string, std::string, std::string>({
       {"compute", "flip-bit-once", "work-item 0 returned"},

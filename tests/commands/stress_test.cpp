@@ -61,7 +61,7 @@ TEST_CASE("by default it takes a quarter of the host's memory, and 90% of what a
   CHECK(machine.with_nvml("total 64 used 64").run("stress").code == 2);
 }
 
-TEST_CASE("one bit flipped in memory exits 1, with its place and bit", "[stress]") {
+TEST_CASE("one bit flipped in memory exits 1, with its location and bit", "[stress]") {
   const auto finished = stress_with("flip-memory", "--duration 2");
   const Json result = finished.json()["results"][0];
   CHECK(finished.code == 1);
@@ -75,7 +75,7 @@ TEST_CASE("one bit flipped in memory exits 1, with its place and bit", "[stress]
           "address: the word at byte 0x300010 is 0x300810, expected 0x300010 (bit 11 flipped)"));
 }
 
-TEST_CASE("one bit flipped in a computed result exits 1 with its place, at once if asked",
+TEST_CASE("one bit flipped in a computed result exits 1 with its location, at once if asked",
           "[stress]") {
   const auto finished = stress_with("flip-bit-once", "--duration 5m --memory 0% --stop-on-error");
   const Json progress = finished.json()["results"][0]["stress"]["progress"];

@@ -36,7 +36,7 @@ TEST_CASE("a sweep times each size once, in order, on the device and the host", 
   CHECK(host["break_even"].is_null());
 }
 
-TEST_CASE("the usual sizes run from 1,024 to 64 Mi, as far as memory goes", "[sweep]") {
+TEST_CASE("the default sizes run from 1,024 to 64 Mi, as far as memory goes", "[sweep]") {
   const auto finished =
       test::Machine().with_pocl().with_faults("small-memory").run("sweep -i 1 --json");
   const Json report = finished.json();

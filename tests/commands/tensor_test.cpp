@@ -42,7 +42,7 @@ TEST_CASE("each generation gets its instructions, and a reason for each type tha
   CHECK(routes_in(finished.json()["results"].at(0)) == routes);
 }
 
-TEST_CASE("figures are held to the rating, unless their route cannot reach it", "[tensor]") {
+TEST_CASE("figures are compared with the rating, unless their route cannot reach it", "[tensor]") {
   const auto bf16_with = [](const std::string& script) {
     const Json report =
         test::Machine().with_cuda(script).run("bench tensor --api cuda -i 2 --json").json();

@@ -87,7 +87,7 @@ TEST_CASE("a device that hangs is given up in time for the other to finish", "[t
   CHECK(report["together"].at(0)["seconds"]["samples"].size() == 70);
 }
 
-TEST_CASE("a wrong device spoils a shared job", "[together]") {
+TEST_CASE("a wrong device invalidates a partitioned job", "[together]") {
   const auto [job, fault, words] = GENERATE(table<std::string, std::string, std::string>({
       {"--paths 1M --no-comparison", "scale-payoff", "replay check"},
       {"--paths 1M", "nan", "contains a NaN"},

@@ -216,7 +216,7 @@ TEST_CASE("stress names the multiprocessor, the type, the bit, the time and the 
   const Json result = finished.json()["results"].at(0);
   const Json errors = result["stress"]["progress"]["errors"];
   CHECK(finished.code == 1);
-  CHECK_THAT(result["reason"].get<std::string>(), has_text(test + ": multiprocessor 1 gave") &&
+  CHECK_THAT(result["reason"].get<std::string>(), has_text(test + ": multiprocessor 1 returned") &&
                                                       has_text("(bit 9 flipped)") &&
                                                       has_text(", at 54 °C"));
   for (const Json& error : errors) CHECK(error["multiprocessor"] == 1);

@@ -77,13 +77,13 @@ void add_discovery_faults(const Evidence& evidence, bool is_met, Diagnosis& diag
   for (Finding finding : evidence.discovery_faults) {
     finding.severity = is_met ? Severity::warning : Severity::error;
     if (!is_met) diagnosis.status = std::max(diagnosis.status, Status::driver_failure);
-    add_once(diagnosis.findings, finding);
+    add_merged(diagnosis.findings, finding);
   }
 }
 
 }  // namespace
 
-void add_once(std::vector<Finding>& findings, const Finding& finding) {
+void add_merged(std::vector<Finding>& findings, const Finding& finding) {
   const auto same = std::ranges::find_if(findings, [&](const Finding& other) {
     return other.code == finding.code && other.cause == finding.cause && other.fix == finding.fix;
   });
@@ -111,17 +111,17 @@ Diagnosis diagnose(const Evidence& evidence, const devices::DeviceFilter& filter
     Finding finding = walk.fault->finding;
     finding.severity =
         matters || walk.fault->link == Link::result ? Severity::error : Severity::warning;
-    add_once(diagnosis.findings, finding);
+    add_merged(diagnosis.findings, finding);
     if (matters) diagnosis.status = std::max(diagnosis.status, status_for(walk));
     is_explained = is_explained || matters;
   }
   add_discovery_faults(evidence, is_met, diagnosis);
   if (!is_explained) {
     for (const Finding& finding : nothing_to_fix(evidence, unmet))
-      add_once(diagnosis.findings, finding);
+      add_merged(diagnosis.findings, finding);
   }
   if (evidence.loader) {
-    for (const Finding& finding : warnings(evidence)) add_once(diagnosis.findings, finding);
+    for (const Finding& finding : warnings(evidence)) add_merged(diagnosis.findings, finding);
   }
   std::ranges::stable_sort(diagnosis.findings, [](const Finding& one, const Finding& other) {
     return std::pair(one.severity, one.certainty) < std::pair(other.severity, other.certainty);

@@ -72,7 +72,7 @@ std::vector<Walk> walk_all(const Evidence& evidence);
 Chain chain_of(const Evidence& evidence, const Walk& walk);
 
 /// Several cards with one cause make one finding.
-void add_once(std::vector<Finding>& findings, const Finding& finding);
+void add_merged(std::vector<Finding>& findings, const Finding& finding);
 
 // The rest is each system's own, in linux/ and windows/.
 

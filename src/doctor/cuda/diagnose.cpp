@@ -66,20 +66,20 @@ Diagnosis diagnose_cuda(const Evidence& evidence, const devices::DeviceFilter& f
     const bool matters = !is_met || is_loss || status == Status::wrong_result;
     Finding finding = walk.fault->finding;
     finding.severity = matters ? Severity::error : Severity::warning;
-    add_once(diagnosis.findings, finding);
+    add_merged(diagnosis.findings, finding);
     if (matters) diagnosis.status = std::max(diagnosis.status, status);
   }
   if (!is_met && diagnosis.findings.empty())
     diagnosis.findings = devices::select(evidence.devices, filter, {}).missing;
   for (const Device& device : evidence.devices) {
     if (!hardware::runs_bundled_ptx(device.architecture.value_or(""))) {
-      add_once(diagnosis.findings, {Code::gpu_unsupported,
-                                    is_met ? Severity::note : Severity::error,
-                                    Certainty::proven,
-                                    fmt::format("gpucheck cannot test CUDA on {}.", device.name),
-                                    {"its kernels need Maxwell or later"}});
+      add_merged(diagnosis.findings, {Code::gpu_unsupported,
+                                      is_met ? Severity::note : Severity::error,
+                                      Certainty::proven,
+                                      fmt::format("gpucheck cannot test CUDA on {}.", device.name),
+                                      {"its kernels need Maxwell or later"}});
     }
-    if (const auto note = note_on_toolkits(evidence, device)) add_once(diagnosis.findings, *note);
+    if (const auto note = note_on_toolkits(evidence, device)) add_merged(diagnosis.findings, *note);
   }
   return diagnosis;
 }

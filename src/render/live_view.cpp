@@ -8,7 +8,7 @@
 #include "gpucheck/model/units.hpp"
 #include "gpucheck/render/text.hpp"
 #include "layout.hpp"
-#include "sensor_text.hpp"
+#include "screens/readings.hpp"
 
 namespace gpucheck::render {
 namespace {

@@ -8,6 +8,7 @@
 
 #include "escaping.hpp"
 #include "gpucheck/model/text.hpp"
+#include "gpucheck/model/statistics.hpp"
 #include "gpucheck/render/formats.hpp"
 #include "metrics.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/model/units.hpp"
-#include "render/names.hpp"
+#include "render/screens/names.hpp"
 #include "support/catch.hpp"
 #include "support/ids.hpp"
 #include "support/saved.hpp"

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "../layout.hpp"
 #include "gpucheck/model/report.hpp"
-#include "layout.hpp"
 
 namespace gpucheck::render {
 

@@ -1,15 +1,15 @@
-#include "verdicts.hpp"
+#include "../verdicts.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-#include "apis.hpp"
+#include "../reservations.hpp"
+#include "api_lists.hpp"
 #include "gpucheck/model/overloaded.hpp"
 #include "gpucheck/model/text.hpp"
 #include "names.hpp"
-#include "reservations.hpp"
 #include "result_tables.hpp"
 
 namespace gpucheck::render {

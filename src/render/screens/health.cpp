@@ -1,10 +1,10 @@
-#include "health_text.hpp"
+#include "../health_text.hpp"
 
 #include <algorithm>
 #include <array>
 
+#include "../layout.hpp"
 #include "gpucheck/model/text.hpp"
-#include "layout.hpp"
 
 namespace gpucheck::render {
 namespace {

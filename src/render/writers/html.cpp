@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "escaping.hpp"
+#include "../escaping.hpp"
+#include "../layout.hpp"
+#include "../screens/names.hpp"
+#include "../sections.hpp"
+#include "../verdicts.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/render/formats.hpp"
-#include "layout.hpp"
-#include "names.hpp"
-#include "sections.hpp"
-#include "verdicts.hpp"
 
 namespace gpucheck::render {
 namespace {

@@ -1,11 +1,11 @@
-#include "apis.hpp"
+#include "api_lists.hpp"
 
 #include <fmt/format.h>
 
+#include "../layout.hpp"
 #include "gpucheck/apis/catalogue.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/model/units.hpp"
-#include "layout.hpp"
 #include "names.hpp"
 
 namespace gpucheck::render {

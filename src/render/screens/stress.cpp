@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
+#include "../health_text.hpp"
+#include "../verdicts.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/model/units.hpp"
 #include "gpucheck/render/text.hpp"
-#include "health_text.hpp"
 #include "names.hpp"
+#include "readings.hpp"
 #include "result_tables.hpp"
-#include "sensor_text.hpp"
-#include "verdicts.hpp"
 
 namespace gpucheck::render {
 namespace {

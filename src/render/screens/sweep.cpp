@@ -1,14 +1,14 @@
 // The screen of `sweep`.
 
-#include "sweep_text.hpp"
+#include "../sweep_text.hpp"
 
 #include <fmt/format.h>
 
+#include "../verdicts.hpp"
 #include "gpucheck/model/units.hpp"
 #include "gpucheck/render/text.hpp"
 #include "names.hpp"
 #include "result_tables.hpp"
-#include "verdicts.hpp"
 
 namespace gpucheck::render {
 namespace {

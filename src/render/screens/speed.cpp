@@ -1,10 +1,10 @@
-#include "reservations.hpp"
+#include "../reservations.hpp"
 
 #include <algorithm>
 
-#include "apis.hpp"
+#include "../verdicts.hpp"
+#include "api_lists.hpp"
 #include "gpucheck/workloads/catalogue.hpp"
-#include "verdicts.hpp"
 
 namespace gpucheck::render {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "apis.hpp"
+#include "../health_text.hpp"
+#include "../layout.hpp"
+#include "../verdicts.hpp"
+#include "api_lists.hpp"
 #include "gpucheck/apis/catalogue.hpp"
 #include "gpucheck/render/text.hpp"
-#include "health_text.hpp"
-#include "layout.hpp"
 #include "names.hpp"
-#include "verdicts.hpp"
 
 namespace gpucheck::render {
 namespace {

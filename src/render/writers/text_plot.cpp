@@ -1,4 +1,4 @@
-#include "plot.hpp"
+#include "../plot.hpp"
 
 #include <fmt/format.h>
 

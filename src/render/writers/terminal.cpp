@@ -1,4 +1,4 @@
-#include "layout.hpp"
+#include "../layout.hpp"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 #include <array>
 #include <numeric>
 
+#include "../html_layout.hpp"
 #include "gpucheck/model/text.hpp"
-#include "html_layout.hpp"
 
 namespace gpucheck::render {
 namespace {

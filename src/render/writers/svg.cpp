@@ -1,11 +1,11 @@
-#include "plot.hpp"
+#include "../plot.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "escaping.hpp"
+#include "../escaping.hpp"
 
 namespace gpucheck::render {
 namespace {

@@ -6,13 +6,13 @@
 #include <climits>
 #include <utility>
 
+#include "../layout.hpp"
+#include "../verdicts.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/model/units.hpp"
 #include "gpucheck/render/text.hpp"
-#include "layout.hpp"
 #include "names.hpp"
-#include "sensor_text.hpp"
-#include "verdicts.hpp"
+#include "readings.hpp"
 
 namespace gpucheck::render {
 namespace {

@@ -1,18 +1,18 @@
-#include "sections.hpp"
+#include "../sections.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "../health_text.hpp"
+#include "../layout.hpp"
+#include "../verdicts.hpp"
 #include "gpucheck/model/overloaded.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/model/units.hpp"
 #include "gpucheck/render/formats.hpp"
-#include "health_text.hpp"
-#include "layout.hpp"
 #include "names.hpp"
-#include "sensor_text.hpp"
-#include "verdicts.hpp"
+#include "readings.hpp"
 
 namespace gpucheck::render {
 namespace {

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "../layout.hpp"
+#include "../verdicts.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/model/units.hpp"
 #include "gpucheck/render/text.hpp"
-#include "layout.hpp"
 #include "names.hpp"
-#include "verdicts.hpp"
 
 namespace gpucheck::render {
 namespace {

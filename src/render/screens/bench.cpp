@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <array>
 
-#include "apis.hpp"
+#include "../health_text.hpp"
+#include "../verdicts.hpp"
+#include "api_lists.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/model/units.hpp"
 #include "gpucheck/render/text.hpp"
-#include "health_text.hpp"
 #include "names.hpp"
+#include "readings.hpp"
 #include "result_tables.hpp"
-#include "sensor_text.hpp"
-#include "verdicts.hpp"
 
 namespace gpucheck::render {
 namespace {

@@ -1,14 +1,14 @@
-#include "verdicts.hpp"
+#include "../verdicts.hpp"
 
 #include <fmt/format.h>
 
 #include <utility>
 
-#include "apis.hpp"
+#include "../layout.hpp"
+#include "../reservations.hpp"
+#include "api_lists.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/render/text.hpp"
-#include "layout.hpp"
-#include "reservations.hpp"
 
 namespace gpucheck::render {
 namespace {

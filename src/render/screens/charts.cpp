@@ -1,17 +1,17 @@
-#include "sections.hpp"
+#include "../sections.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "escaping.hpp"
+#include "../escaping.hpp"
+#include "../plot.hpp"
+#include "../sweep_text.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/model/units.hpp"
 #include "names.hpp"
-#include "plot.hpp"
 #include "result_tables.hpp"
-#include "sweep_text.hpp"
 
 namespace gpucheck::render {
 namespace {

@@ -1,16 +1,16 @@
-#include "sensor_text.hpp"
+#include "readings.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "escaping.hpp"
+#include "../escaping.hpp"
+#include "../layout.hpp"
+#include "../verdicts.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/model/units.hpp"
 #include "gpucheck/render/text.hpp"
-#include "layout.hpp"
 #include "names.hpp"
-#include "verdicts.hpp"
 
 namespace gpucheck::render {
 namespace {

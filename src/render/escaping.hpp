@@ -10,6 +10,9 @@ namespace gpucheck::render {
 /// For the content or a quoted attribute of XML and HTML.
 std::string markup_text(std::string_view text);
 
+/// For one line of Markdown, in a paragraph, a heading, a list or a table.
+std::string markdown_text(std::string_view text);
+
 std::string csv_text(std::string_view text);
 
 /// For between the quotes of a Prometheus label.

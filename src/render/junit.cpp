@@ -8,7 +8,6 @@
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/render/formats.hpp"
 #include "metrics.hpp"
-#include "verdicts.hpp"
 
 namespace gpucheck::render {
 namespace {

@@ -7,8 +7,8 @@
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/model/units.hpp"
 #include "gpucheck/render/text.hpp"
-#include "layout.hpp"
 #include "screens/readings.hpp"
+#include "writers/writers.hpp"
 
 namespace gpucheck::render {
 namespace {
@@ -124,7 +124,7 @@ Lines card_lines(const History& history, const GpuReadings& gpu, std::size_t roo
   for (const Meter& meter : meters) lines.push_back(meter_line(history, gpu, meter, style));
   lines.push_back(shortened(details_line(gpu), style.columns - 1));
   if (const auto engine = ungraphed_engine(gpu)) {
-    for (const std::string& line : split(labelled("", task_manager_text(*engine), style), "\n"))
+    for (const std::string& line : split(wrapped("  ", task_manager_text(*engine), style), "\n"))
       lines.push_back(shortened(line, style.columns - 1));
   }
 

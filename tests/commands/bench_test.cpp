@@ -54,7 +54,7 @@ TEST_CASE("an unknown id exits 3 and lists the ids", "[bench]") {
 TEST_CASE("with a GPU, the verdict fits one screen", "[bench]") {
   const auto finished = test::Machine().with_pocl().with_faults("as-gpu").run("--paths 100k -i 2");
   CHECK(finished.code == 0);
-  CHECK(finished.out.starts_with("GPU compute works: "));
+  CHECK(finished.out.starts_with("OpenCL works: "));
   CHECK_THAT(finished.out,
              has_text("Checked     every run gives the same bits;") && !has_text("Not checked"));
   CHECK(finished.err.empty());
@@ -168,4 +168,19 @@ TEST_CASE("a speedup against a CPU that other work holds up gets a warning", "[b
   const Json report = test::run(launch).json();
   CHECK(report["status"] == "pass");
   CHECK(entry_with(report["findings"], "code", "cpu_busy")["device"] == "host");
+}
+
+TEST_CASE("the screen of a gate has no price table", "[bench]") {
+  test::Machine machine;
+  machine.with_pocl().with_faults("as-gpu");
+  const std::string line = "bench --device gpu --paths 1k -i 1";
+  const std::string baseline =
+      machine.files().write("base.json", machine.run(line + " --json").out);
+  CHECK_THAT(machine.run(line).out, has_text("Price"));
+  for (const std::string& gate : std::vector<std::string>{" --expect-gpus 1", " --min-speedup 1000",
+                                                          " --strict", " --baseline " + baseline}) {
+    CAPTURE(gate);
+    CHECK_THAT(machine.run(line + gate).out, has_text("correct") && !has_text("Price"));
+  }
+  CHECK_THAT(machine.run(line + " --strict --verbose").out, has_text("Price"));
 }

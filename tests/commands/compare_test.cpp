@@ -100,7 +100,7 @@ TEST_CASE("two runs stand side by side", "[compare]") {
   const auto finished = compare_runs({test::node_run("same"), test::node_run("same", 0.5)}, "");
   CHECK(finished.code == 0);
   CHECK_THAT(finished.out, has_text("B is slower in 1 and faster in 0") &&
-                               has_text("0.50x  slower") && has_text("A  stdin: same"));
+                               has_text("0.50x  slower") && has_text("Run A       stdin: same"));
   CHECK(compare_runs({test::node_run("slow", 0.5), test::node_run("other")})
             .json()["outliers"]
             .at(0)["hostname"] == "slow");

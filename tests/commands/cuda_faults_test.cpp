@@ -25,7 +25,8 @@ Json expect_cuda_fault(const test::Machine& machine, const std::string& name,
   const auto plain = machine.run("--paths 1k -i 1 --json");
   const Json report = plain.json();
   CHECK(plain.code == 0);
-  CHECK(report["summary"].get<std::string>().starts_with("OpenCL works; CUDA does not."));
+  CHECK(report["summary"].get<std::string>().starts_with(
+      code == 3 ? "OpenCL works: " : "OpenCL works; CUDA does not."));
   CHECK(entry_with(report["apis"], "api", "cuda")["status"] ==
         (code == 3 ? "no_device" : "driver_failure"));
   CHECK(entry_with(report["findings"], "code", name)["severity"] == "warning");
@@ -176,9 +177,12 @@ TEST_CASE("of two cards, the one that lacks an API is named, and none is called 
       .with_card("0000:04:00.0", "nvidia", "10DE:2335");
   const auto plain = machine.run("--paths 1k");
   CHECK(plain.code == 0);
-  CHECK_THAT(plain.out, has_text("On the card at 0000:04:00.0, CUDA works and OpenCL does not.") &&
-                            has_text("doctor --api opencl"));
-  CHECK(machine.run("--paths 1k --api all").code == 3);
+  CHECK_THAT(plain.out,
+             has_text("at 0000:04:00.0\n  APIs        CUDA works; not visible to OpenCL") &&
+                 has_text("doctor --api opencl"));
+  const auto all = machine.run("--paths 1k --api all");
+  CHECK(all.code == 3);
+  CHECK(all.out.starts_with("On the card at 0000:04:00.0, CUDA works and OpenCL does not."));
   CHECK(machine.run("doctor --device cuda:0 --json").json()["chains"].size() == 1);
   CHECK(machine.with_cuda("cuInit 34")
             .with_nvml("cards 2 second 15")

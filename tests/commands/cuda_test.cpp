@@ -36,7 +36,7 @@ TEST_CASE("every command and workload runs through CUDA, with no OpenCL driver",
 TEST_CASE("the plain command tries CUDA too, and lists only what it always did", "[cuda]") {
   test::Machine machine;
   const Json report = with_both_apis(machine).run("--paths 5k --json").json();
-  CHECK(report["summary"].get<std::string>().starts_with("GPU compute works"));
+  CHECK(report["summary"].get<std::string>().starts_with("OpenCL and CUDA work: "));
   CHECK_THAT(report["devices"].dump() + report["results"].dump(), !has_text("cuda:"));
   Json statuses = report["apis"];
   for (Json& status : statuses) {
@@ -52,15 +52,17 @@ TEST_CASE("the plain command tries CUDA too, and lists only what it always did",
                                             has_text("toolkits 6.0 to 12.4"));
 }
 
-TEST_CASE("the verdict gives the share of the peak only for a job that fills the card", "[cuda]") {
+TEST_CASE("the fraction of the peak is given only for a job that fills the card", "[cuda]") {
   test::Machine machine;
   machine.with_cuda("capability 80 kilohertz 1000000");
   const Json report = machine.run("--api cuda --paths 120k -i 1 --json").json();
-  CHECK_THAT(report["summary"].get<std::string>(), has_text("% of peak."));
+  CHECK(entry_with(report["results"], "device", "cuda:0")["throughput"]["share_of_limit"] > 0);
+  CHECK_THAT(machine.run("--api cuda --paths 120k -i 1 --verbose").out,
+             has_text("Peak        cuda:0 reaches"));
   CHECK(entry_with(report["results"], "device", "cuda:0")["throughput"]["limit"] ==
         2 * 16 * 1e9 / 2);
-  CHECK_THAT(machine.run("--api cuda --paths 1k -i 1").out,
-             has_text("is correct") && !has_text("peak"));
+  CHECK_THAT(machine.run("--api cuda --paths 1k -i 1 --verbose").out,
+             has_text("is correct") && has_text("not rated") && !has_text("Peak  "));
 }
 
 TEST_CASE("CUDA without OpenCL is said so, with the exit code of before", "[cuda]") {
@@ -110,7 +112,8 @@ TEST_CASE("a CUDA device is matched to its card by address, not by ordinal", "[c
 
 TEST_CASE("list shows CUDA's devices, and their attributes on request", "[cuda]") {
   CHECK_THAT(test::Machine().with_cuda().run("list --api cuda --verbose").out,
-             has_text("1 CUDA device; 1 GPU.") && has_text("CUDA 12.4, sm_50, driver 570.10") &&
+             has_text("Found 1 GPU (CUDA).") && has_text("GPU, sm_50") &&
+                 has_text("CUDA 12.4   device cuda:0, driver 570.10") &&
                  has_text("CU_DEVICE_ATTRIBUTE_WARP_SIZE"));
 }
 
@@ -164,7 +167,7 @@ TEST_CASE("occupancy takes PTX through the driver, in CUDA's words", "[cuda]") {
 TEST_CASE("the bundled kernel's study speaks of blocks and threads through CUDA", "[cuda]") {
   CHECK_THAT(test::Machine().with_cuda().run("occupancy --api cuda").out,
              has_text("fastest with blocks of") && has_text("Block size") &&
-                 has_text("Threads a unit") && !has_text("group") && !has_text("item"));
+                 has_text("Threads per SM") && !has_text("group") && !has_text("item"));
 }
 
 TEST_CASE("occupancy compiles CUDA C++ with nvcc, or says that it needs it", "[cuda]") {

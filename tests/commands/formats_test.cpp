@@ -127,13 +127,10 @@ TEST_CASE("names in CSV are no formulas, and in Markdown no markup", "[formats]"
   CHECK(rows.at(0) ==
         "time,hostname,command,status,device,name,workload,result,figure,size,value,unit");
   CHECK_THAT(rows.at(1), has_text(R"(Z,"'=1+1,""\n<)"));
-  bool is_fenced = false;
-  for (const std::string& line :
-       split(test::contents_of(hostile_report(machine, "run.md")), "\n")) {
-    if (line.starts_with("```")) is_fenced = !is_fenced;
-    if (contains(line, "<img")) CHECK(is_fenced);
-  }
-  CHECK_THAT(test::contents_of(machine.files().path("run.md")), has_text("````text"));
+  CHECK_THAT(
+      test::contents_of(hostile_report(machine, "run.md")),
+      has_text(R"(&lt;img src=x onerror="document.title='run'"&gt;&amp;amp;\]\]&gt;\`\`\`)") &&
+          !has_text("<img") && !has_text(";```"));
 }
 
 TEST_CASE("a failure comes in the format asked for, and replaces the file", "[formats]") {

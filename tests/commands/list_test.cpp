@@ -45,12 +45,12 @@ TEST_CASE("list reads NVIDIA's and AMD's own attributes", "[list]") {
   CHECK(devices[1]["pci_address"] == "0000:c1:00.0");
 }
 
-TEST_CASE("one card seen through two platforms is marked, and counted once", "[list]") {
+TEST_CASE("one card seen through two platforms is listed and counted once", "[list]") {
   test::FakeDriver driver;
   driver.platform("One").gpu("Card").pci(3).platform("Two").gpu("Same card").pci(3);
-  CHECK_THAT(
-      test::Machine().with(driver).run("list").out,
-      has_text("the same card as 0:0") && has_text("2 OpenCL devices on 2 platforms; 1 GPU."));
+  CHECK_THAT(test::Machine().with(driver).run("list").out,
+             has_text("platform 0: One\n  OpenCL 1.2  device 1:0") && has_text("named Same card") &&
+                 has_text("Found 1 GPU (OpenCL)."));
 }
 
 TEST_CASE("a query that fails spoils only its own line", "[list]") {

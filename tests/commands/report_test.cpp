@@ -15,7 +15,8 @@ TEST_CASE("a report holds every part, and its saved form shows the same", "[repo
   const std::string path = machine.files().path("run.json");
   const auto finished = machine.run("report --output " + path);
   CHECK(finished.code == 0);
-  CHECK_THAT(finished.out, has_text("GPU compute works") && has_text("The report is in " + path));
+  CHECK_THAT(finished.out,
+             has_text("OpenCL and CUDA work") && has_text("The report is in " + path));
 
   const Json report = test::Finished{.out = test::contents_of(path)}.json();
   std::set<std::string> parts;

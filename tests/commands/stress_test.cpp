@@ -162,5 +162,5 @@ TEST_CASE("a terminal shows speed, temperature, clock and errors meanwhile", "[s
   test::Launch launch = machine.launch("stress --duration 2");
   launch.on_terminal = true;
   CHECK_THAT(test::run(launch).out, has_text("FLOPS") && has_text("54 °C  1000 MHz") &&
-                                        has_text("\x1b[2A") && has_text("stayed right for"));
+                                        has_text("\x1b[2A") && has_text("passed: no errors in"));
 }

@@ -95,7 +95,7 @@ TEST_CASE("the headline names the API that did the work", "[tensor]") {
   const auto [workloads, headline] =
       GENERATE(table<std::string, std::string>({{"tensor", "CUDA works"},
                                                 {"latency", "OpenCL works"},
-                                                {"tensor latency", "GPU compute works"}}));
+                                                {"tensor latency", "OpenCL and CUDA work"}}));
   const auto finished = test::Machine()
                             .with_cuda(kHopper)
                             .with_pocl()

@@ -198,8 +198,9 @@ TEST_CASE("the memory load is of the time in which a command's kernels ran", "[w
                        test::built_file("gpu_user").string() + " init launch")
           .second;
   CHECK(use["gpus"].at(0)["memory_load_percent"].get<double>() == Approx(75));
-  CHECK_THAT(machine.run("report --format text --from " + machine.files().path("use.json")).out,
-             has_text("Memory load 75%") && has_text("gpucheck occupancy FILE --block-size N"));
+  CHECK_THAT(
+      machine.run("report --format text --from " + machine.files().path("use.json")).out,
+      has_text("Memory bandwidth  75%") && has_text("gpucheck occupancy FILE --block-size N"));
 }
 
 TEST_CASE("where the driver cannot tell, watch says so", "[watch]") {

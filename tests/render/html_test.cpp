@@ -23,8 +23,8 @@ TEST_CASE("the page has the link, the power limit, labelled commands and no term
     result.loaded->power_limit_watts = Reading::of(400);
     result.loaded->default_power_limit_watts = 700;
   }
-  CHECK_THAT(render::html(report), has_text("PCIe 5 x8, of PCIe 5 x16</td>") &&
-                                       has_text("400 W, from 700 W</td>") &&
+  CHECK_THAT(render::html(report), has_text("Gen5 x8 under load; its maximum is Gen5 x16</dd>") &&
+                                       has_text("400 W, lowered from 700 W</dd>") &&
                                        has_text("<dt>Run</dt><dd><pre>mkdir"));
   report.findings.clear();
   CHECK_THAT(render::html(report), !has_text("<pre") && !has_text("┤"));

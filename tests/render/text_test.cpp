@@ -28,9 +28,9 @@ Report gpu_report(const std::string& name, double speedup) {
 
 TEST_CASE("the verdict says how the GPU compares, flattering or not", "[render]") {
   CHECK(gpu_report("NVIDIA H200", 82.04).summary ==
-        "GPU compute works: NVIDIA H200 is correct, at about 80x CPU speed.");
+        "OpenCL works: NVIDIA H200 is correct, at about 80x CPU speed.");
   CHECK(gpu_report("Intel(R) UHD Graphics", 0.4).summary ==
-        "GPU compute works: Intel UHD Graphics is correct, but slower than this CPU.");
+        "OpenCL works: Intel UHD Graphics is correct, but slower than this CPU.");
   CHECK_THAT(gpu_report("Mali", 1.02).summary, has_text("as fast as"));
 }
 
@@ -50,12 +50,13 @@ TEST_CASE("the verdict on a command shortens the card's name only if the line is
   CHECK(length_of(late) == kSummaryLength);
 }
 
-TEST_CASE("where the card's peak is known, the verdict does not depend on the CPU", "[render]") {
+TEST_CASE("where the card's peak is known, its rating does not depend on the CPU", "[render]") {
   for (const double speedup : {67.0, 105.0}) {
     Report report = gpu_report("NVIDIA H100", speedup);
     report.results[0].throughput = Throughput{1.55e12, "steps/s", 2.09e12, 0.7416};
-    CHECK(render::summary(report) == "GPU compute works: NVIDIA H100 is correct, at 74% of peak.");
-    CHECK_THAT(render::text(report, {}), has_text("74% of the 2.09 T steps/s"));
+    CHECK_THAT(render::summary(report),
+               has_text("OpenCL works: NVIDIA H100 runs at normal speed, "));
+    CHECK_THAT(render::text(report, {.verbose = true}), has_text("74% of the 2.09 T steps/s"));
   }
 }
 

@@ -10,15 +10,9 @@
 #include <vector>
 
 #include "gpucheck/model/report.hpp"
+#include "gpucheck/render/style.hpp"
 
 namespace gpucheck::render {
-
-struct Style {
-  bool color = false;
-  bool verbose = false;
-  std::size_t columns = 80;
-  bool is_html = false;  ///< tables and labelled lines come as HTML, for the sections of a page
-};
 
 /// The verdict in one sentence of at most 80 characters.
 std::string summary(const Report& report);
@@ -28,6 +22,9 @@ std::string error_text(std::string_view message, const Style& style);
 
 /// Only the verdict and the findings.
 std::string brief_text(const Report& report, const Style& style);
+
+/// Each finding with its evidence and fix, errors first.
+std::string findings_text(const Report& report, const Style& style);
 
 /// The screen of the report's command. A saved run that is shown again gets full_text().
 std::string text(const Report& report, const Style& style);

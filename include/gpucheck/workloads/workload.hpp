@@ -57,7 +57,10 @@ struct Workload {
   std::string_view name;  ///< also the name of its worker service
   std::string_view description;
   std::vector<MetricSpec> metrics;
-  std::string_view throughput_label;       ///< "Steps/s"; empty unless it times a whole job
+  std::string_view throughput_label;  ///< "Steps/s"; empty unless it times a whole job
+  /// A card whose throughput reaches this fraction of its peak is known to run at normal speed. A
+  /// lower fraction proves nothing. 0 if no such fraction is known.
+  double healthy_fraction = 0;
   std::string_view size_unit = "element";  ///< what the size of its job or sweep counts
   std::string_view size_flag;              ///< the flag that overrides the automatic size
 

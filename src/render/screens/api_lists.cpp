@@ -2,120 +2,142 @@
 
 #include <fmt/format.h>
 
-#include "../layout.hpp"
+#include <algorithm>
+#include <array>
+
 #include "gpucheck/apis/catalogue.hpp"
 #include "gpucheck/model/text.hpp"
-#include "gpucheck/model/units.hpp"
 #include "names.hpp"
 
 namespace gpucheck::render {
 namespace {
 
-bool has_passed(const Report& report, Api api) {
-  return report.apis && std::ranges::any_of(*report.apis, [&](const ApiStatus& card) {
-           return card.api == api && card.status == Outcome::pass;
-         });
+std::string with_verb(const Apis& apis, const char* singular, const char* plural) {
+  return titles_of(apis) + ' ' + (apis.size() == 1 ? singular : plural);
 }
 
-bool is_broken(const ApiStatus& card) {
-  return !card.status || card.status == Outcome::driver_failure;
+Apis working_on_any(const Report& report, const std::vector<Card>& cards) {
+  Apis working;
+  for (const Card& card : cards) {
+    for (const Api api : api_lists(report, card).working) insert(working, api);
+  }
+  return working;
 }
 
-std::string with_cause(std::string verdict, const std::optional<std::string>& cause) {
-  if (cause && length_of(verdict + *cause) < kSummaryLength) verdict += ' ' + *cause;
+// These say more than any list of APIs could.
+bool has_overriding_error(const Report& report) {
+  constexpr std::array kCodes = {
+      Code::gpu_lost,       Code::gpu_needs_reset,  Code::gpu_needs_replacing,
+      Code::unknown_device, Code::nothing_measured, Code::no_cpu_device};
+  return has_finding(report, Code::deadline_passed) ||
+         (report.status != Status::pass &&
+          std::ranges::any_of(kCodes, [&](Code code) { return has_finding(report, code); }));
+}
+
+// `works_elsewhere` if one of the APIs that do not work on this card does work on another.
+std::string mixed_verdict(const Card& card, const ApiLists& lists, bool works_elsewhere) {
+  const bool has_failed = !lists.failing.empty();
+  const Apis& others = has_failed ? lists.failing : lists.absent;
+  const std::string works = with_verb(lists.working, "works", "work");
+  if (works_elsewhere)
+    return around_name("On ", card.pci_address ? "the card at " + *card.pci_address : card.name,
+                       fmt::format(", {} and {} not.", works, with_verb(others, "does", "do")));
+  std::string verdict =
+      fmt::format("{}; {}.", works,
+                  has_failed ? with_verb(others, "does not", "do not")
+                             : with_verb(others, "is not set up", "are not set up"));
+  const auto status = std::ranges::find(card.apis, others[0], &ApiStatus::api);
+  if (status->cause && display_width(verdict + *status->cause) < kSummaryLength)
+    verdict += ' ' + *status->cause;
   return verdict;
 }
 
 }  // namespace
 
-std::optional<std::string> verdict_on_apis(const Report& report) {
-  if (!report.apis ||
-      (report.status != Status::pass && report.status != Status::no_device &&
-       report.status != Status::driver_failure) ||
-      has_finding(report, Code::deadline_passed) ||
-      (report.status != Status::pass &&
-       (has_finding(report, Code::gpu_lost) || has_finding(report, Code::gpu_needs_reset) ||
-        has_finding(report, Code::gpu_needs_replacing) ||
-        has_finding(report, Code::unknown_device))))
-    return std::nullopt;
-  bool has_neither = false;
-  for (const ApiStatus& opencl : *report.apis) {
-    for (const ApiStatus& cuda : *report.apis) {
-      if (opencl.api != Api::opencl || cuda.api != Api::cuda ||
-          (cuda.pci_address && opencl.pci_address != cuda.pci_address))
-        continue;
-      // Where the API works on another card, say which one is meant.
-      const std::string where =
-          "On the card at " + opencl.pci_address.value_or("an unknown address");
-      if (opencl.status == Outcome::pass && is_broken(cuda) && has_passed(report, Api::cuda))
-        return where + ", OpenCL works and CUDA does not.";
-      if (cuda.status == Outcome::pass && is_broken(opencl) && has_passed(report, Api::opencl))
-        return where + ", CUDA works and OpenCL does not.";
-      if (opencl.status == Outcome::pass && is_broken(cuda))
-        return with_cause("OpenCL works; CUDA does not.", cuda.cause);
-      if (cuda.status == Outcome::pass && is_broken(opencl))
-        return opencl.status ? "CUDA works; OpenCL does not." : "CUDA works; OpenCL is not set up.";
-      has_neither = has_neither || (!opencl.status && !cuda.status);
-    }
-  }
-  // Doctor leads with the cause.
-  if (has_neither && std::holds_alternative<CheckPayload>(report.payload) &&
-      count_gpus(report) == 0 && report.status == Status::no_device &&
-      !has_passed(report, Api::cuda))
-    return "No GPU was found, by OpenCL or by CUDA.";
-  return std::nullopt;
-}
-
-std::string what_works(const Report& report, const Device& device) {
-  const auto has_result = [&](Api api) {
-    return has_passed(report, api) ||
-           std::ranges::any_of(report.results, [&](const Result& result) {
-             return result.api() == api && result.status == Outcome::pass &&
-                    device_of(report, result.device).type == DeviceType::gpu;
-           });
+void insert(Apis& apis, Api api) {
+  if (std::ranges::count(apis, api) > 0) return;
+  const auto rank = [](Api one) {
+    return std::ranges::find(apis::catalogue(), one, &apis::ApiInfo::api);
   };
-  const bool is_all_there_is = !contains(device.vendor.value_or(""), "NVIDIA") ||
-                               (has_result(Api::opencl) && has_result(Api::cuda));
-  if (device.type != DeviceType::gpu) return std::string(apis::title_of(device.id.api));
-  if (is_all_there_is) return "GPU compute";
-  const bool ran_as_twin = has_result(Api::cuda) && !has_result(Api::opencl);
-  return std::string(apis::title_of(ran_as_twin ? Api::cuda : device.id.api));
+  apis.insert(std::ranges::upper_bound(apis, rank(api), {}, rank), api);
 }
 
-std::string cuda_trial_line(const Report& report, const Style& style) {
-  const bool is_listed = std::ranges::any_of(
-      report.devices, [](const Device& device) { return device.id.api == Api::cuda; });
-  return has_passed(report, Api::cuda) && !is_listed
-             ? labelled("CUDA", "passed a short checked run; --api cuda times it", style)
-             : "";
+std::string titles_of(const Apis& apis, std::string_view conjunction) {
+  std::vector<std::string> titles;
+  for (const Api api : apis) titles.push_back(apis::title_of(api));
+  return listed(titles, conjunction);
 }
 
-std::string api_ratio_lines(const Report& report, const Results& results, const Style& style) {
-  std::string text;
-  for (const Result* cuda : results) {
-    for (const Result* opencl : results) {
-      if (cuda->device.api != Api::cuda ||
-          device_of(report, cuda->device).same_as != opencl->device ||
-          cuda->status != Outcome::pass || opencl->status != Outcome::pass)
-        continue;
-      std::vector<std::string> ratios;
-      if (cuda->seconds.total && cuda->throughput && opencl->throughput)
-        ratios.push_back(
-            fmt::format("{:.2f}x", cuda->throughput->value / opencl->throughput->value));
-      for (const Metric& own : cuda->seconds.total ? std::vector<Metric>() : cuda->figures) {
-        for (const Metric& other : opencl->figures) {
-          if (own.name == other.name && own.value && other.value)
-            ratios.push_back(fmt::format("{} {:.2f}x", metric_label(*cuda, own),
-                                         own.speed_ratio_to(*other.value)));
-        }
-      }
-      text += labelled("CUDA",
-                       fmt::format("speed of {} over {}: {}", cuda->device, opencl->device,
-                                   fmt::join(ratios, ", ")),
-                       style);
+std::vector<Card> tested_cards(const Report& report) {
+  std::vector<Card> cards = cards_of(report);
+  std::erase_if(cards, [&](const Card& card) {
+    return std::ranges::none_of(card.apis, &ApiStatus::required) &&
+           std::ranges::none_of(report.results, [&](const Result& result) {
+             return result.requested && card.has_device(result.device);
+           });
+  });
+  return cards;
+}
+
+ApiLists api_lists(const Report& report, const Card& card) {
+  ApiLists lists;
+  for (const ApiStatus& one : card.apis) {
+    insert(!one.status                      ? lists.absent
+           : one.status == Outcome::pass    ? lists.working
+           : one.status == Outcome::skipped ? lists.untested
+                                            : lists.failing,
+           one.api);
+  }
+  // A run that an earlier release saved may have only results.
+  for (const Result& result : report.results) {
+    if (result.status == Outcome::pass && card.has_device(result.device) &&
+        std::ranges::count(card.apis, result.api(), &ApiStatus::api) == 0)
+      insert(lists.working, result.api());
+  }
+  return lists;
+}
+
+std::string what_works(const Report& report) {
+  Apis working = working_on_any(report, tested_cards(report));
+  if (working.empty()) {
+    for (const Result& result : report.results) {
+      if (result.requested && result.status == Outcome::pass) insert(working, result.api());
     }
   }
-  return text;
+  return with_verb(working, "works", "work");
+}
+
+std::optional<std::string> api_verdict(const Report& report) {
+  const bool lacks_device = report.status == Status::no_device;
+  if ((report.status != Status::pass && report.status != Status::driver_failure && !lacks_device) ||
+      has_overriding_error(report))
+    return std::nullopt;
+  const std::vector<Card> cards = tested_cards(report);
+  const Apis working = working_on_any(report, cards);
+  const auto works_somewhere = [&](Api api) { return std::ranges::count(working, api) > 0; };
+  const std::string but = working.empty() ? "" : with_verb(working, "works", "work") + ", but ";
+
+  // A card on which nothing works matters more than one on which something does.
+  std::optional<std::string> mixed;
+  for (const Card& card : cards) {
+    const ApiLists lists = api_lists(report, card);
+    const Apis& others = lacks_device && lists.failing.empty() ? lists.absent : lists.failing;
+    if (others.empty()) continue;
+    if (!lists.working.empty()) {
+      if (!mixed) mixed = mixed_verdict(card, lists, std::ranges::any_of(others, works_somewhere));
+    } else if (lists.failing.empty() && lists.untested.empty()) {
+      // Where nothing works, doctor leads with the cause.
+      if (working.empty() && std::holds_alternative<DoctorPayload>(report.payload)) break;
+      const std::string through = working.empty() ? " through " + titles_of(others, "or") : "";
+      return around_name(but, card.name, at_address(card) + " cannot be reached" + through + '.');
+    } else if (!lists.failing.empty() && report.status != Status::pass) {
+      // A failed result or the driver's error is the better headline, where there is one.
+      if (working.empty() || !card.devices.empty()) return std::nullopt;
+      return around_name(with_verb(others, "fails on ", "fail on "), card.name,
+                         at_address(card) + '.');
+    }
+  }
+  return mixed;
 }
 
 }  // namespace gpucheck::render

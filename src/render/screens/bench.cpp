@@ -1,209 +1,113 @@
-// The screens of `check` and `bench`.
+// The screen of `bench`.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
-#include "../health_text.hpp"
-#include "../verdicts.hpp"
-#include "api_lists.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/model/units.hpp"
-#include "gpucheck/render/text.hpp"
 #include "names.hpp"
-#include "readings.hpp"
+#include "result_fields.hpp"
 #include "result_tables.hpp"
+#include "screens.hpp"
 
 namespace gpucheck::render {
 namespace {
 
-// The result whose values and checks stand for the run; null if none passed.
-const Result* leading_result(const Results& results) {
-  for (const Result* result : results) {
-    if (result->status == Outcome::pass && result->requested) return result;
-  }
-  return nullptr;
-}
-
-std::string checks_lines(const Result& result, const Style& style) {
-  std::vector<std::string> passed;
-  std::string others;
-  for (const Check& check : result.checks) {
-    const std::string claim = workloads::workload_named(result.workload).check_claim(check);
-    const std::string doubt = fmt::format("whether {}: {}", claim, check.detail);
-    if (check.status == CheckStatus::pass) passed.push_back(claim);
-    if (check.status == CheckStatus::inconclusive) others += labelled("Undecided", doubt, style);
-    if (check.status == CheckStatus::not_run && result.device != kHostId)
-      others += labelled("Not checked", doubt, style);
-  }
-  return labelled("Checked", joined(passed, "; "), style) + others;
-}
-
-std::string peak_lines(const Results& results, const Style& style) {
-  std::string text;
-  for (const Result* result : results) {
-    const auto& rate = result->throughput;
-    if (!rate || !rate->share_of_limit) continue;
-    text += labelled(text.empty() ? "Peak" : "",
-                     fmt::format("{} reaches {:.0f}% of the {} that it could on this job in theory",
-                                 result->device, 100 * *rate->share_of_limit,
-                                 quantity_text(rate->limit, rate->unit, kThroughput)),
-                     style);
-  }
-  return text;
-}
-
-std::string baseline_lines(const Results& results, const Style& style) {
-  std::string text;
-  for (const Result* result : results) {
-    if (!result->baseline_ratio) continue;
-    text += labelled(text.empty() ? "Baseline" : "",
-                     fmt::format("{} runs at {:.0f}% of the saved run's speed{}", result->device,
-                                 100 * *result->baseline_ratio,
-                                 result->figures.size() > 1 ? ", in its weakest figure" : ""),
-                     style);
-  }
-  return text;
-}
-
-std::string sensor_lines(const Results& results, const Style& style) {
-  const auto is_read = [](const Result* result) { return result->idle && result->loaded; };
-  const bool has_several = std::ranges::count_if(results, is_read) > 1;
-  std::string text;
-  for (const Result* result : results) {
-    if (!is_read(result)) continue;
-    const std::string which = has_several ? to_string(result->device) + ": " : "";
-    const auto throttle = throttle_text(*result->loaded);
-    text += labelled("Before", which + brief_readings(*result->idle), style);
-    text += labelled("Under load",
-                     which + brief_readings(*result->loaded) + (throttle ? ", " + *throttle : ""),
-                     style);
-  }
-  return text;
-}
-
-std::string job_lines(const Results& results, const Style& style, bool with_option) {
-  for (const Result* result : results) {
-    const auto job = workloads::workload_named(result->workload).job_info(*result);
-    if (job.title.empty()) continue;
-    return labelled("Job", job.title, style) +
-           (with_option && !job.terms.empty() ? labelled("Option", job.terms, style) : "");
-  }
-  return {};
-}
-
-std::string footer(const Results& results, const Style& style, bool with_option) {
-  std::string text = sensor_lines(results, style) + job_lines(results, style, with_option);
-  for (const Result* result : results) {
-    if (result->status == Outcome::skipped && result->requested && result->reason)
-      text += labelled("Not run", fmt::format("{}: {}", result->device, *result->reason), style);
-  }
-  const Result* leader = leading_result(results);
-  if (leader == nullptr) return text;
-  text += checks_lines(*leader, style);
-  if (leader->share && !leader->job.is_null())
-    text += labelled("", "on a spread of the chunks; --verbose gives the counts", style);
-  if (leader->speedup) {
-    text += labelled("Speedup",
-                     fmt::format("against the fastest CPU result ({}){}", leader->speedup->against,
-                                 style.verbose ? "" : ", rounded for noise"),
-                     style);
-  }
-  return text + peak_lines(results, style) + baseline_lines(results, style);
-}
-
-std::string details_of(const Report& report, const Result& result, const Style& style) {
+void add_result_details(const Report& report, const Result& result, Blocks& out) {
   constexpr std::array kStatusWords = {"passed", "FAILED", "inconclusive", "did not run"};
   const Timing& seconds = result.seconds;
-  std::string text =
-      wrapped("", to_string(result.device) + ' ' + device_of(report, result.device).name, style,
-              Tone::strong);
-  text += labelled("Times",
-                   fmt::format("build {}, kernel {}, total {}; timed runs: {}",
-                               duration_text(seconds.build), duration_text(seconds.kernel),
-                               duration_text(seconds.total), seconds.samples.size()),
-                   style);
+  out.heading(to_string(result.device) + ' ' + device_of(report, result.device).name);
+  out.field("Times", fmt::format("build {}, kernel {}, total {}; timed runs: {}",
+                                 duration_text(seconds.build), duration_text(seconds.kernel),
+                                 duration_text(seconds.total), seconds.samples.size()));
   for (const Check& check : result.checks) {
     const char* const word = kStatusWords.at(static_cast<std::size_t>(check.status));
-    text += labelled(check.name, fmt::format("{}: {}", word, check.detail), style);
+    out.field(check.name, fmt::format("{}: {}", word, check.detail));
   }
-  return stacked({text, values_table(result, style)});
 }
 
-std::string workload_text(const Report& report, const BenchPayload& bench, const Results& results,
-                          const Style& style) {
-  if (is_microbenchmark(results))
-    return microbenchmark_table(report, results, style) + baseline_lines(results, style) +
-           api_ratio_lines(report, results, style);
-  const MultiDeviceResult* combined = nullptr;
-  for (const MultiDeviceResult& candidate : bench.together) {
-    if (candidate.workload == results.front()->workload) combined = &candidate;
+void add_workload(const Report& report, const Results& results, const MultiDeviceResult* combined,
+                  Detail detail, Blocks& out) {
+  if (is_microbenchmark(results)) {
+    add_microbenchmark_table(report, results, detail, out);
+    return add_ratio_fields(report, results, out);
   }
   const bool is_shared =
       std::ranges::any_of(results, [](const Result* result) { return result->share.has_value(); });
-  std::vector<std::string> sections = {
-      is_shared ? shares_table(report, results, combined, style)
-                : times_table(report, results, style, true),
-      metrics_table(results, style),
-      footer(results, style, true) + api_ratio_lines(report, results, style)};
-  if (combined != nullptr && combined->efficiency) {
-    sections.back() += labelled(
-        "Scaling",
-        fmt::format("{:.0f}% of what the devices do alone, added up", 100 * *combined->efficiency),
-        style);
+  if (is_shared) {
+    add_partitions_table(report, results, combined, out);
+  } else {
+    add_times_table(report, results, detail, Spread::shown, out);
   }
+  add_figures_table(results, out);
+  add_sensor_fields(results, out);
+  add_job_fields(results, Terms::shown, out);
+  add_check_fields(results, out);
+  add_reference_fields(results, detail, out);
+  add_ratio_fields(report, results, out);
+  if (combined != nullptr && combined->efficiency)
+    out.field("Scaling", fmt::format("{:.0f}% of what the devices do alone, added up",
+                                     100 * *combined->efficiency));
+
+  // A gate is there to say yes or no.
+  const bool shows_values = !report.is_gate || detail != Detail::brief;
   const Result* leader = leading_result(results);
   for (const Result* result : results) {
-    if (style.verbose || (result->status == Outcome::wrong_result && !result->job.is_null())) {
-      sections.push_back(details_of(report, *result, style));
-    } else if (result == leader && !result->values.empty()) {
-      sections.push_back(
-          wrapped("",
-                  fmt::format("Values from {}, ± one standard error",
-                              is_shared ? "all together" : to_string(result->device)),
-                  style, Tone::strong) +
-          values_table(*result, style));
+    if (detail == Detail::verbose ||
+        (result->status == Outcome::wrong_result && !result->job.is_null())) {
+      add_result_details(report, *result, out);
+    } else if (shows_values && result == leader && !result->values.empty()) {
+      out.heading(fmt::format("Values from {}, ± one standard error",
+                              is_shared ? "all together" : to_string(result->device)));
+    } else {
+      continue;
     }
+    if (shows_values) add_values_table(*result, out);
   }
-  return stacked(sections);
 }
 
 }  // namespace
 
-std::string check_text(const Report& report, const Style& style) {
-  const auto is_another = [&](const Result& result) {
-    return result.workload != report.results[0].workload;
-  };
-  if (style.verbose || report.results.empty() || std::ranges::any_of(report.results, is_another))
-    return bench_text(report, {}, style);
-  const Results results = in_reading_order(report, report.results);
-  return stacked({headline(report, style), times_table(report, results, style, false),
-                  footer(results, style, false) + api_ratio_lines(report, results, style) +
-                      cuda_trial_line(report, style) + health_text(report, style),
-                  findings_text(report, style)});
-}
-
-std::string bench_text(const Report& report, const BenchPayload& bench, const Style& style) {
-  std::vector<Row> workloads;
-  for (const auto& [name, description] : bench.workloads)
-    workloads.push_back({{name}, {description}});
-  std::vector<std::string> sections = {
-      headline(report, style),
-      table({{"Workload", Column::left}, {"Measures", Column::left}}, workloads, style)};
-  const std::span<const Result> all = report.results;
-  for (auto first = all.begin(); first != all.end();) {
-    const auto last = std::find_if(
-        first, all.end(), [&](const Result& result) { return result.workload != first->workload; });
-    const bool is_alone = first == all.begin() && last == all.end();
-    sections.push_back(
-        (is_alone ? "" : wrapped("", first->workload, style, Tone::strong)) +
-        workload_text(report, bench, in_reading_order(report, {first, last}), style));
+void add_benchmarks(const Report& report, const Results& results,
+                    std::span<const MultiDeviceResult> together, Detail detail, Blocks& out) {
+  for (auto first = results.begin(); first != results.end();) {
+    const std::string& workload = (*first)->workload;
+    const auto last = std::find_if(first, results.end(),
+                                   [&](const Result* one) { return one->workload != workload; });
+    if (first != results.begin() || last != results.end()) out.heading(workload);
+    const auto combined = std::ranges::find(together, workload, &MultiDeviceResult::workload);
+    add_workload(report, in_reading_order(report, {first, last}),
+                 combined != together.end() ? &*combined : nullptr, detail, out);
     first = last;
   }
-  sections.push_back(health_text(report, style));
-  sections.push_back(findings_text(report, style));
-  return stacked(sections);
+}
+
+void add_bench(const Report& report, const BenchPayload& bench, Detail detail, Blocks& out) {
+  std::vector<Row> rows;
+  for (const auto& [name, description] : bench.workloads) rows.push_back({{name}, {description}});
+  out.table({{"Workload", Column::left}, {"Measures", Column::wrapping}}, rows);
+  add_benchmarks(report, results_of(report), bench.together, detail, out);
+}
+
+std::string bench_verdict(const Report& report, const BenchPayload& bench) {
+  if (!bench.workloads.empty())
+    return fmt::format("There are {} workloads.", bench.workloads.size());
+  const auto& jobs = bench.together;
+  if (jobs.empty()) return results_verdict(report);
+  const auto devices = std::ranges::count_if(report.results, [&](const Result& result) {
+    return result.workload == jobs[0].workload && result.share;
+  });
+  // An unknown efficiency sorts first.
+  const auto [worst, best] = std::ranges::minmax_element(jobs, {}, &MultiDeviceResult::efficiency);
+  if (!worst->efficiency) return results_verdict(report);
+  const std::string min = fmt::format("{:.0f}", 100 * *worst->efficiency);
+  const std::string max = fmt::format("{:.0f}", 100 * *best->efficiency);
+  return fmt::format("{}{} devices shared {} correctly, at {}% efficiency.",
+                     has_finding(report, Code::no_gpu) ? "No GPU was found. " : "", devices,
+                     jobs.size() == 1 ? "the job" : counted(jobs.size(), "job"),
+                     min == max ? min : min + " to " + max);
 }
 
 }  // namespace gpucheck::render

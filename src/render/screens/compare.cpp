@@ -4,23 +4,19 @@
 
 #include <algorithm>
 
-#include "../layout.hpp"
-#include "../verdicts.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/model/units.hpp"
-#include "gpucheck/render/text.hpp"
 #include "names.hpp"
+#include "screens.hpp"
 
 namespace gpucheck::render {
 namespace {
 
-std::string pairs_text(const Comparison& comparison, const Style& style) {
-  if (comparison.runs.size() != 2) return {};
-  std::string runs;
+// For a comparison of exactly two runs.
+void add_pairs(const Comparison& comparison, Blocks& out) {
   for (const ComparedRun& run : comparison.runs)
-    runs += wrapped(runs.empty() ? "  A  " : "  B  ",
-                    fmt::format("{}: {}, {}", run.source, run.hostname, run.time), style);
-  std::vector<std::string> sections = {runs};
+    out.field(&run == comparison.runs.data() ? "Run A" : "Run B",
+              fmt::format("{}: {}, {}", run.source, run.hostname, run.time));
   std::vector<std::string> titles;
   std::vector<std::vector<Row>> tables;
   for (const Pairing& pair : comparison.pairs) {
@@ -34,7 +30,8 @@ std::string pairs_text(const Comparison& comparison, const Style& style) {
       titles.push_back(title);
       tables.emplace_back();
     }
-    Cell remark{pair.first && pair.second && !pair.ratio ? "unlike jobs" : "", Tone::caution};
+    Cell remark{pair.first && pair.second && !pair.ratio ? "different parameters" : "",
+                Tone::caution};
     if (pair.is_notable)
       remark = pair.ratio > 1.0 ? Cell{"faster", Tone::good} : Cell{"slower", Tone::bad};
     tables[place].push_back({{spaced(metric_title(pair.workload, pair.figure))},
@@ -44,25 +41,22 @@ std::string pairs_text(const Comparison& comparison, const Style& style) {
                              remark});
   }
   for (std::size_t i = 0; i < titles.size(); ++i) {
-    sections.push_back(wrapped("", titles[i], style, Tone::strong) +
-                       table({{"", Column::left}, {"A"}, {"B"}, {"B's speed"}, {"", Column::left}},
-                             tables[i], style));
+    out.heading(titles[i]);
+    out.table({{"", Column::left}, {"A"}, {"B"}, {"B's speed"}, {"", Column::left}}, tables[i]);
   }
-  return stacked(sections);
 }
 
-std::string groups_text(const std::vector<Group>& groups, const Style& style) {
-  std::vector<std::string> sections;
+void add_groups(const std::vector<Group>& groups, Blocks& out) {
   for (auto first = groups.begin(); first != groups.end();) {
     std::vector<Row> rows;
-    std::string jobs;
+    Fields jobs;
     auto group = first;
     for (; group != groups.end() && group->model == first->model; ++group) {
-      const bool has_rival = std::ranges::any_of(groups, [&](const Group& other) {
+      const bool has_other_job = std::ranges::any_of(groups, [&](const Group& other) {
         return other.workload == group->workload && other.job != group->job;
       });
-      const std::string mark = has_rival ? fmt::format(" [{}]", rows.size() + 1) : "";
-      if (has_rival) jobs += wrapped(' ' + mark + ' ', group->job, style);
+      const std::string mark = has_other_job ? fmt::format(" [{}]", rows.size() + 1) : "";
+      if (has_other_job) jobs.push_back({"Job" + mark, group->job});
       rows.push_back(
           {{spaced(metric_title(group->workload, group->figure)) + mark},
            {count_text(group->count)},
@@ -71,80 +65,30 @@ std::string groups_text(const std::vector<Group>& groups, const Style& style) {
                               : fmt::format("{:.2f} to {:.2f}", group->least / group->median,
                                             group->most / group->median)}});
     }
-    sections.push_back(
-        wrapped("", first->model, style, Tone::strong) +
-        table({{"", Column::left}, {"Results"}, {"Median"}, {"Range"}}, rows, style) + jobs);
+    out.heading(first->model);
+    out.table({{"", Column::left}, {"Results"}, {"Median"}, {"Range"}}, rows);
+    if (!jobs.empty()) out.add(std::move(jobs));
     first = group;
   }
-  return stacked(sections);
 }
 
 // A long list would push the verdict off the screen.
-std::string some_rows(const char* title, const std::vector<Column>& columns, std::vector<Row> rows,
-                      const Style& style) {
-  constexpr std::size_t kUsuallyShown = 30;
-  if (rows.empty()) return {};
+void add_problems(const char* title, std::vector<Column> columns, std::vector<Row> rows,
+                  Detail detail, Blocks& out) {
+  constexpr std::size_t kMaxBriefRows = 30;
+  if (rows.empty()) return;
   const std::size_t hidden =
-      style.verbose || style.is_html ? 0 : rows.size() - std::min(rows.size(), kUsuallyShown);
+      detail == Detail::brief ? rows.size() - std::min(rows.size(), kMaxBriefRows) : 0;
   rows.resize(rows.size() - hidden);
-  return wrapped("", title, style, Tone::bad) + table(columns, rows, style) +
-         (hidden > 0
-              ? wrapped("  ", fmt::format("and {} more, which --verbose shows", hidden), style)
-              : "");
+  out.heading(title, Tone::bad);
+  out.table(std::move(columns), std::move(rows));
+  if (hidden > 0) out.add(Paragraph{fmt::format("and {} more, which --verbose shows", hidden)});
 }
 
-}  // namespace
-
-std::string compare_text(const Report& report, const Comparison& comparison, const Style& style) {
-  std::vector<Row> slow;
-  for (const Outlier& outlier : comparison.outliers) {
-    slow.push_back({{outlier.hostname},
-                    {to_string(outlier.device)},
-                    {spaced(metric_title(outlier.workload, outlier.figure))},
-                    {quantity_text(outlier.value, outlier.unit, outlier.figure)},
-                    {fmt::format("{:.2f}x", outlier.ratio), Tone::bad}});
-  }
-  std::vector<Row> unhealthy;
-  for (const HealthOutlier& outlier : comparison.health_outliers)
-    unhealthy.push_back({{outlier.hostname}, {outlier.card}, {outlier.signal.detail}});
-  std::vector<Row> troubled;
-  std::vector<Row> alone;
-  for (const ComparedRun& run : comparison.runs) {
-    if (!run.was_compared && !run.has_failed && !run.lacks_gpu && comparison.pairs.empty())
-      alone.push_back({{run.hostname}, {run.source}});
-    if (run.has_failed || run.lacks_gpu) {
-      troubled.push_back(
-          {{run.hostname},
-           {run.has_failed  ? run.summary
-            : run.gpus == 0 ? "It has no GPU."
-                            : fmt::format("It has only {}.", counted(run.gpus, "GPU"))}});
-    }
-  }
-  return stacked(
-      {headline(report, style),
-       some_rows("Slower than their like",
-                 {{"Node", Column::shrinking},
-                  {"Id", Column::left},
-                  {"Workload", Column::left},
-                  {"Measured"},
-                  {"Speed"}},
-                 slow, style),
-       some_rows("Failed, or lacking a GPU", {{"Node", Column::left}, {"Why", Column::shrinking}},
-                 troubled, style),
-       some_rows("Health",
-                 {{"Node", Column::left}, {"Card", Column::left}, {"Signal", Column::shrinking}},
-                 unhealthy, style),
-       some_rows("Not compared: no speed, or none like it",
-                 {{"Node", Column::left}, {"From", Column::shrinking}}, alone, style),
-       comparison.runs.size() == 2 ? pairs_text(comparison, style)
-                                   : groups_text(comparison.groups, style),
-       findings_text(report, style)});
-}
-
-std::string verdict_of_comparison(const Comparison& comparison) {
-  std::vector<std::string> troubles;
+std::string runs_verdict(const Comparison& comparison) {
+  std::vector<std::string> problems;
   const auto note = [&](std::size_t count, const char* one, const char* several) {
-    if (count > 0) troubles.push_back(counted(count, one, several));
+    if (count > 0) problems.push_back(counted(count, one, several));
   };
   const auto& runs = comparison.runs;
   note(comparison.outliers.size(), "slow result", "slow results");
@@ -154,10 +98,8 @@ std::string verdict_of_comparison(const Comparison& comparison) {
       std::ranges::count_if(runs, [](const auto& run) { return run.lacks_gpu && !run.has_failed; }),
       "lacking a GPU", "lacking a GPU");
   note(comparison.health_outliers.size(), "bad health signal", "bad health signals");
-  if (!troubles.empty())
-    return shortened(
-        fmt::format("Of {}: {}.", counted(runs.size(), "run"), fmt::join(troubles, ", ")),
-        kSummaryLength);
+  if (!problems.empty())
+    return fmt::format("Of {}: {}.", counted(runs.size(), "run"), fmt::join(problems, ", "));
 
   const std::size_t alone =
       std::ranges::count_if(runs, [](const auto& run) { return !run.was_compared; });
@@ -177,6 +119,66 @@ std::string verdict_of_comparison(const Comparison& comparison) {
     return "The two runs are alike in speed, within the tolerance and their noise.";
   return fmt::format("Of {}, B is slower in {} and faster in {}.", counted(compared, "figure"),
                      slower, faster);
+}
+
+}  // namespace
+
+void add_comparison(const Comparison& comparison, Detail detail, Blocks& out) {
+  std::vector<Row> slow;
+  for (const Outlier& outlier : comparison.outliers) {
+    slow.push_back({{outlier.hostname},
+                    {to_string(outlier.device)},
+                    {spaced(metric_title(outlier.workload, outlier.figure))},
+                    {quantity_text(outlier.value, outlier.unit, outlier.figure)},
+                    {fmt::format("{:.2f}x", outlier.ratio), Tone::bad}});
+  }
+  std::vector<Row> unhealthy;
+  for (const HealthOutlier& outlier : comparison.health_outliers)
+    unhealthy.push_back({{outlier.hostname}, {outlier.card}, {outlier.signal.detail}});
+  std::vector<Row> failed;
+  std::vector<Row> alone;
+  for (const ComparedRun& run : comparison.runs) {
+    if (!run.was_compared && !run.has_failed && !run.lacks_gpu && comparison.pairs.empty())
+      alone.push_back({{run.hostname}, {run.source}});
+    if (run.has_failed || run.lacks_gpu) {
+      failed.push_back(
+          {{run.hostname},
+           {run.has_failed  ? run.summary
+            : run.gpus == 0 ? "It has no GPU."
+                            : fmt::format("It has only {}.", counted(run.gpus, "GPU"))}});
+    }
+  }
+  add_problems("Slow outliers",
+               {{"Node", Column::shrinking},
+                {"Id", Column::left},
+                {"Workload", Column::left},
+                {"Measured"},
+                {"Speed"}},
+               slow, detail, out);
+  add_problems("Failed, or lacking a GPU", {{"Node", Column::left}, {"Why", Column::shrinking}},
+               failed, detail, out);
+  add_problems("Health",
+               {{"Node", Column::left}, {"Card", Column::left}, {"Signal", Column::shrinking}},
+               unhealthy, detail, out);
+  add_problems("Not compared: no speed was measured, or no peer ran the same job",
+               {{"Node", Column::left}, {"From", Column::shrinking}}, alone, detail, out);
+  if (comparison.runs.size() == 2) return add_pairs(comparison, out);
+  add_groups(comparison.groups, out);
+}
+
+std::string comparison_verdict(const Report& report, const Comparison& comparison) {
+  const std::string caveat = has_finding(report, Code::run_missing) ? "A node printed no run. "
+                             : has_finding(report, Code::input_skipped)
+                                 ? "Some input was not read. "
+                                 : "";
+  std::string verdict = caveat + runs_verdict(comparison);
+  if (has_problems(comparison) || !comparison.health_outliers.empty()) return verdict;
+  // Then only --strict can have failed it.
+  if (caveat.empty() && report.status != Status::pass)
+    return leading_error(report).value_or("Failed.");
+  // Drop the summary rather than truncate it.
+  return !caveat.empty() && display_width(verdict) > kSummaryLength ? std::string(trimmed(caveat))
+                                                                    : verdict;
 }
 
 }  // namespace gpucheck::render

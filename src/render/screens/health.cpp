@@ -1,10 +1,9 @@
-#include "../health_text.hpp"
-
 #include <algorithm>
 #include <array>
 
-#include "../layout.hpp"
 #include "gpucheck/model/text.hpp"
+#include "names.hpp"
+#include "screens.hpp"
 
 namespace gpucheck::render {
 namespace {
@@ -25,50 +24,41 @@ std::string tally_of(const CardHealth& card) {
   return joined(parts, ", ");
 }
 
-std::string details_of_card(const CardHealth& card, const Style& style) {
-  constexpr std::array kTones = {Tone::plain, Tone::faint, Tone::caution, Tone::bad};
-  std::string text =
-      wrapped("", fmt::format("Health of {} {}", card.label(), card.name), style, Tone::strong);
-  Notes unknown;
-  const auto add_line = [&](HealthStatus status, const std::string& line) {
-    text += wrapped(fmt::format("  {:<9}", name_of(status)), line, style,
-                    kTones.at(static_cast<std::size_t>(status)));
-  };
-  for (const HealthSignal& signal : card.signals) {
-    if (signal.status == HealthStatus::unknown) {
-      unknown.add(signal.detail, signal.name);
-    } else {
-      add_line(signal.status, signal.detail);
-    }
-  }
-  for (const auto& [reason, names] : unknown.all)
-    add_line(HealthStatus::unknown, fmt::format("{}: {}", names, reason));
-  return text;
-}
-
 }  // namespace
 
-std::string health_details(const Report& report, const Style& style) {
-  std::vector<std::string> cards;
-  for (const CardHealth& card : report.health.value_or(std::vector<CardHealth>()))
-    cards.push_back(details_of_card(card, style));
-  return stacked(cards);
+void add_health_signals(const Report& report, Blocks& out) {
+  constexpr std::array kTones = {Tone::plain, Tone::faint, Tone::caution, Tone::bad};
+  const auto add_line = [&](HealthStatus status, const std::string& line) {
+    out.field(std::string(name_of(status)), line, kTones.at(static_cast<std::size_t>(status)));
+  };
+  for (const CardHealth& card : report.health.value_or(std::vector<CardHealth>())) {
+    out.heading(fmt::format("Health of {} {}", card.label(), card.name));
+    Notes unknown;
+    for (const HealthSignal& signal : card.signals) {
+      if (signal.status == HealthStatus::unknown) {
+        unknown.add(signal.detail, signal.name);
+      } else {
+        add_line(signal.status, signal.detail);
+      }
+    }
+    for (const auto& [reason, names] : unknown.all)
+      add_line(HealthStatus::unknown, fmt::format("{}: {}", names, reason));
+  }
 }
 
-std::string health_text(const Report& report, const Style& style) {
-  if (!report.health) return {};
-  if (style.verbose) return health_details(report, style);
+void add_health(const Report& report, Detail detail, Blocks& out) {
+  if (!report.health) return;
+  if (detail == Detail::verbose) return add_health_signals(report, out);
   Notes tallies;
   for (const CardHealth& card : *report.health) {
     if (const std::string tally = tally_of(card); !tally.empty())
       tallies.add(tally, card.device ? to_string(*card.device) : card.label());
   }
-  std::string text;
+  std::vector<std::string> lines;
   for (const auto& [tally, cards] : tallies.all)
-    text += labelled(
-        "Health", report.health->size() > 1 ? fmt::format("{}: {}", cards, tally) : tally, style);
-  if (!text.empty()) text += labelled("", "gpucheck doctor --verbose lists them", style);
-  return text;
+    lines.push_back(report.health->size() > 1 ? fmt::format("{}: {}", cards, tally) : tally);
+  if (!lines.empty()) lines.emplace_back("gpucheck doctor --verbose lists them");
+  out.field("Health", lines);
 }
 
 }  // namespace gpucheck::render

@@ -1,40 +1,57 @@
-// The screen of `list`.
+// The screen of `list`: each card with its device under each API, and then the other devices.
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include "../layout.hpp"
-#include "../verdicts.hpp"
+#include <utility>
+
+#include "api_lists.hpp"
+#include "gpucheck/apis/catalogue.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/model/units.hpp"
-#include "gpucheck/render/text.hpp"
+#include "names.hpp"
+#include "screens.hpp"
 
 namespace gpucheck::render {
 namespace {
 
-std::string hardware_line(const Device& device) {
-  std::vector<std::string> parts = {std::string(name_of(device.type))};
-  if (device.compute_units) {
-    const bool is_host = device.type == DeviceType::host;
-    parts.push_back(counted(*device.compute_units, is_host ? "thread" : "compute unit"));
-  }
-  if (device.shader_cores) parts.push_back(count_text(*device.shader_cores) + " shader cores");
+bool is_on(const Platform& platform, const Device& device) {
+  return device.id.api == kPlatformApi && device.id.platform == platform.index;
+}
+
+std::string hardware_text(const Device& device, const std::optional<std::string>& architecture) {
+  const bool is_host = device.type == DeviceType::host;
+  std::vector<std::string> parts = {device.type == DeviceType::gpu ? "GPU"
+                                    : device.type == DeviceType::cpu || is_host
+                                        ? "CPU"
+                                        : std::string(name_of(device.type))};
+  if (architecture) parts.push_back(*architecture);
+  if (device.compute_units)
+    parts.push_back(counted(*device.compute_units,
+                            is_host ? "thread" : apis::info_of(device.id.api).terms.compute_unit));
+  if (device.shader_cores) parts.push_back(count_text(*device.shader_cores) + " cores");
   if (device.clock_hz) parts.push_back(fmt::format("{} MHz", *device.clock_hz / 1'000'000));
   if (device.memory_bytes) parts.push_back(bytes_text(device.memory_bytes));
-  if (device.type == DeviceType::host) parts.push_back(device.driver_version.value_or(""));
+  if (is_host && device.driver_version) parts.push_back(*device.driver_version);
   return joined(parts, ", ");
 }
 
-std::string software_line(const Device& device) {
-  // What follows "OpenCL 3.0" is the vendor's own, and often long.
-  std::vector<std::string> words = split(device.api_version.value_or("OpenCL unknown"), " ");
-  words.resize(std::min<std::size_t>(words.size(), 2));
-  if (device.id.api == Api::cuda)
-    words = {"CUDA", device.api_version.value_or("unknown") + ",",
-             device.architecture.value_or("unknown")};
-  return fmt::format("{}, driver {}{}", fmt::join(words, " "),
-                     device.driver_version.value_or("unknown"),
-                     device.pci_address ? ", PCI " + *device.pci_address : "");
+std::string platform_details(const Platform& platform) {
+  return fmt::format("vendor {}, version {}", platform.vendor.value_or("unknown"),
+                     platform.version.value_or("unknown"));
+}
+
+void add_device_field(const Report& report, const Device& device, Detail detail, Blocks& out) {
+  if (device.type == DeviceType::host)
+    return out.field("No driver", fmt::format("device {}, gpucheck's own CPU code", device.id));
+  out.field(
+      api_and_version(device.id.api, device.api_version),
+      fmt::format("device {}, driver {}", device.id, device.driver_version.value_or("unknown")));
+  for (const Platform& platform : report.platforms) {
+    if (!is_on(platform, device)) continue;
+    out.field("", fmt::format("platform {}: {}", platform.index, platform.name));
+    if (detail == Detail::verbose) out.field("", platform_details(platform));
+  }
 }
 
 struct ValueText {
@@ -47,124 +64,110 @@ struct ValueText {
   }
 };
 
-Cell property_value(const Property& property) {
-  std::string value = std::visit(ValueText(), property.value);
+Cell property_cell(const Property& property) {
+  if (property.error) return {"error: " + *property.error, Tone::caution};
   if (const auto* id = std::get_if<std::uint64_t>(&property.value);
-      id != nullptr && property.name == "CL_DEVICE_VENDOR_ID") {
-    value = fmt::format("{:#x}", *id);
-  }
-  return property.error ? Cell{"error: " + *property.error, Tone::caution} : Cell{value};
+      id != nullptr && property.name.ends_with("_VENDOR_ID"))
+    return {fmt::format("{:#x}", *id)};
+  return {std::visit(ValueText(), property.value)};
 }
 
-std::string property_line(const Property& property, const Style& style) {
-  constexpr std::size_t kValueColumn = 56;
-  const auto [value, tone] = property_value(property);
-  // One line each, however long, so that grep finds a value with its name.
-  return fmt::format("    {:<{}} {}\n", property.name, kValueColumn - 5, paint(value, tone, style));
-}
-
-std::string device_text(const Device& device, const Style& style) {
-  const std::string lead = fmt::format("  {:<5} ", device.id);
-  const std::string indent(lead.size(), ' ');
-  std::string text = wrapped(lead, device.name, style, Tone::strong) +
-                     wrapped(indent, hardware_line(device), style);
-  if (device.type != DeviceType::host) text += wrapped(indent, software_line(device), style);
-  if (device.same_as) {
-    text += wrapped(indent, "the same card as " + to_string(*device.same_as), style, Tone::caution);
-  }
-  for (const Property& property : device.properties) text += property_line(property, style);
-  return text;
-}
-
-bool is_on(const Platform& platform, const Device& device) {
-  return device.id.api == Api::opencl && device.id.platform == platform.index;
-}
-
-std::string platform_text(const Report& report, const Platform& platform, const Style& style) {
-  std::string devices;
-  for (const Device& device : report.devices) {
-    if (is_on(platform, device)) devices += device_text(device, style);
-  }
-  std::string text = wrapped(fmt::format("Platform {}: ", platform.index), platform.name, style);
-  if (style.verbose) {
-    text += wrapped("  Vendor   ", platform.vendor.value_or("unknown"), style);
-    text += wrapped("  Version  ", platform.version.value_or("unknown"), style);
-  }
-  return text + (devices.empty() ? "  no devices\n" : devices);
-}
-
-std::string devices_table(const Report& report, const Style& style) {
+// No value is cut, so that grep finds it with its name.
+void add_properties(const Device& device, Blocks& out) {
   std::vector<Row> rows;
-  std::string properties;
-  for (const Device& device : report.devices) {
-    rows.push_back(
-        {{to_string(device.id)},
-         {device.name + (device.same_as ? ", the same card as " + to_string(*device.same_as) : "")},
-         {hardware_line(device)},
-         {device.type == DeviceType::host
-              ? "none: gpucheck's own code"
-              : device.platform.value_or("unknown") + ": " + software_line(device)}});
-    std::vector<Row> own;
-    for (const Property& property : device.properties)
-      own.push_back({{property.name}, property_value(property)});
-    properties +=
-        table({{"Property of " + to_string(device.id), Column::left}, {"Value", Column::shrinking}},
-              own, style);
+  for (const Property& property : device.properties)
+    rows.push_back({{property.name}, property_cell(property)});
+  out.table({{"Property of " + to_string(device.id), Column::left}, {"Value", Column::wrapping}},
+            rows);
+}
+
+void add_listed_card(const Report& report, const Card& card, Detail detail, Blocks& out) {
+  out.heading(card.label());
+  std::optional<std::string> architecture;  // which only some APIs report
+  for (const Device& device : card.devices) {
+    if (!architecture) architecture = device.architecture;
   }
-  std::string empty;
-  for (const Platform& platform : report.platforms) {
-    const auto is_its_own = [&](const Device& device) { return is_on(platform, device); };
-    if (std::ranges::none_of(report.devices, is_its_own))
-      empty += labelled("No devices", platform.name, style);
+  if (!card.devices.empty()) out.field("Hardware", hardware_text(card.devices[0], architecture));
+  for (const Device& device : card.devices) {
+    add_device_field(report, device, detail, out);
+    if (device.name != card.name) out.field("", "named " + device.name);
+    // A partition of a card has its own size.
+    if (device.compute_units != card.devices[0].compute_units)
+      out.field("", hardware_text(device, std::nullopt));
   }
-  return table({{"Id", Column::left},
-                {"Device", Column::shrinking},
-                {"Hardware", Column::shrinking},
-                {"Driver", Column::shrinking}},
-               rows, style) +
-         empty + properties;
+  for (const ApiStatus& status : card.apis) {
+    if (card.device(status.api) != nullptr) continue;
+    const bool has_failed =
+        status.status == Outcome::driver_failure || status.status == Outcome::wrong_result;
+    std::string text = status.device                    ? "device " + to_string(*status.device)
+                       : status.status == Outcome::pass ? "works"
+                                                        : "no device";
+    if (has_failed) text = status.device ? text + ", failed" : "failed";
+    if (status.cause) text += ": " + *status.cause;
+    out.field(api_and_version(status.api, status.version), text,
+              has_failed ? Tone::bad : Tone::plain);
+  }
+  for (const Device& device : card.devices) add_properties(device, out);
+}
+
+bool is_reached(const Card& card) {
+  return !card.devices.empty() || std::ranges::any_of(card.apis, [](const ApiStatus& status) {
+    return status.device.has_value();
+  });
 }
 
 }  // namespace
 
-std::string list_text(const Report& report, const Style& style) {
-  if (style.is_html) return devices_table(report, style);
-  std::vector<std::string> sections = {headline(report, style)};
+void add_list(const Report& report, Detail detail, Blocks& out) {
+  for (const Card& card : cards_of(report)) add_listed_card(report, card, detail, out);
+  for (const Device& device : report.devices) {
+    if (device.type != DeviceType::gpu)
+      add_listed_card(report, {.name = device.name, .devices = {device}}, detail, out);
+  }
+  bool is_first = true;
   for (const Platform& platform : report.platforms) {
-    sections.push_back(platform_text(report, platform, style));
+    if (std::ranges::any_of(report.devices,
+                            [&](const Device& one) { return is_on(platform, one); }))
+      continue;
+    if (std::exchange(is_first, false)) out.heading("Platforms with no devices");
+    out.field(fmt::format("Platform {}", platform.index), platform.name);
+    if (detail == Detail::verbose) out.field("", platform_details(platform));
   }
-  std::string cuda;
-  for (const Device& device : report.devices) {
-    if (device.id.api == Api::cuda) cuda += device_text(device, style);
-  }
-  if (!cuda.empty()) sections.push_back("CUDA:\n" + cuda);
-  for (const Device& device : report.devices) {
-    if (device.type == DeviceType::host) {
-      sections.push_back((cuda.empty() ? "Without OpenCL:\n" : "Without a driver:\n") +
-                         device_text(device, style));
-    }
-  }
-  sections.push_back(findings_text(report, style));
-  return stacked(sections);
 }
 
-std::string verdict_of_list(const Report& report) {
-  const std::size_t gpus = count_gpus(report);
-  const auto count_of = [&](Api api) -> std::size_t {
-    return std::ranges::count_if(report.devices,
-                                 [&](const Device& device) { return device.id.api == api; });
-  };
-  const std::size_t devices = count_of(Api::opencl);
-  if (const std::size_t cuda = count_of(Api::cuda); cuda > 0) {
-    return fmt::format("{}{}{}.", devices > 0 ? counted(devices, "OpenCL device") + " and " : "",
-                       counted(cuda, "CUDA device"),
-                       report.omits_devices ? "" : "; " + counted(gpus, "GPU"));
+std::string list_verdict(const Report& report) {
+  Apis gpu_apis;
+  Apis other_apis;
+  std::size_t others = 0;
+  bool are_cpus = true;
+  for (const Device& device : report.devices) {
+    if (device.type == DeviceType::host) continue;
+    insert(device.type == DeviceType::gpu ? gpu_apis : other_apis, device.id.api);
+    if (device.type == DeviceType::gpu) continue;
+    ++others;
+    are_cpus = are_cpus && device.type == DeviceType::cpu;
   }
-  if (devices == 0 && report.omits_devices) return "The host, which needs no OpenCL.";
-  return fmt::format(
-      "{} on {}{}.", counted(devices, "OpenCL device"),
-      counted(report.platforms.size(), "platform"),
-      report.omits_devices ? "" : "; " + (gpus == 0 ? "no GPU" : counted(gpus, "GPU")));
+  std::size_t gpus = 0;
+  std::size_t unreached = 0;
+  for (const Card& card : cards_of(report)) {
+    if (!is_reached(card)) {
+      ++unreached;
+    } else if (!card.devices.empty()) {
+      ++gpus;
+      for (const ApiStatus& status : card.apis) {
+        if (status.device) insert(gpu_apis, status.api);
+      }
+    }
+  }
+  std::vector<std::string> parts;
+  if (gpus > 0) parts.push_back(fmt::format("{} ({})", counted(gpus, "GPU"), titles_of(gpu_apis)));
+  if (unreached > 0) parts.push_back(counted(unreached, "unreachable GPU"));
+  if (others > 0)
+    parts.push_back(fmt::format("{} ({})",
+                                counted(others, are_cpus ? "CPU device" : "other device"),
+                                titles_of(other_apis)));
+  if (gpus + unreached == 0 && !report.omits_devices) parts.emplace_back("no GPU");
+  return parts.empty() ? "The host, which needs no driver." : "Found " + listed(parts) + '.';
 }
 
 }  // namespace gpucheck::render

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "gpucheck/apis/catalogue.hpp"
 #include "gpucheck/model/text.hpp"
 
 namespace gpucheck::render {
@@ -42,8 +43,46 @@ std::string short_name(const Device& device) {
   return without_boilerplate(device.name);
 }
 
-std::string subject_name(const Report& report, const Chain& chain) {
-  return chain.device ? short_name(device_of(report, *chain.device)) : chain.subject;
+std::string short_name(const Report& report, DeviceId id) {
+  return short_name(device_of(report, id));
+}
+
+std::string id_and_name(const Report& report, DeviceId id) {
+  return to_string(id) + ' ' + short_name(report, id);
+}
+
+std::string at_address(const Card& card) {
+  return card.pci_address ? " at " + *card.pci_address : "";
+}
+
+std::string api_and_version(Api api, const std::optional<std::string>& version) {
+  const auto number = version_number(version);
+  return apis::title_of(api) + (number ? ' ' + *number : "");
+}
+
+std::string around_name(std::string_view before, const std::string& name, std::string_view after) {
+  const std::size_t taken = std::min(display_width(before) + display_width(after), kSummaryLength);
+  return fmt::format("{}{}{}", before, shortened(name, kSummaryLength - taken), after);
+}
+
+std::optional<std::string> leading_error(const Report& report) {
+  const auto error = std::ranges::find(report.findings, Severity::error, &Finding::severity);
+  return error != report.findings.end() ? std::optional(error->cause) : std::nullopt;
+}
+
+std::string listed(const std::vector<std::string>& items, std::string_view conjunction) {
+  if (items.size() < 2) return joined(items, "");
+  return fmt::format("{} {} {}", fmt::join(items.begin(), items.end() - 1, ", "), conjunction,
+                     items.back());
+}
+
+void Notes::add(const std::string& note, const std::string& subject) {
+  const auto same = std::ranges::find_if(all, [&](const auto& one) { return one.first == note; });
+  if (same == all.end()) {
+    all.emplace_back(note, subject);
+  } else {
+    same->second += ", " + subject;
+  }
 }
 
 std::string spaced(std::string_view identifier) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Sensor readings in words.
+
 #include <optional>
 #include <string>
 
@@ -11,6 +13,9 @@ namespace gpucheck::render {
 std::string figure_text(std::optional<double> value, const char* format, double divisor = 1);
 
 std::string memory_text(std::optional<double> bytes);
+
+/// "Gen5 x16", or nothing if either is unknown.
+std::optional<std::string> link_text(const Reading& generation, const Reading& lanes);
 
 /// "not throttled", "throttled (thermal)", or nothing if that is unknown.
 std::optional<std::string> throttle_text(const GpuReadings& gpu);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include "gpucheck/model/units.hpp"
 #include "names.hpp"
@@ -47,50 +46,50 @@ Cell throughput_cell(const Result& result) {
   return {result.throughput ? with_prefix(result.throughput->value) : kUnknown};
 }
 
-// One line for the metrics that have the same thing to say.
-std::string metric_notes(std::string_view label, const Result& result,
-                         const std::function<std::optional<std::string>(const Metric&)>& note_of,
-                         const Style& style) {
+// One line for the figures that have the same thing to say.
+void add_figure_notes(const char* label, const Result& result,
+                      std::optional<std::string> (*note_of)(const Metric&), Blocks& out) {
   Notes notes;
   for (const Metric& metric : result.figures) {
     if (const auto note = note_of(metric)) notes.add(*note, metric_label(result, metric));
   }
-  std::string text;
-  for (const auto& [note, metrics] : notes.all)
-    text += labelled(label, fmt::format("{} on {}: {}", metrics, result.device, note), style);
-  return text;
+  for (const auto& [note, figures] : notes.all)
+    out.field(label, fmt::format("{} on {}: {}", figures, result.device, note));
 }
 
-// On a phone, the columns of outcome_row() would push the figures out of sight. So each device gets
-// a line, and a table of what follows those columns in its rows.
-std::string tables_by_device(const std::vector<Column>& columns, const std::vector<Row>& rows,
-                             const Style& style) {
-  const auto lead = static_cast<std::ptrdiff_t>(outcome_columns({}).size());
-  std::string text;
-  for (auto row = rows.begin(); row != rows.end();) {
-    text += wrapped("", fmt::format("{} {}: {}", (*row)[0].text, (*row)[1].text, (*row)[2].text),
-                    style);
-    std::vector<Row> figures;
-    do {
-      if (std::ssize(*row) > lead) figures.emplace_back(row->begin() + lead, row->end());
-    } while (++row != rows.end() && row->front().text.empty());
-    text += table(columns, figures, style);
+void add_microbenchmark_notes(const Result& result, Detail detail, Blocks& out) {
+  if (result.status == Outcome::skipped) {
+    if (result.reason) out.field("Not run", fmt::format("{}: {}", result.device, *result.reason));
+    return;
   }
-  return text;
+  add_figure_notes(
+      "Route", result, [](const Metric& metric) { return metric.route; }, out);
+  add_figure_notes(
+      "Note", result, [](const Metric& metric) { return metric.caveat; }, out);
+  add_figure_notes(
+      "Skipped", result, [](const Metric& metric) { return metric.reason; }, out);
+  const auto peak_of = [](const Metric& metric) {
+    return metric.limit ? std::optional(quantity_text(metric.limit, metric.unit, metric.name))
+                        : std::nullopt;
+  };
+  if (detail == Detail::verbose) add_figure_notes("Peak", result, peak_of, out);
 }
 
 }  // namespace
 
-Results in_reading_order(const Report& report, std::span<const Result> results) {
-  Results ordered;
-  for (const Result& result : results) ordered.push_back(&result);
-  // GPUs first, and those that are one card together.
-  std::ranges::stable_sort(ordered, {}, [&](const Result* result) {
+Results results_of(const Report& report) {
+  Results results;
+  for (const Result& result : report.results) results.push_back(&result);
+  return results;
+}
+
+Results in_reading_order(const Report& report, Results results) {
+  std::ranges::stable_sort(results, {}, [&](const Result* result) {
     const Device& device = device_of(report, result->device);
     const bool is_gpu = device.type == DeviceType::gpu;
     return std::pair(!is_gpu, is_gpu ? device.same_as.value_or(device.id) : DeviceId());
   });
-  return ordered;
+  return results;
 }
 
 std::vector<Column> outcome_columns(std::vector<Column> others) {
@@ -100,9 +99,7 @@ std::vector<Column> outcome_columns(std::vector<Column> others) {
 }
 
 Row outcome_row(const Report& report, const Result& result) {
-  return {{to_string(result.device)},
-          {short_name(device_of(report, result.device))},
-          outcome_cell(result)};
+  return {{to_string(result.device)}, {short_name(report, result.device)}, outcome_cell(result)};
 }
 
 std::string speedup_text(const Report& report, const Result& result) {
@@ -116,26 +113,26 @@ std::string speedup_text(const Report& report, const Result& result) {
   return rounded_ratio_text(result.speedup->value, std::max(kMinUncertainty, 2 * noise));
 }
 
-std::string times_table(const Report& report, const Results& results, const Style& style,
-                        bool with_spread) {
+void add_times_table(const Report& report, const Results& results, Detail detail, Spread spread,
+                     Blocks& out) {
   std::vector<Column> columns = {{"Time"}, {throughput_title(results)}, {"Speedup"}};
-  if (with_spread) columns.insert(columns.begin() + 1, {"Spread"});
+  if (spread == Spread::shown) columns.insert(columns.begin() + 1, {"Spread"});
   std::vector<Row> rows;
   for (const Result* result : results) {
     const Timing seconds = result->status == Outcome::pass ? result->seconds : Timing{};
     Row& row = rows.emplace_back(outcome_row(report, *result));
     row.push_back({duration_text(seconds.total)});
-    if (with_spread) row.push_back({spread_text(seconds)});
+    if (spread == Spread::shown) row.push_back({spread_text(seconds)});
     row.push_back(throughput_cell(*result));
-    row.push_back({!result->speedup ? kUnknown
-                   : style.verbose  ? ratio_text(result->speedup->value)
-                                    : speedup_text(report, *result)});
+    row.push_back({!result->speedup            ? kUnknown
+                   : detail == Detail::verbose ? ratio_text(result->speedup->value)
+                                               : speedup_text(report, *result)});
   }
-  return table(outcome_columns(columns), rows, style);
+  out.table(outcome_columns(columns), rows);
 }
 
-std::string shares_table(const Report& report, const Results& results,
-                         const MultiDeviceResult* combined, const Style& style) {
+void add_partitions_table(const Report& report, const Results& results,
+                          const MultiDeviceResult* combined, Blocks& out) {
   std::vector<Row> rows;
   double sum_alone = 0;
   for (const Result* result : results) {
@@ -155,10 +152,10 @@ std::string shares_table(const Report& report, const Results& results,
                     {with_prefix(combined->throughput.value), Tone::strong},
                     {with_prefix(sum_alone)}});
   }
-  return table(outcome_columns({{"Share"}, {throughput_title(results)}, {"Alone"}}), rows, style);
+  out.table(outcome_columns({{"Share"}, {throughput_title(results)}, {"Alone"}}), rows);
 }
 
-std::string metrics_table(const Results& results, const Style& style) {
+void add_figures_table(const Results& results, Blocks& out) {
   std::vector<Column> columns;
   std::vector<Row> rows;
   for (const Result* result : results) {
@@ -170,7 +167,7 @@ std::string metrics_table(const Results& results, const Style& style) {
       row.push_back({quantity_text(metric.value, metric.unit, metric.name)});
     }
   }
-  return table(columns, rows, style);
+  out.table(columns, rows);
 }
 
 bool is_microbenchmark(const Results& results) {
@@ -180,7 +177,7 @@ bool is_microbenchmark(const Results& results) {
          });
 }
 
-std::string values_table(const Result& result, const Style& style) {
+void add_values_table(const Result& result, Blocks& out) {
   std::vector<Column> columns;
   std::vector<Row> rows(result.values.size());
   for (const auto& column : workloads::workload_named(result.workload).value_table(result.values)) {
@@ -188,44 +185,30 @@ std::string values_table(const Result& result, const Style& style) {
     for (std::size_t i = 0; i < rows.size(); ++i)
       rows[i].push_back({column.cells.at(i), column.is_uncertainty ? Tone::faint : Tone::plain});
   }
-  return columns.empty() ? "" : table(columns, rows, style);
+  out.table(columns, rows);
 }
 
-std::string microbenchmark_table(const Report& report, const Results& results, const Style& style) {
+void add_microbenchmark_table(const Report& report, const Results& results, Detail detail,
+                              Blocks& out) {
+  const std::size_t lead = outcome_columns({}).size();
   std::vector<Row> rows;
-  std::string notes;
   bool has_peaks = false;
   for (const Result* result : results) {
-    const std::size_t first = rows.size();
-    if (result->status == Outcome::skipped) {
-      rows.push_back(outcome_row(report, *result));
-      if (result->reason)
-        notes += labelled("Not run", fmt::format("{}: {}", result->device, *result->reason), style);
-      continue;
-    }
+    rows.push_back(outcome_row(report, *result));
+    if (result->status == Outcome::skipped) continue;
     for (const Metric& metric : result->figures) {
-      Row& row = rows.emplace_back(rows.size() == first ? outcome_row(report, *result) : Row(3));
+      Row& row = rows.back().size() == lead ? rows.back() : rows.emplace_back(lead);
       row.push_back({metric_label(*result, metric)});
       row.push_back({quantity_text(metric.value, metric.unit, metric.name)});
       if (metric.share_of_limit)
         row.push_back({fmt::format("{:.0f}%", 100 * *metric.share_of_limit)});
       has_peaks = has_peaks || metric.share_of_limit;
     }
-    if (rows.size() == first) rows.push_back(outcome_row(report, *result));
-    notes += metric_notes("Route", *result, &Metric::route, style) +
-             metric_notes("Note", *result, &Metric::caveat, style) +
-             metric_notes("Skipped", *result, &Metric::reason, style);
-    const auto peak_text = [](const Metric& metric) {
-      return metric.limit ? std::optional(quantity_text(metric.limit, metric.unit, metric.name))
-                          : std::nullopt;
-    };
-    if (style.verbose) notes += metric_notes("Peak", *result, peak_text, style);
   }
   std::vector<Column> columns = {{"", Column::left}, {"Measured"}};
   if (has_peaks) columns.push_back({"% of peak"});
-  return (style.is_html ? tables_by_device(columns, rows, style)
-                        : table(outcome_columns(columns), rows, style)) +
-         notes;
+  out.table(outcome_columns(columns), rows, lead);
+  for (const Result* result : results) add_microbenchmark_notes(*result, detail, out);
 }
 
 }  // namespace gpucheck::render

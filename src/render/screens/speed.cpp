@@ -1,71 +1,69 @@
-#include "../reservations.hpp"
+#include "speed.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "../verdicts.hpp"
-#include "api_lists.hpp"
-#include "gpucheck/workloads/catalogue.hpp"
+#include "names.hpp"
 
 namespace gpucheck::render {
-namespace {
 
-bool has_finding_on(const Report& report, Code code, DeviceId device) {
-  return std::ranges::any_of(report.findings, [&](const Finding& finding) {
-    return finding.code == code && finding.device == device;
-  });
-}
+SpeedRating rate_speed(const Report& report, const Card& card) {
+  const auto has = [&](Code code) {
+    return std::ranges::any_of(report.findings, [&](const Finding& finding) {
+      return finding.code == code && finding.device && card.has_device(*finding.device);
+    });
+  };
+  if (has(Code::gpu_shared))
+    return {SpeedRating::unknown, "not rated, because another job is using the card",
+            " is shared with another job."};
 
-// A slow link says nothing of the card.
-std::optional<double> low_share_of(const Report& report, DeviceId device) {
-  std::optional<double> lowest;
+  SpeedRating rating{.text = "not rated; gpucheck bench all compares it with its peaks"};
+  double lowest = 1;
   for (const Result& result : report.results) {
-    if (result.device != device) continue;
+    if (result.status != Outcome::pass || !card.has_device(result.device)) continue;
+    const workloads::Workload& workload = workloads::workload_named(result.workload);
+    bool is_normal = workload.healthy_fraction > 0 && result.throughput &&
+                     result.throughput->share_of_limit >= workload.healthy_fraction;
     for (const Metric& metric : result.figures) {
-      const MetricSpec spec =
-          spec_of(metric.name, workloads::workload_named(result.workload).metrics);
-      if (!is_link(spec.bound) && metric.share_of_limit.value_or(1) < spec.healthy_fraction)
-        lowest = std::min(lowest.value_or(1), *metric.share_of_limit);
+      const MetricSpec spec = spec_of(metric.name, workload.metrics);
+      // A slow link says nothing about the card.
+      if (is_link(spec.bound) || spec.healthy_fraction <= 0) continue;
+      if (!metric.share_of_limit) {
+        if (rating.level == SpeedRating::unknown) rating.text = "not rated; its peak is unknown";
+      } else if (*metric.share_of_limit >= spec.healthy_fraction) {
+        is_normal = true;
+      } else if (*metric.share_of_limit < lowest) {
+        lowest = *metric.share_of_limit;
+        rating = {SpeedRating::low,
+                  fmt::format("low: {} {} is at {:.0f}% of peak, and most cards reach {:.0f}%",
+                              result.workload, metric_label(result, metric), 100 * lowest,
+                              100 * spec.healthy_fraction),
+                  fmt::format(" reaches only {:.0f}% of its peak.", 100 * lowest)};
+      }
     }
+    if (is_normal && rating.level == SpeedRating::unknown)
+      rating = {SpeedRating::normal, "normal for this card"};
   }
-  return lowest;
+  if (rating.level == SpeedRating::low) return rating;
+  if (has(Code::clock_low))
+    return {SpeedRating::low, "low: its clock is far below its boost clock",
+            " runs far below its peak."};
+  if (has(Code::slow_twin))
+    return {SpeedRating::low, "low: an identical GPU in this machine is faster",
+            " is slower than an identical GPU."};
+  return rating;
 }
 
-std::optional<std::string> reservation_on(const Report& report, DeviceId device) {
-  if (has_finding_on(report, Code::gpu_shared, device)) return " is shared with another job.";
-  if (const auto share = low_share_of(report, device))
-    return fmt::format(" reaches only {:.0f}% of its peak.", 100 * *share);
-  if (has_finding_on(report, Code::clock_low, device)) return " runs far below its peak.";
-  if (has_finding_on(report, Code::slow_twin, device)) return " is slower than its twin.";
-  for (const CardHealth& card : report.health.value_or(std::vector<CardHealth>())) {
-    if (card.device == device && std::ranges::any_of(card.signals, &HealthSignal::is_bad))
-      return " has a health warning.";
-  }
-  return std::nullopt;
-}
-
-}  // namespace
-
-std::optional<std::string> verdict_with_reservation(const Report& report) {
-  if (report.status != Status::pass || !report.health) return std::nullopt;
-  // Doctor passes with one device of several, which its own verdict says.
-  if (std::ranges::any_of(report.results, [](const Result& result) {
-        return result.requested && result.status != Outcome::pass &&
-               result.status != Outcome::skipped;
-      }))
-    return std::nullopt;
+const Result* best_speedup(const Report& report, const Card& card) {
+  const Result* best = nullptr;
   for (const Result& result : report.results) {
-    const Device& device = device_of(report, result.device);
-    if (result.status != Outcome::pass || device.type != DeviceType::gpu) continue;
-    if (const auto reservation = reservation_on(report, device.id)) {
-      const std::string lead = std::holds_alternative<StressPayload>(report.payload)
-                                   ? "Results stayed right"
-                                   : what_works(report, device) + " works";
-      return around_name(
-          count_gpus(report) > 1 ? fmt::format("{}, but {} ", lead, device.id) : lead + ", but ",
-          device, *reservation);
-    }
+    if (result.workload == workloads::primary().name && result.speedup &&
+        card.has_device(result.device) &&
+        (best == nullptr || result.speedup->value > best->speedup->value))
+      best = &result;
   }
-  return std::nullopt;
+  return best;
 }
 
 }  // namespace gpucheck::render

@@ -4,14 +4,12 @@
 
 #include <algorithm>
 
-#include "../health_text.hpp"
-#include "../verdicts.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/model/units.hpp"
-#include "gpucheck/render/text.hpp"
 #include "names.hpp"
 #include "readings.hpp"
 #include "result_tables.hpp"
+#include "screens.hpp"
 
 namespace gpucheck::render {
 namespace {
@@ -59,78 +57,70 @@ std::string sensors_line(const StressRecord& record) {
   return joined(parts, ", ");
 }
 
-std::string stress_details(const Result& result, const Style& style) {
-  constexpr std::size_t kUsuallyListed = 8;
+void add_stress_details(const Result& result, Detail detail, Blocks& out) {
+  constexpr std::size_t kMaxBriefErrors = 8;
   const StressRecord& record = *result.stress;
   const StressProgress& progress = record.progress;
-  std::string text;
-  if (result.status == Outcome::skipped && result.reason)
-    text += labelled("Cut short", *result.reason, style);
-  if (record.first_operations_per_second) text += labelled("Speed", speed_line(record), style);
-  text += labelled("Compute", counted(progress.compute_launches, "launch", "launches") + " checked",
-                   style);
-  if (progress.tensor_route) text += labelled("Tensor", tensor_line(record), style);
+  if (result.status == Outcome::skipped && result.reason) out.field("Cut short", *result.reason);
+  if (record.first_operations_per_second) out.field("Speed", speed_line(record));
+  out.field("Compute", counted(progress.compute_launches, "launch", "launches") + " checked");
+  if (progress.tensor_route) out.field("Tensor", tensor_line(record));
   if (record.wanted_bytes > 0) {
-    text += labelled("Memory",
-                     fmt::format("{} of {} free ({:.0f}%), {}", bytes_text(progress.tested_bytes),
-                                 bytes_text(record.free_bytes),
-                                 100 * static_cast<double>(progress.tested_bytes) /
-                                     static_cast<double>(record.free_bytes),
-                                 counted(progress.memory_passes, "full pass", "full passes")),
-                     style);
+    out.field("Memory",
+              fmt::format("{} of {} free ({:.0f}%), {}", bytes_text(progress.tested_bytes),
+                          bytes_text(record.free_bytes),
+                          100 * static_cast<double>(progress.tested_bytes) /
+                              static_cast<double>(record.free_bytes),
+                          counted(progress.memory_passes, "full pass", "full passes")));
   }
   if (const std::string sensors = sensors_line(record); !sensors.empty())
-    text += labelled("Sensors", sensors, style);
+    out.field("Sensors", sensors);
   if (record.new_ecc_corrected_errors || record.new_ecc_uncorrected_errors) {
-    text += labelled("New ECC",
-                     fmt::format("{} corrected, {} uncorrected",
-                                 figure_text(record.new_ecc_corrected_errors, "{:.0f}"),
-                                 figure_text(record.new_ecc_uncorrected_errors, "{:.0f}")),
-                     style);
+    out.field("New ECC", fmt::format("{} corrected, {} uncorrected",
+                                     figure_text(record.new_ecc_corrected_errors, "{:.0f}"),
+                                     figure_text(record.new_ecc_uncorrected_errors, "{:.0f}")));
   }
-  const std::size_t listed =
-      style.verbose ? progress.errors.size() : std::min(progress.errors.size(), kUsuallyListed);
-  for (std::size_t i = 0; i < listed; ++i)
-    text += labelled("Error", describe(progress.errors[i]), style);
-  if (listed < progress.errors.size()) text += labelled("", "--verbose lists more", style);
-  return text;
+  const std::size_t shown = detail == Detail::verbose
+                                ? progress.errors.size()
+                                : std::min(progress.errors.size(), kMaxBriefErrors);
+  for (std::size_t i = 0; i < shown; ++i) out.field("Error", describe(progress.errors[i]));
+  if (shown < progress.errors.size()) out.field("", "--verbose lists more");
 }
 
-// Those that are not of a gate's benchmarks.
+// Without the benchmarks that a gate runs first.
 Results stress_results(const Report& report) {
-  Results results = in_reading_order(report, report.results);
+  Results results = in_reading_order(report, results_of(report));
   std::erase_if(results, [](const Result* result) { return is_benchmark(*result); });
   return results;
 }
 
 }  // namespace
 
-std::string stress_lines(const Report& report, const std::vector<const Result*>& results) {
+void add_stress_progress(const Report& report, const Results& results, Blocks& out) {
   std::vector<Row> rows;
   for (const Result* result : results) {
     const TraceSample& now = result->stress->latest;
     rows.push_back({{to_string(result->device)},
-                    {short_name(device_of(report, result->device))},
+                    {short_name(report, result->device)},
                     {flops_text(now.operations_per_second)},
                     {figure_text(now.temperature_celsius, "{:.0f} °C")},
                     {figure_text(now.core_clock_hz, "{:.0f} MHz", 1e6)},
                     {bytes_text(result->stress->progress.tested_bytes)},
                     errors_cell(*result->stress)});
   }
-  return table({{"Id", Column::left},
-                {"Device", Column::shrinking},
-                {"FP32"},
-                {"Temp"},
-                {"Clock"},
-                {"Tested"},
-                {"Errors"}},
-               rows, {.columns = 79});
+  out.table({{"Id", Column::left},
+             {"Device", Column::shrinking},
+             {"FP32"},
+             {"Temp"},
+             {"Clock"},
+             {"Tested"},
+             {"Errors"}},
+            rows);
 }
 
-std::string stress_text(const Report& report, const Style& style) {
+void add_stress(const Report& report, Detail detail, Blocks& out) {
   const Results results = stress_results(report);
   std::vector<Row> rows;
-  std::vector<std::string> sections(2);
   for (const Result* result : results) {
     Row& row = rows.emplace_back(outcome_row(report, *result));
     if (!result->stress) continue;
@@ -138,29 +128,28 @@ std::string stress_text(const Report& report, const Style& style) {
     row.push_back({duration_text(result->stress->progress.elapsed_seconds)});
     row.push_back({bytes_text(result->stress->progress.tested_bytes)});
     row.push_back(errors_cell(*result->stress));
-    sections.push_back(
-        (results.size() > 1 ? wrapped("", to_string(result->device), style, Tone::strong) : "") +
-        stress_details(*result, style));
   }
-  sections[0] = headline(report, style);
-  sections[1] = table(outcome_columns({{"Time"}, {"Tested"}, {"Errors"}}), rows, style);
-  Report benchmarks{.devices = report.devices};
-  std::ranges::copy_if(report.results, std::back_inserter(benchmarks.results), is_benchmark);
-  sections.push_back(bench_text(benchmarks, {}, style));
-  sections.push_back(health_text(report, style));
-  sections.push_back(findings_text(report, style));
-  return stacked(sections);
+  out.table(outcome_columns({{"Time"}, {"Tested"}, {"Errors"}}), rows);
+  for (const Result* result : results) {
+    if (!result->stress) continue;
+    if (results.size() > 1) out.heading(to_string(result->device));
+    add_stress_details(*result, detail, out);
+    add_load_chart(report, result->device, result->stress->trace, out);
+  }
+  Results benchmarks = results_of(report);
+  std::erase_if(benchmarks, [](const Result* result) { return !is_benchmark(*result); });
+  add_benchmarks(report, benchmarks, {}, detail, out);
 }
 
-std::string verdict_of_stress(const Report& report) {
+std::string stress_verdict(const Report& report) {
   const Results results = stress_results(report);
   const Result& first = *results.at(0);
   const char* const lead =
       device_of(report, first.device).type == DeviceType::gpu ? "" : "No GPU was tested. ";
-  const std::string rest =
-      fmt::format(" stayed right for {}.", duration_text(first.stress->progress.elapsed_seconds));
+  const std::string rest = fmt::format(" passed: no errors in {} under load.",
+                                       duration_text(first.stress->progress.elapsed_seconds));
   if (results.size() > 1) return fmt::format("{}{} devices{}", lead, results.size(), rest);
-  return around_name(lead, device_of(report, first.device), rest);
+  return around_name(lead, short_name(report, first.device), rest);
 }
 
 }  // namespace gpucheck::render

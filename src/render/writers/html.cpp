@@ -1,22 +1,15 @@
-// One page that needs no script and nothing from elsewhere.
-
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "../escaping.hpp"
-#include "../layout.hpp"
-#include "../screens/names.hpp"
-#include "../sections.hpp"
-#include "../verdicts.hpp"
 #include "gpucheck/model/text.hpp"
-#include "gpucheck/render/formats.hpp"
+#include "writers.hpp"
 
 namespace gpucheck::render {
 namespace {
-
-constexpr Style kStyle{.is_html = true};
 
 constexpr std::string_view kStyleSheet = R"(
 :root { color-scheme: light dark; --page: #f5f6f8; --card: #fff; --ink: #1b1f24; --faint: #555e69;
@@ -45,87 +38,162 @@ rect { fill: currentColor }
 polyline { fill: none; stroke: currentColor; stroke-width: 2.5; stroke-linejoin: round;
   vector-effect: non-scaling-stroke }
 polyline.s1 { stroke-dasharray: 7 4 } polyline.s2 { stroke-dasharray: 2 3 }
-section > h2 { margin: 0 0 8px } section h3 { margin: 18px 0 4px } section h2 + h3 { margin-top: 0 }
+section > h2 { margin: 0 0 8px } section > h3 { margin: 18px 0 4px } section h2 + h3 { margin-top: 0 }
 .strong { font-weight: 600 } .faint { color: var(--faint) } .good { color: var(--good) }
 .caution { color: var(--caution) } .bad { color: var(--bad) }
 .scroll { overflow-x: auto; margin: 6px 0 10px }
 table { border-collapse: collapse; font-size: .875rem; font-variant-numeric: tabular-nums }
 th, td { padding: 4px 14px 4px 0; border-bottom: 1px solid var(--rule); text-align: left;
   vertical-align: top; white-space: nowrap }
-th { font-weight: 500 } .right { text-align: right } .shrinking { white-space: normal; min-width: 7em }
-dl { display: grid; grid-template-columns: 8.5em minmax(0, 1fr); margin: 3px 0; font-size: .875rem }
+th { font-weight: 500 } th[colspan] { padding-top: 12px; white-space: normal }
+.right { text-align: right } .wraps { white-space: normal; min-width: 7em }
+dl { display: grid; grid-template-columns: 8.5em minmax(0, 1fr); gap: 3px 0; margin: 6px 0;
+  font-size: .875rem }
 dt { color: var(--faint) } dd { margin: 0 } article dl { grid-template-columns: 3.2em minmax(0, 1fr) }
 pre { margin: 0; padding: 6px 8px; border-radius: 4px; background: var(--page); white-space: pre-wrap;
   font: 13px/1.35 ui-monospace, monospace; user-select: all }
 @media (max-width: 480px) { body { padding: 8px } header, figure, article, section { padding: 10px }
-  table { font-size: .78rem } th, td { padding-right: 8px } .shrinking { min-width: 5em }
-  section dl { display: block } }
+  table { font-size: .78rem } th, td { padding-right: 8px } .wraps { min-width: 5em }
+  section > dl { display: block } }
 )";
 
-std::string finding_html(const Finding& finding) {
-  std::string card = fmt::format("<article class=\"{}\"><h3>{}</h3><small>{}: {}, {}</small>\n",
-                                 name_of(finding.severity), markup_text(finding.cause),
-                                 title_case(name_of(finding.severity)),
-                                 markup_text(finding.code.name()), name_of(finding.certainty));
-  const char* label = "Seen";
-  for (const std::string& line : finding.evidence)
-    card += labelled(std::exchange(label, ""), line, kStyle);
-  label = "Fix";
-  if (finding.fix.value_or("").starts_with("$ "))
-    card += labelled(std::exchange(label, ""), "In a terminal:", kStyle);
-  for (const std::string& line : split(finding.fix.value_or(""), "\n")) {
-    card += line.starts_with("$ ")
-                ? "<dl><dt>Run</dt><dd><pre>" + markup_text(line.substr(2)) + "</pre></dd></dl>\n"
-                : labelled(std::exchange(label, ""), line, kStyle);
-  }
-  return card + "</article>\n";
+// The class that colours text.
+const char* text_class(Tone tone) {
+  return std::array{"plain", "strong", "faint", "good", "caution", "bad"}.at(
+      static_cast<std::size_t>(tone));
 }
 
-std::string findings_html(const Report& report, Severity severity) {
-  std::string cards;
-  for (const Finding& finding : report.findings) {
-    const bool only_repeats_headline =
-        finding.cause == report.summary && finding.evidence.empty() && !finding.fix;
-    if (finding.severity == severity && !only_repeats_headline) cards += finding_html(finding);
-  }
-  return cards;
+// The class that colours the edge of a box.
+const char* box_class(Tone tone) {
+  return std::array{"note", "note", "note", "pass", "warning", "error"}.at(
+      static_cast<std::size_t>(tone));
 }
 
-std::string header_html(const Report& report) {
-  const Tone tone = tone_of(report);
-  const auto warnings = std::ranges::count(report.findings, Severity::warning, &Finding::severity);
-  return fmt::format("<header class=\"{}\"><h1>{}</h1><p>{}</p>{}</header>\n",
-                     tone == Tone::good  ? "pass"
-                     : tone == Tone::bad ? "error"
-                                         : "warning",
-                     markup_text(report.summary), markup_text(joined(provenance_of(report), " · ")),
-                     warnings > 0 ? fmt::format("<p class=\"caution\">{} below the results.</p>",
-                                                counted(warnings, "warning"))
-                                  : "");
+std::string element(const char* tag, std::string_view classes, std::string_view text) {
+  return fmt::format(R"(<{0} class="{1}">{2}</{0}>)", tag, classes, markup_text(text));
 }
+
+std::string table_cell(const char* tag, const Column& column, const Cell& cell) {
+  const char* const fit = std::array{"left", "right", "wraps", "wraps"}.at(column.fit);
+  return element(tag, fmt::format("{} {}", fit, text_class(cell.tone)), cell.text);
+}
+
+std::string definition(std::string_view label, std::string_view text, Tone tone = Tone::plain) {
+  return fmt::format("<dt>{}</dt>{}\n", markup_text(label), element("dd", text_class(tone), text));
+}
+
+// Gives each block's HTML, except that it sets the charts aside.
+struct HtmlBlock {
+  std::string& figures;
+
+  std::string operator()(const Heading& heading) const {
+    return element("h3", text_class(heading.tone), heading.text) + '\n';
+  }
+
+  std::string operator()(const Paragraph& paragraph) const {
+    return "<p>" + markup_text(paragraph.text) + "</p>\n";
+  }
+
+  std::string operator()(const Fields& fields) const {
+    std::string list = "<dl>";
+    for (const Field& field : fields) list += definition(field.label, field.text, field.tone);
+    return list + "</dl>\n";
+  }
+
+  // On a phone, the columns that name a group would push the figures out of sight. So the name
+  // gets a row of its own.
+  std::string operator()(const Table& table) const {
+    const std::size_t first = table.group_columns;
+    std::string html = R"(<div class="scroll" tabindex="0"><table><thead><tr>)";
+    for (std::size_t i = first; i < table.columns.size(); ++i)
+      html += table_cell("th", table.columns[i], {table.columns[i].title, Tone::faint});
+    html += "</tr></thead>\n";
+    for (const Row& row : table.rows) {
+      std::string group;
+      std::string cells;
+      bool has_text = false;
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        if (i >= first) {
+          cells += table_cell("td", table.columns[i], row[i]);
+          has_text = has_text || !row[i].text.empty();
+        } else if (!row[i].text.empty()) {
+          group += element("span", text_class(row[i].tone), row[i].text) + ' ';
+        }
+      }
+      if (!group.empty())
+        html += fmt::format("<tr><th colspan=\"{}\">{}</th></tr>\n", row.size() - first, group);
+      if (has_text) html += "<tr>" + cells + "</tr>\n";
+    }
+    return html + "</table></div>\n";
+  }
+
+  std::string operator()(const Callout& callout) const {
+    std::string list;
+    const char* label = "Seen";
+    for (const std::string& line : callout.evidence)
+      list += definition(std::exchange(label, ""), line);
+    label = "Fix";
+    if (!callout.fix.empty() && callout.fix[0].is_command)
+      list += definition(std::exchange(label, ""), "In a terminal:");
+    for (const Callout::Step& step : callout.fix) {
+      list += step.is_command ? "<dt>Run</dt><dd><pre>" + markup_text(step.text) + "</pre></dd>\n"
+                              : definition(std::exchange(label, ""), step.text);
+    }
+    return fmt::format("<article class=\"{}\"><h3>{}</h3><small>{}: {}</small>\n{}</article>\n",
+                       box_class(callout.tone), markup_text(callout.text),
+                       markup_text(callout.kind), markup_text(callout.tag),
+                       list.empty() ? list : "<dl>" + list + "</dl>");
+  }
+
+  std::string operator()(const Checklist& checklist) const {
+    return (*this)(Heading{checklist.title, checklist.holds ? Tone::strong : Tone::bad}) +
+           (checklist.items.empty() ? "" : (*this)(table_of(checklist)));
+  }
+
+  std::string operator()(const BarChart& chart) const {
+    return set_aside(chart.title, chart.caption, to_svg(chart));
+  }
+
+  std::string operator()(const LineChart& chart) const {
+    return set_aside(chart.title, chart.caption, to_svg(chart));
+  }
+
+ private:
+  [[nodiscard]] std::string set_aside(const std::string& title, const std::string& caption,
+                                      const std::string& svg) const {
+    figures += fmt::format("<figure><figcaption><h3>{}</h3><p>{}</p></figcaption>\n{}</figure>\n",
+                           markup_text(title), markup_text(caption), svg);
+    return {};
+  }
+};
 
 }  // namespace
 
-std::string html(const Report& report) {
-  std::string measured;
-  std::string machine;
-  for (const Section& section : sections_of(report, kStyle))
-    (section.is_of_machine ? machine : measured) +=
-        fmt::format("<section><h2>{}</h2>\n{}</section>\n", section.title, section.text);
-  const std::string charts = charts_of(report);
-  const std::string remarks =
-      findings_html(report, Severity::warning) + findings_html(report, Severity::note);
-  const std::string body =
-      header_html(report) + findings_html(report, Severity::error) +
-      (charts.empty() ? "" : "<div class=\"charts\">\n" + charts + "</div>\n") + measured +
-      (remarks.empty() ? "" : "<h2>Warnings and notes</h2>\n" + remarks) + machine;
+// All the charts stand together, above the first section that has a title.
+std::string to_html(const Document& document) {
+  std::string top = fmt::format(
+      "<header class=\"{}\"><h1>{}</h1><p>{}</p>{}</header>\n", box_class(document.tone),
+      markup_text(document.headline), markup_text(joined(document.facts, " · ")),
+      document.notice.empty() ? "" : element("p", text_class(Tone::caution), document.notice));
+  std::string figures;
+  std::string rest;
+  for (const Section& section : document.sections) {
+    std::string body;
+    for (const Block& block : section.blocks.all()) body += std::visit(HtmlBlock{figures}, block);
+    if (section.title.empty()) {
+      (rest.empty() ? top : rest) += body;
+    } else if (!body.empty()) {
+      rest += fmt::format("<section><h2>{}</h2>\n{}</section>\n", markup_text(section.title), body);
+    }
+  }
+  if (!figures.empty()) top += "<div class=\"charts\">\n" + figures + "</div>\n";
   return fmt::format(
       "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
       "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
       "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
       "'unsafe-inline'\">\n"
       "<title>gpucheck: {}</title>\n<style>{}</style>\n</head>\n<body>\n{}</body>\n</html>\n",
-      markup_text(report.summary), kStyleSheet, body);
+      markup_text(document.headline), kStyleSheet, top + rest);
 }
 
 }  // namespace gpucheck::render

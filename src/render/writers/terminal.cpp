@@ -1,35 +1,127 @@
-#include "../layout.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <utility>
 
-#include "../html_layout.hpp"
 #include "gpucheck/model/text.hpp"
+#include "writers.hpp"
 
 namespace gpucheck::render {
 namespace {
 
 constexpr std::string_view kGap = "  ";
 
-std::vector<std::size_t> column_widths(const std::vector<Column>& columns,
-                                       const std::vector<Row>& rows, const Style& style) {
-  constexpr std::size_t kNarrowest = 12;
-  std::vector<std::size_t> widths(columns.size());
-  for (const Row& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i)
-      widths[i] = std::max(widths[i], length_of(row[i].text));
+void end_line(std::string& text) {
+  text.erase(text.find_last_not_of(" \n") + 1);
+  text += '\n';
+}
+
+void shrink_to_fit(const Table& table, std::size_t columns, std::vector<std::size_t>& widths) {
+  constexpr std::size_t kMinWidth = 12;
+  std::size_t total = std::accumulate(widths.begin(), widths.end(), widths.size() * kGap.size());
+  for (std::size_t i = 0; i < widths.size() && total > columns; ++i) {
+    if (table.columns[i].fit != Column::shrinking || widths[i] <= kMinWidth) continue;
+    const std::size_t cut = std::min(total - columns, widths[i] - kMinWidth);
+    widths[i] -= cut;
+    total -= cut;
   }
-  const std::size_t total =
-      std::accumulate(widths.begin(), widths.end(), widths.size() * kGap.size());
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (columns[i].fit == Column::shrinking && total > style.columns && widths[i] > kNarrowest) {
-      widths[i] -= std::min(total - style.columns, widths[i] - kNarrowest);
+}
+
+struct TerminalBlock {
+  const Style& style;
+
+  std::string operator()(const Heading& heading) const {
+    return wrapped("", heading.text, style, heading.tone);
+  }
+
+  std::string operator()(const Paragraph& paragraph) const {
+    return wrapped(kGap, paragraph.text, style);
+  }
+
+  std::string operator()(const Fields& fields) const {
+    std::size_t width = 12;  // enough for most labels, so that a screen's blocks line up
+    for (const Field& field : fields) {
+      if (display_width(field.label) >= width) width = display_width(field.label) + kGap.size();
     }
+    std::string text;
+    for (const Field& field : fields)
+      text += wrapped(fmt::format("  {:<{}}", field.label, width), field.text, style, field.tone);
+    return text;
   }
-  return widths;
+
+  std::string operator()(const Table& table) const {
+    std::vector<std::size_t> widths = column_widths(table);
+    shrink_to_fit(table, style.columns, widths);
+    std::string text;
+    const auto add_row = [&](const Row& row) {
+      std::string line;
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        const std::string cell = shortened(row[i].text, widths[i]);
+        const std::string padding(widths[i] - display_width(cell), ' ');
+        const std::string painted = paint(cell, row[i].tone, style);
+        line += kGap;
+        line += table.columns[i].fit == Column::right ? padding + painted : painted + padding;
+      }
+      end_line(line);
+      text += line;
+    };
+    Row titles;
+    for (const Column& column : table.columns) titles.push_back({column.title, Tone::faint});
+    add_row(titles);
+    std::ranges::for_each(table.rows, add_row);
+    return text;
+  }
+
+  std::string operator()(const Callout& callout) const {
+    constexpr const char* kNoLabel = "        ";
+    std::string text = fmt::format("{} {}\n", paint(callout.kind, callout.tone, style),
+                                   paint('(' + callout.tag + ')', Tone::faint, style));
+    // A fix alone would not say what it is for.
+    if (!callout.repeats_headline || callout.evidence.empty())
+      text += wrapped(kGap, callout.text, style);
+    const char* label = "  Seen  ";
+    for (const std::string& line : callout.evidence)
+      text += wrapped(std::exchange(label, kNoLabel), line, style);
+    label = "  Fix   ";
+    for (const Callout::Step& step : callout.fix) {
+      const char* const lead = std::exchange(label, kNoLabel);
+      // A command is indented under the words that introduce it.
+      text += step.is_command ? fmt::format("{}{}{}\n", lead, callout.fix[0].is_command ? "" : kGap,
+                                            paint(step.text, Tone::strong, style))
+                              : wrapped(lead, step.text, style);
+    }
+    return text;
+  }
+
+  std::string operator()(const Checklist& checklist) const {
+    constexpr std::size_t kMarkWidth = 6;
+    // The text is wrapped behind blanks first, because a painted mark is longer than it looks.
+    const auto marked = [&](std::size_t indent, bool holds, const std::string& label,
+                            const std::string& text) {
+      const auto [mark, tone] = state_cell(holds);
+      std::string lines =
+          wrapped(std::string(indent + kMarkWidth + kGap.size(), ' ') + label, text, style);
+      lines.replace(indent, kMarkWidth,
+                    paint(fmt::format("{:<{}}", mark, kMarkWidth), tone, style));
+      end_line(lines);
+      return lines;
+    };
+    std::string text = marked(2, checklist.holds, "", checklist.title);
+    for (const Checklist::Item& item : checklist.items)
+      text += marked(4, item.holds, fmt::format("{:<14} ", item.label), item.detail);
+    return text;
+  }
+
+  std::string operator()(const BarChart& /*chart*/) const { return {}; }
+  std::string operator()(const LineChart& chart) const { return text_plot(chart, style); }
+};
+
+// Whether no blank line separates the two.
+bool is_attached(const Block& block, const Block& previous) {
+  return std::holds_alternative<Heading>(previous) || std::holds_alternative<Paragraph>(block) ||
+         (std::holds_alternative<Checklist>(block) && std::holds_alternative<Checklist>(previous));
 }
 
 }  // namespace
@@ -41,12 +133,11 @@ std::string paint(std::string_view text, Tone tone, const Style& style) {
 }
 
 std::string wrapped(std::string_view lead, std::string_view text, const Style& style, Tone tone) {
-  if (style.is_html) return html_line(lead, text, tone);
-  const std::size_t indent = length_of(lead);
+  const std::size_t indent = display_width(lead);
   std::string lines(lead);
   std::string line;
   for (const std::string& word : split(text, " ")) {
-    if (!line.empty() && indent + length_of(line) + 1 + length_of(word) > style.columns) {
+    if (!line.empty() && indent + display_width(line) + 1 + display_width(word) > style.columns) {
       lines += paint(line, tone, style) + '\n' + std::string(indent, ' ');
       line.clear();
     }
@@ -55,51 +146,45 @@ std::string wrapped(std::string_view lead, std::string_view text, const Style& s
   return lines + paint(line, tone, style) + '\n';
 }
 
-std::string labelled(std::string_view label, std::string_view text, const Style& style) {
-  return wrapped(fmt::format("  {:<12}", label), text, style);
-}
-
-void Notes::add(const std::string& note, const std::string& subject) {
-  const auto same = std::ranges::find_if(all, [&](const auto& one) { return one.first == note; });
-  if (same == all.end()) {
-    all.emplace_back(note, subject);
-  } else {
-    same->second += ", " + subject;
+std::vector<std::size_t> column_widths(const Table& table) {
+  std::vector<std::size_t> widths;
+  for (const Column& column : table.columns) widths.push_back(display_width(column.title));
+  for (const Row& row : table.rows) {
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], display_width(row[i].text));
   }
+  return widths;
 }
 
-std::string stacked(const std::vector<std::string>& sections) {
+std::string to_terminal(const Blocks& blocks, const Style& style) {
   std::string text;
-  for (const std::string& section : sections) {
-    if (!section.empty()) text += text.empty() ? section : '\n' + section;
+  const Block* previous = nullptr;
+  for (const Block& block : blocks.all()) {
+    const std::string lines = std::visit(TerminalBlock{style}, block);
+    if (lines.empty()) continue;
+    if (previous != nullptr && !is_attached(block, *previous)) text += '\n';
+    text += lines;
+    previous = &block;
   }
   return text;
 }
 
-std::string table(const std::vector<Column>& columns, const std::vector<Row>& rows,
-                  const Style& style) {
-  if (rows.empty()) return {};
-  if (style.is_html) return html_table(columns, rows);
-  std::vector<Row> all(1);
-  for (const Column& column : columns) all[0].push_back({column.title, Tone::faint});
-  all.insert(all.end(), rows.begin(), rows.end());
-  // The rows of a damaged saved run can be of any length.
-  for (Row& row : all) row.resize(std::min(row.size(), columns.size()));
-  const std::vector<std::size_t> widths = column_widths(columns, all, style);
-
-  std::string text;
-  for (const Row& row : all) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::string cell = shortened(row[i].text, widths[i]);
-      const std::string padding(widths[i] - length_of(cell), ' ');
-      const std::string painted = paint(cell, row[i].tone, style);
-      text += kGap;
-      text += columns[i].fit == Column::right ? padding + painted : painted + padding;
-    }
-    text.erase(text.find_last_not_of(' ') + 1);
-    text += '\n';
+std::string to_terminal(const Document& document, const Style& style) {
+  std::vector<std::string> parts;
+  if (!document.headline.empty())
+    parts.push_back(wrapped("", document.headline, style, document.tone));
+  std::string facts;
+  for (const std::string& fact : document.facts) facts += wrapped(kGap, fact, style);
+  if (!document.notice.empty()) facts += wrapped(kGap, document.notice, style, Tone::caution);
+  if (!facts.empty()) parts.push_back(facts);
+  for (const Section& section : document.sections) {
+    std::string body = to_terminal(section.blocks, style);
+    if (body.empty()) continue;
+    if (!section.title.empty())
+      parts.push_back(paint("== " + section.title + " ==", Tone::strong, style) + '\n');
+    parts.push_back(std::move(body));
   }
-  return text;
+  return joined(parts, "\n");
 }
 
 }  // namespace gpucheck::render

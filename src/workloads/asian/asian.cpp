@@ -9,6 +9,8 @@ Workload asian::descriptor() {
   return {.name = kName,
           .description = "Monte Carlo price and vega of an Asian option",
           .throughput_label = "Steps/s",
+          // Healthy H100 and H200 cards reach 75 to 82%.
+          .healthy_fraction = 0.7,
           .size_unit = "path",
           .size_flag = "--paths",
           .serve = serve,

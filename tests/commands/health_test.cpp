@@ -271,7 +271,7 @@ TEST_CASE("the headline says what is amiss with a card that works, and --strict 
   const CardMachine machine(state);
   const auto finished = machine.run(kQuickCheck + std::string("--format line"));
   CHECK(finished.code == 0);
-  CHECK_THAT(finished.out, has_text("OpenCL and CUDA work, but ") && has_text(words));
+  CHECK_THAT(finished.out, has_text("OpenCL works, but ") && has_text(words));
   CHECK(machine.run(kQuickCheck + std::string("--strict")).code == 5);
 }
 

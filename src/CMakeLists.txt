@@ -32,7 +32,7 @@ endif()
 
 # The libraries' headers are parsed once for the modules that are optimised for speed, and once for
 # the others. Those run for milliseconds, and the program has to stay a small download.
-set(small_modules cli render app occupancy doctor telemetry devices apis hardware)
+set(small_modules cli render app occupancy doctor telemetry api_rules devices hardware)
 set(options_for_size $<$<CONFIG:Release>:-Os>)
 file(GENERATE OUTPUT empty.cpp CONTENT "")
 foreach(aim IN ITEMS speed size)
@@ -46,10 +46,19 @@ endforeach()
 
 # A module is a folder and a static library. It reaches include/ through links in the build folder,
 # so it finds only the headers of what it USES, and of what those use in turn. What it USES_INSIDE
-# is not passed on. A module can name only those above it.
+# is not passed on. A module can name only those above it. ONLY and WITHOUT are patterns that
+# divide one FOLDER between two modules.
 function(add_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 module "" "" "USES;USES_INSIDE;LIBRARIES")
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${name}/*.cpp)
+  cmake_parse_arguments(PARSE_ARGV 1 module "" "FOLDER;ONLY;WITHOUT" "USES;USES_INSIDE;LIBRARIES")
+  if(NOT module_FOLDER)
+    set(module_FOLDER ${name})
+  endif()
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${module_FOLDER}/*.cpp)
+  if(module_ONLY)
+    list(FILTER sources INCLUDE REGEX ${module_ONLY})
+  elseif(module_WITHOUT)
+    list(FILTER sources EXCLUDE REGEX ${module_WITHOUT})
+  endif()
   list(FILTER sources EXCLUDE REGEX "^cli/main.cpp|/observer/|${other_systems}")
   add_library(gpucheck_${name} STATIC ${sources})
   target_sources(whole_program PRIVATE ${sources})
@@ -84,27 +93,31 @@ if(NOT WIN32)
 endif()
 add_module(worker USES os)
 add_module(backend USES os LIBRARIES gpucheck_kernels)
-add_module(apis USES model USES_INSIDE backend worker)
+# Each API's folder has its rules for doctor too. They stand above doctor, and the rest below it.
+set(api_rules "/doctor/|diagnosers.cpp")
+add_module(apis WITHOUT ${api_rules} USES model USES_INSIDE backend worker)
 add_module(devices USES apis backend worker)
 add_module(telemetry USES worker)
 add_module(runner USES devices telemetry)
 add_module(workloads USES model USES_INSIDE runner)
 add_module(doctor USES workloads runner)
+add_module(api_rules FOLDER apis ONLY ${api_rules} USES doctor)
 add_module(occupancy USES workloads runner)
 add_module(saved USES workloads)
 add_module(analysis USES workloads)
-add_module(app USES doctor occupancy saved analysis)
+add_module(app USES api_rules occupancy saved analysis)
 add_module(render USES apis workloads)
 add_module(cli USES app render LIBRARIES CLI11::CLI11)
 
 target_include_directories(gpucheck_model SYSTEM PUBLIC ${UTFCPP_INCLUDE_DIR})
 target_compile_definitions(gpucheck_model PRIVATE GPUCHECK_VERSION="${PROJECT_VERSION}")
-target_include_directories(gpucheck_backend SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR} ${CLHPP_INCLUDE_DIR})
-# An object of its own, so that a test can link a longer catalogue in its place.
-set_source_files_properties(workloads/catalogue.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(gpucheck_apis SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR} ${CLHPP_INCLUDE_DIR})
+# Each is an object of its own, so that a test can link a longer catalogue in its place.
+set(catalogues workloads/catalogue.cpp apis/catalogue.cpp apis/diagnosers.cpp)
+set_source_files_properties(${catalogues} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # It brings windows.h and its macros with it.
-set_source_files_properties(backend/opencl/windows/loader.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(apis/opencl/backend/windows/loader.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Plain loops for the compiler to vectorise, in every build type (runner/vectorised.hpp).
 file(GLOB loops CONFIGURE_DEPENDS workloads/*/*_loops.cpp)
@@ -112,7 +125,7 @@ set_source_files_properties(${loops} PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contra
 set_property(SOURCE workloads/compute/reference_loops.cpp APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=off)
 
 # clang-tidy reads each of these by itself, and cannot read GCC's precompiled headers.
-set_source_files_properties(${loops} workloads/catalogue.cpp backend/opencl/windows/loader.cpp
+set_source_files_properties(${loops} ${catalogues} apis/opencl/backend/windows/loader.cpp
                             PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 # Barely optimised and checked throughout, the arithmetic would take most of the tests' time.

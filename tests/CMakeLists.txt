@@ -17,7 +17,7 @@ endforeach()
 configure_file(../docs/schema.json . COPYONLY)
 configure_file(../docs/troubleshooting.md . COPYONLY)
 
-foreach(fake IN ITEMS direct_launch fake_cuda fake_driver fake_nvml fault_layer large_tls no_loader)
+foreach(fake IN ITEMS absent_cuda direct_launch fake_cuda fake_driver fake_nvml fault_layer large_tls no_loader)
   add_library(${fake} MODULE fakes/${fake}.cpp)
   target_include_directories(${fake} SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
   target_include_directories(${fake} PRIVATE ${PROJECT_SOURCE_DIR}/src)
@@ -27,6 +27,13 @@ foreach(fake IN ITEMS direct_launch fake_cuda fake_driver fake_nvml fault_layer 
   target_link_options(${fake} PRIVATE -fno-sanitize=all)
   set_target_properties(${fake} PROPERTIES PREFIX "" UNITY_BUILD OFF)
 endforeach()
+
+add_library(nonexistent_cuda MODULE fakes/absent_cuda.cpp)
+target_compile_options(nonexistent_cuda PRIVATE -fno-sanitize=all)
+target_link_options(nonexistent_cuda PRIVATE -fno-sanitize=all LINKER:-soname,/nonexistent/libcuda.so.1)
+set_target_properties(nonexistent_cuda PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_link_options(absent_cuda PRIVATE LINKER:--no-as-needed $<TARGET_FILE:nonexistent_cuda>)
+add_dependencies(absent_cuda nonexistent_cuda)
 
 target_link_libraries(fake_cuda PRIVATE -l:libOpenCL.so.1)
 target_link_options(fake_cuda PRIVATE LINKER:-Bsymbolic-functions LINKER:-soname,libcuda.so.1)
@@ -60,7 +67,7 @@ function(add_test_code name)
 endfunction()
 
 add_test_code(test_support support)
-add_test_code(unit_test_code analysis app backend devices doctor hardware model occupancy os parsers render
+add_test_code(unit_test_code analysis apis app backend devices doctor hardware model occupancy os parsers render
               runner saved telemetry worker workloads)
 add_test_code(command_test_code commands)
 # Catch2 2 compiles its runner into the file that asks for it.
@@ -70,7 +77,7 @@ add_subdirectory(extension)
 
 add_executable(gpucheck_tests)
 target_link_libraries(gpucheck_tests PRIVATE test_support unit_test_code command_test_code)
-add_dependencies(gpucheck_tests gpucheck gpucheck_extended gpu_user direct_launch fake_cuda fake_driver fake_nvml
+add_dependencies(gpucheck_tests gpucheck absent_cuda gpucheck_extended gpu_user direct_launch fake_cuda fake_driver fake_nvml
                  fault_layer large_tls no_loader)
 
 # `./dev windows` builds and runs these.
@@ -78,7 +85,7 @@ add_test_code(wine_test_code windows)
 add_executable(gpucheck_wine_tests EXCLUDE_FROM_ALL)
 set_target_properties(wine_test_code PROPERTIES EXCLUDE_FROM_ALL ON)
 target_link_libraries(gpucheck_wine_tests PRIVATE test_support wine_test_code)
-add_dependencies(gpucheck_wine_tests gpucheck fake_driver fault_layer)
+add_dependencies(gpucheck_wine_tests gpucheck absent_cuda fake_driver fault_layer)
 
 if(GPUCHECK_FUZZ)
   add_executable(gpucheck_fuzz parsers/fuzz/main.cpp parsers/properties.cpp support/scratch.cpp)
@@ -88,7 +95,7 @@ if(GPUCHECK_FUZZ)
 endif()
 
 # The slowest first, so that the cores end together.
-set(groups seeds cases proof tensor cuda-faults cuda health drivers stress cards clocks bench signals report
+set(groups verdict seeds cases proof tensor cuda-faults cuda health drivers stress cards clocks bench signals report
            diagnosis together programs watch microbenchmarks kernels lifecycle faults occupancy matrix sweep
            formats status browser gates compare extension input list captures parsers saved asian app arrays
            devices doctor model opencl os render telemetry worker)

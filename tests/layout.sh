@@ -18,8 +18,21 @@ only_in() {
   if grep -vE "^($1)" <<<"$found"; then complain "$2 may stand only in $1"; fi
 }
 
-only_in src/backend/opencl/ "OpenCL's types" '<CL/|\bcl::|\bcl_(int|uint|mem|event|kernel|program|context|device_id|platform_id|command_queue)\b'
-only_in src/backend/cuda/ "CUDA's driver API" 'GPUCHECK_CU[(_]|\bdriver::'
+only_in src/apis/opencl/backend/ "OpenCL's types" '<CL/|\bcl::|\bcl_(int|uint|mem|event|kernel|program|context|device_id|platform_id|command_queue)\b'
+only_in src/apis/cuda/backend/ "CUDA's driver API" 'GPUCHECK_CU[(_]|\bdriver::'
+# An API's name stands in its own folder, and where a user's program is watched calling it. The model
+# has the one that ids leave out, and Windows calls one of a GPU's engines "cuda".
+mapfile -t apis < <(sed -n 's/^API(\(.*\))$/\1/p' src/apis/catalogue.inc)
+((${#apis[@]} > 0)) || complain "no API was found, so none is checked"
+for api in "${apis[@]}"; do
+  only_in "src/apis/$api/|src/doctor/program/|src/doctor/linux/program/|src/os/|include/gpucheck/model/api.hpp|src/telemetry/windows/counters.cpp" \
+    "the name $api" "\"$api\"|\\b$api(::| \\{$)"
+  # These do not even mention one in a message. The distributions' package names are not ours.
+  if grep -rniwE --include='*.?pp' --exclude=nvidia_packages.cpp "$api" include/gpucheck/apis \
+    {src,include/gpucheck}/{backend,devices,runner,analysis,saved,render} | grep -vE '^[^ ]*: *//|///<'; then
+    complain "code that serves every API names $api"
+  fi
+done
 only_in src/cli/ "CLI11" 'CLI::|<CLI/'
 only_in 'src/cli/|src/os/|include/gpucheck/os/' "stdout and stderr" 'StandardStream::|\bstd::(cout|cerr|fputs)\b|fmt::print'
 only_in 'src/os/|src/doctor/linux/evidence/' "POSIX" '<(unistd|fcntl|poll|dlfcn|termios|signal|sys/[a-z]+)\.h>|<csignal>|\bpid_t\b|\bSIG[A-Z]+[,)]'
@@ -28,7 +41,7 @@ if grep -rnE '^ *# *(if|elif).*(_WIN32|__linux__|__MINGW)' src include; then com
 mapfile -t called < <(grep -rhoE 'GPUCHECK_CL\(cl\w+' src | cut -d'(' -f2 | sort -u)
 ((${#called[@]} > 0)) || complain "no OpenCL call was found, so none is checked"
 for name in "${called[@]}"; do
-  grep -qw "$name" src/backend/opencl/windows/loader.cpp || complain "on Windows, a driver loaded alone lacks $name"
+  grep -qw "$name" src/apis/opencl/backend/windows/loader.cpp || complain "on Windows, a driver loaded alone lacks $name"
 done
 mapfile -t workloads < <(sed -n 's/^WORKLOAD(\(.*\))$/\1/p' src/workloads/catalogue.inc)
 for workload in "${workloads[@]}"; do
@@ -54,7 +67,7 @@ finds() {
   grep -F "gpucheck_$1.dir/" "$build/compile_commands.json" | grep -F "/modules/$2/include" >/dev/null
 }
 finds runner backend || complain "runner does not find the backend's headers"
-for pair in model:os backend:worker runner:workloads workloads:app app:render render:runner render:os analysis:runner saved:runner; do
+for pair in model:os backend:worker runner:workloads workloads:app app:render render:runner render:backend render:os apis:doctor analysis:runner saved:runner; do
   if finds "${pair%:*}" "${pair#*:}"; then complain "${pair%:*} can include ${pair#*:}"; fi
 done
 exit $status

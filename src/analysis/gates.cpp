@@ -25,6 +25,7 @@ void fail_gate(Report& report, Finding finding, std::string_view workload = {}) 
   escalate(report, Status::below_expectation);
   if (Result* result = result_of(report, finding.device, workload))
     result->missed_gates.push_back(finding.cause);
+  if (finding.subject.empty()) return report.findings.push_back(std::move(finding));
   add_once(report, std::move(finding));
 }
 
@@ -114,7 +115,7 @@ void gate_on_baseline(const Report& baseline, double tolerance, Report& report) 
                      "The baseline ran {} with different parameters, so it cannot be compared.",
                      old.workload),
                  .evidence = {"baseline: " + old.job, "this run: " + own.job},
-                 .fix = "Use the same flags as the baseline, or record a new baseline."});
+                 .fix = "Use the same flags as the baseline, or record a new baseline.", .subject = old.workload});
       continue;
     }
     if (sizes_differ_widely(own.size, old.size)) {
@@ -124,7 +125,7 @@ void gate_on_baseline(const Report& baseline, double tolerance, Report& report) 
                 .cause = fmt::format("The baseline's job was sized to {} {}s and this "
                                      "one to {}; their rates were compared.",
                                      old.size, workloads::workload_named(old.workload).size_unit,
-                                     own.size)});
+                                     own.size), .subject = old.workload + " sizes"});
     }
     const double ratio = own.metric.speed_ratio_to(*old.metric.value);
     auto& lowest = result_of(report, own.device, own.workload)->baseline_ratio;

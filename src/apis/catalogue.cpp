@@ -2,22 +2,36 @@
 
 #include <algorithm>
 
-#include "gpucheck/hardware/toolkits.hpp"
+#include "gpucheck/apis/driver.hpp"
 
 namespace gpucheck::apis {
 
+#define API(folder)        \
+  namespace folder {       \
+  Descriptor descriptor(); \
+  }
+#include "catalogue.inc"
+#undef API
+
+namespace {
+
+const std::vector<Descriptor>& descriptors() {
+#define API(folder) folder::descriptor(),
+  static const std::vector<Descriptor> all = {
+#include "catalogue.inc"
+  };
+#undef API
+  return all;
+}
+
+}  // namespace
+
 const std::vector<ApiInfo>& catalogue() {
-  static const std::vector<ApiInfo> all = {
-      {.api = Api::opencl, .title = "OpenCL", .policy = Policy::first_choice, .takes_source = true},
-      {.api = Api::cuda,
-       .title = "CUDA",
-       .policy = Policy::always_tested,
-       .vendor = Vendor::nvidia,
-       .terms = {"block", "thread", "shared memory", "SM"},
-       .takes_ptx = true,
-       .can_run = [](const Device& device) {
-         return hardware::runs_bundled_ptx(device.architecture.value_or(""));
-       }}};
+  static const std::vector<ApiInfo> all = [] {
+    std::vector<ApiInfo> infos;
+    for (const Descriptor& descriptor : descriptors()) infos.push_back(descriptor.info);
+    return infos;
+  }();
   return all;
 }
 
@@ -33,6 +47,13 @@ ApiInfo info_of(Api api) {
 
 const ApiInfo& first_that(bool ApiInfo::*property) {
   return *std::ranges::find_if(catalogue(), property);
+}
+
+const Driver& driver_of(Api api) {
+  for (const Descriptor& descriptor : descriptors()) {
+    if (descriptor.info.api == api) return descriptor.driver;
+  }
+  throw DriverError(fmt::format("{} has no backend", api.name()));
 }
 
 }  // namespace gpucheck::apis

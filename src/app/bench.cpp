@@ -1,13 +1,13 @@
 #include <algorithm>
 
 #include "context.hpp"
-#include "cuda_trial.hpp"
 #include "gpucheck/app/files.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/runner/sensors.hpp"
 #include "gpucheck/workloads/primary.hpp"
 #include "health_check.hpp"
 #include "input_files.hpp"
+#include "survey.hpp"
 
 namespace gpucheck::app {
 namespace {
@@ -59,9 +59,6 @@ void read_kernel_files(const Context& context, BenchOptions& options) {
                       "that kernel is already built; leave out --flags and --dump");
   }
   runner::Settings& settings = options.settings;
-  if (options.flags && options.filter.uses(Api::cuda))
-    throw_usage_error({"--flags", *options.flags},
-                      "CUDA runs kernels that are already compiled; give --api opencl");
   if (options.flags) {
     settings.compiler_options =
         read_compiler_options(argument("--flags", *options.flags), context.supervisor);
@@ -71,13 +68,28 @@ void read_kernel_files(const Context& context, BenchOptions& options) {
   }
 }
 
+// Throws UsageError if the user's compiler options would not reach one of the targets.
+void require_compiler(const BenchOptions& options, const Targets& targets) {
+  for (const devices::Target& target : targets) {
+    const apis::ApiInfo info = apis::info_of(target.device.id.api);
+    if (!options.flags || is_host(target) || info.takes_source) continue;
+    throw_usage_error(
+        {"--flags", *options.flags},
+        fmt::format("{} runs kernels that are already compiled; give --api {}", info.title,
+                    apis::first_that(&apis::ApiInfo::takes_source).api.name()));
+  }
+}
+
 void dump_kernels(const Context& context, const BenchOptions& options) {
   if (means_stdout(*options.dump)) {
     throw_usage_error({"--dump", *options.dump},
                       "the report goes there; give the kernel a file of its own");
   }
   const Destination destination("--dump", *options.dump);
-  auto targets = find_targets(context, options.filter, devices::Baseline::none);
+  Survey survey(context, options.filter, {.scope = doctor::Scope::any_card});
+  Targets targets = survey.targets();
+  require_compiler(options, targets);
+  survey.judge();
   std::erase_if(targets, devices::is_host);
   const auto kernels =
       workloads::build_primary({options.settings, targets, context.supervisor, context.report});
@@ -110,8 +122,7 @@ void require_measurement(Report& report) {
                              report.results[0].workload)});
 }
 
-void measure(const Context& context, BenchOptions options, devices::Baseline baseline,
-             CudaTrial* cuda = nullptr) {
+void measure(const Context& context, BenchOptions options, SurveyOptions survey_options) {
   for (const Workload* workload : options.workloads) workload->validate(options.settings);
   const analysis::Gates gates = gates_of(context, options);
   for (const Workload* workload :
@@ -125,11 +136,16 @@ void measure(const Context& context, BenchOptions options, devices::Baseline bas
   std::optional<runner::Sensors> sensors;
   if (!options.together && options.filter.may_be_gpu())
     sensors.emplace(context.supervisor, context.sysroot);  // starts up meanwhile
-  std::unique_ptr<worker::Worker> early_worker;
-  if (sensors && options.filter.uses(Api::opencl) && options.workloads[0] == &workloads::primary())
-    early_worker = workloads::start_early_worker(context.supervisor);
-  Targets targets = find_targets(context, options.filter,
-                                 options.compares_with_cpu ? baseline : devices::Baseline::none);
+  runner::EarlyWorker early_worker;
+  if (sensors && options.workloads[0] == &workloads::primary()) {
+    survey_options.discovery.on_likely_api = [&](Api api) {
+      early_worker = workloads::start_early_worker(context.supervisor, api);
+    };
+  }
+  if (!options.compares_with_cpu) survey_options.baseline = devices::Baseline::none;
+  Survey survey(context, options.filter, survey_options);
+  Targets targets = survey.targets();
+  require_compiler(options, targets);
   if (!targets.empty()) {
     if (options.settings.load) match_saved_kernels(targets, *options.settings.load);
     note_missing_gpu(options.filter, context.report);
@@ -143,11 +159,10 @@ void measure(const Context& context, BenchOptions options, devices::Baseline bas
     look_for_lost_gpus(context, options.filter);
   }
   const auto before_timing = [&] {
-    early_worker.reset();  // if no GPU took it
-    if (cuda != nullptr) cuda->wait();
+    early_worker.worker.reset();  // if no GPU took it
+    survey.wait();
   };
-  health.around([&] {
-    if (cuda != nullptr) cuda->start(targets);
+  const auto run_workloads = [&] {
     for (const Workload* workload : targets.empty() ? workloads::Workloads() : options.workloads) {
       (options.together ? workload->together : workload->bench)({options.settings,
                                                                  targets,
@@ -158,9 +173,9 @@ void measure(const Context& context, BenchOptions options, devices::Baseline bas
                                                                  before_timing,
                                                                  &early_worker});
     }
-  });
+  };
+  health.around([&] { survey.judge_around(run_workloads); });
   require_measurement(context.report);
-  explain_cuda_failures(context, options.filter);
   analysis::note_slow_identical_gpus(context.report);
   analysis::apply_gates(gates, context.report);
 }
@@ -171,16 +186,13 @@ Report check(const Invocation& invocation, BenchOptions options) {
   options.workloads = {&workloads::primary()};
   options.settings.time_budget = runner::kQuick;
   return execute(invocation, CheckPayload(), [&](const Context& context, CheckPayload&) {
-    CudaTrial cuda(context, options.filter);
-    measure(context, options, devices::Baseline::every_cpu, &cuda);
-    cuda.conclude();
-    record_apis(context, options.filter);
+    measure(context, options, {.baseline = devices::Baseline::every_cpu, .runs_smoke_tests = true});
   });
 }
 
 Report bench(const Invocation& invocation, const BenchOptions& options) {
   return execute(invocation, BenchPayload(), [&](const Context& context, BenchPayload&) {
-    measure(context, options, devices::Baseline::host);
+    measure(context, options, {.baseline = devices::Baseline::host});
   });
 }
 

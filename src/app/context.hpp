@@ -4,8 +4,6 @@
 
 #include "gpucheck/apis/catalogue.hpp"
 #include "gpucheck/app/commands.hpp"
-#include "gpucheck/devices/discovery.hpp"
-#include "gpucheck/doctor/doctor.hpp"
 #include "gpucheck/worker/supervisor.hpp"
 
 namespace gpucheck::app {
@@ -30,21 +28,6 @@ Report execute(const Invocation& invocation, Own payload, const Work& work) {
   });
 }
 
-/// What each API shows, if the filter asks for it.
-struct Discoveries {
-  std::optional<devices::Discovery> opencl;
-  std::optional<devices::Probe> cuda;
-};
-
-/// Lists the machine's platforms and devices, the host among them, in the report.
-Discoveries discover_devices(const Context& context, const devices::DeviceFilter& filter,
-                             bool with_properties);
-
-/// The same, and picks among them. A filter that nothing meets gives the status no_device, with
-/// doctor's leading finding.
-Targets find_targets(const Context& context, const devices::DeviceFilter& filter,
-                     devices::Baseline baseline, bool with_properties = false);
-
 /// Warns if `all` includes no GPU.
 void note_missing_gpu(const devices::DeviceFilter& filter, Report& report);
 
@@ -60,23 +43,5 @@ void look_for_lost_gpus(const Context& context, const devices::DeviceFilter& fil
 
 /// Throws UsageError if two targets are one card that takes only one process at a time.
 void refuse_shared_exclusive_card(const Targets& targets);
-
-/// For a card that only the other API shows.
-Finding unseen_card_finding(Api api, const std::optional<std::string>& pci_address,
-                            Severity severity);
-
-/// Gives the findings of CUDA devices that failed doctor's cause and fix.
-void explain_cuda_failures(const Context& context, const devices::DeviceFilter& filter);
-
-/// Sets CUDA's part of the report's `apis`, from the devices and results of `results`.
-void record_cuda(const Context& context, const Report& results, const doctor::Diagnosis& diagnosis);
-
-/// Sets the rest, from the report's own results.
-void record_apis(const Context& context, const devices::DeviceFilter& filter);
-
-/// Doctor's work: fills in the devices, the trials' results, the findings, the status and
-/// `payload`. Gives the faults of drivers that failed before they could show a device.
-std::vector<Finding> diagnose(const Context& context, const devices::DeviceFilter& filter,
-                              DoctorPayload& payload);
 
 }  // namespace gpucheck::app

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "context.hpp"
-#include "gpucheck/devices/probe.hpp"
+#include "gpucheck/apis/driver.hpp"
 #include "gpucheck/doctor/doctor.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/occupancy/study.hpp"
@@ -22,7 +22,7 @@ void note_driver_reset(Seconds elapsed, Report& report) {
   if (report.status != Status::driver_failure && report.status != Status::wrong_result) return;
   std::vector<std::string> evidence;
   if (std::ranges::count(report.results, DriverErrorKind::launch_timeout, &Result::error_kind) > 0)
-    evidence.emplace_back("CUDA says that a launch was stopped for taking too long");
+    evidence.emplace_back("the driver says that a launch was stopped for taking too long");
   if (const unsigned resets =
           os::display_resets_within(std::chrono::ceil<std::chrono::milliseconds>(elapsed)))
     evidence.push_back(
@@ -70,7 +70,7 @@ Report execute_untyped(const Invocation& invocation, Payload payload,
   guard(report, [&] {
     worker::Supervisor supervisor({os::own_executable(),
                                    {"gpucheck", kWorkerFlag},
-                                   devices::worker_environment(os::environment())},
+                                   apis::worker_environment(os::environment())},
                                   invocation.timeout, invocation.progress);
     try {
       work({invocation.sysroot, supervisor, report});
@@ -86,6 +86,7 @@ Report execute_untyped(const Invocation& invocation, Payload payload,
   if (report.is_replay) return report;
   const Seconds elapsed = Clock::now() - start;
   report.wall_seconds = elapsed.count();
+  std::ranges::stable_sort(report.findings, {}, &Finding::severity);
   note_driver_reset(elapsed, report);
   if (const auto limit = os::address_space_limit_bytes())
     doctor::allow_for_address_space_limit(*limit, report.findings);
@@ -94,7 +95,7 @@ Report execute_untyped(const Invocation& invocation, Payload payload,
 
 void serve_if_worker(const std::vector<std::string>& arguments) {
   if (arguments.size() != 2 || arguments[0] != kWorkerFlag) return;
-  if (arguments[1] == devices::kProbeService) worker::serve(devices::serve_probe);
+  if (arguments[1] == apis::kProbeService) worker::serve(apis::serve_probe);
   if (arguments[1] == telemetry::kSensorService) worker::serve(telemetry::serve_sensors);
   if (arguments[1] == occupancy::kInspectionService) worker::serve(occupancy::serve_inspection);
   if (arguments[1] == doctor::kNodeService) worker::serve(doctor::serve_nodes);

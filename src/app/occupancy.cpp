@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "context.hpp"
+#include "survey.hpp"
 #include "gpucheck/apis/catalogue.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/occupancy/calculator.hpp"
@@ -31,7 +31,9 @@ void calculate_only(const OccupancyOptions& options, OccupancyPayload& payload, 
                       {},
                       need.local_memory_bytes,
                       occupancy::calculate(architecture, need)}};
-  if (options.uses_cuda_terms || options.filter.uses(Api::cuda)) payload.kernels[0].api = Api::cuda;
+  const Api of_blocks = occupancy::api_for(occupancy::Language::ptx);
+  if (options.uses_block_terms || options.filter.api == of_blocks || options.filter.has_id_of(of_blocks))
+    payload.kernels[0].api = of_blocks;
   occupancy::note_impossible_launches(payload, report);
 }
 
@@ -65,9 +67,8 @@ occupancy::UserKernel read_kernel(const Context& context, const OccupancyOptions
 
 // A file's language decides the API.
 devices::DeviceFilter filter_for(const occupancy::UserKernel& kernel,
-                                 devices::DeviceFilter filter) {
-  const Api api = kernel.language == occupancy::Language::opencl_c ? Api::opencl : Api::cuda;
-  if (!filter.api) filter.api = devices::ApiChoice::all;
+                                 const devices::DeviceFilter& filter) {
+  const Api api = occupancy::api_for(kernel.language);
   if (!filter.uses(api))
     throw_usage_error(
         {"file", kernel.path.string()},
@@ -97,8 +98,10 @@ void answer_occupancy(const Context& context, const OccupancyOptions& options,
                               context.report);
   }
 
-  const auto targets = find_targets(
-      context, own ? filter_for(*own, options.filter) : options.filter, devices::Baseline::none);
+  Survey survey(context, own ? filter_for(*own, options.filter) : options.filter,
+                {.scope = doctor::Scope::any_card});
+  survey.judge();
+  const Targets& targets = survey.targets();
   if (targets.empty() && own && own->language == occupancy::Language::cuda_cpp) {
     auto& findings = context.report.findings;
     const auto absence = std::ranges::find(findings, Severity::error, &Finding::severity);
@@ -113,6 +116,7 @@ void answer_occupancy(const Context& context, const OccupancyOptions& options,
   if (device.type != DeviceType::gpu)
     throw UsageError(label_of(device) + " is no GPU, and only a GPU has group sizes to compare");
   occupancy::study(context.supervisor, context.sysroot, device, payload, context.report);
+  survey.record_apis();
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "follow.hpp"
+#include "survey.hpp"
 #include "gpucheck/model/text.hpp"
 
 namespace gpucheck::app {
@@ -33,10 +34,11 @@ void examine_machine(const Context& context, doctor::ProgramEvidence& evidence,
   Report& report = context.report;
   Report machine;
   DoctorPayload diagnosis;
-  diagnose({context.sysroot, context.supervisor, machine},
-           {.selectors = {DeviceType::gpu},
-            .api = api == Api::cuda ? devices::ApiChoice::cuda : devices::ApiChoice::opencl},
-           diagnosis);
+  const Context own{context.sysroot, context.supervisor, machine};
+  // Another card's fault is not why the program missed the one that works.
+  Survey(own, {.selectors = {DeviceType::gpu}, .api = api},
+         {.scope = doctor::Scope::any_card, .is_thorough = true})
+      .diagnose(diagnosis);
   evidence.devices = report.devices = machine.devices;
   report.platforms = machine.platforms;
   report.omits_devices = machine.omits_devices;

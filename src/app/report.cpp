@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "context.hpp"
 #include "gpucheck/occupancy/study.hpp"
 #include "gpucheck/os/system.hpp"
 #include "gpucheck/runner/context.hpp"
@@ -11,17 +10,24 @@
 #include "gpucheck/telemetry/monitor.hpp"
 #include "health_check.hpp"
 #include "input_files.hpp"
+#include "survey.hpp"
 
 namespace gpucheck::app {
 namespace {
 
-// The host, and the devices whose trial passed.
-Targets healthy_targets(const Report& report, const devices::DeviceFilter& filter) {
+// The host, and the devices whose smoke test passed.
+Targets healthy_targets(const Report& report, const Targets& requested) {
   Targets targets;
-  for (const Result& trial : report.results) {
-    const Device& device = device_of(report, trial.device);
-    if (trial.status == Outcome::pass && (trial.requested || device.type == DeviceType::cpu))
-      targets.push_back(devices::target_for(device, filter, trial.requested));
+  for (const Result& test : report.results) {
+    if (test.status != Outcome::pass) continue;
+    const Device& device = device_of(report, test.device);
+    const auto planned = std::ranges::find_if(
+        requested, [&](const devices::Target& target) { return target.device.id == device.id; });
+    if (planned != requested.end()) {
+      targets.push_back(*planned);
+    } else if (device.type == DeviceType::cpu) {
+      targets.push_back({device, false});
+    }
   }
   targets.push_back({device_of(report, kHostId), false});
   return targets;
@@ -34,48 +40,17 @@ Targets representatives(const Targets& targets) {
   Targets chosen;
   for (devices::Target target : targets) {
     const Device& device = target.device;
-    const auto is_twin = [&](const devices::Target& other) {
+    const auto is_same_model = [&](const devices::Target& other) {
       return other.device.type == device.type &&
              (other.device.name == device.name || other.device.id == device.same_as);
     };
     if (device.type != DeviceType::host &&
-        (target.requested != has_requested || std::ranges::any_of(chosen, is_twin)))
+        (target.requested != has_requested || std::ranges::any_of(chosen, is_same_model)))
       continue;
     target.requested = device.type != DeviceType::host;
     chosen.push_back(target);
   }
   return chosen;
-}
-
-// Doctor is content with one device that works; a report answers for every one asked for.
-void count_failed_trials(const std::vector<Chain>& chains, Report& report) {
-  for (const Result& trial : report.results) {
-    if (!trial.requested || trial.status == Outcome::skipped) continue;
-    escalate(report,
-             trial.status == Outcome::wrong_result ? Status::wrong_result : Status::driver_failure);
-    for (const Chain& chain : chains) {
-      for (Finding& finding : report.findings) {
-        if (chain.device == trial.device && finding.device == trial.device &&
-            finding.code == chain.finding)
-          finding.severity = Severity::error;
-      }
-    }
-  }
-}
-
-// And, under `all`, for the drivers that failed before they could show a device.
-void count_failed_drivers(const std::vector<Finding>& faults, Report& report) {
-  for (Finding fault : faults) {
-    escalate(report, Status::driver_failure);
-    bool is_known = false;
-    for (Finding& finding : report.findings) {
-      if (finding.code != fault.code || finding.device) continue;
-      finding.severity = Severity::error;
-      is_known = true;
-    }
-    fault.severity = Severity::error;
-    if (!is_known) report.findings.push_back(std::move(fault));
-  }
 }
 
 class ReportRun {
@@ -156,16 +131,15 @@ class ReportRun {
 void examine_and_measure(const Context& context, const devices::DeviceFilter& filter,
                          ReportPayload& payload) {
   ReportRun measurements(context, payload);
-  const auto faults = diagnose(context, filter, payload.doctor);
-  const Targets targets = healthy_targets(context.report, filter);
-  // A failed trial is all that will be known of its device.
+  Survey survey(context, filter, thorough_survey());
+  survey.diagnose(payload.doctor);
+  const Targets targets = healthy_targets(context.report, survey.targets());
+  // A failed smoke test is all that will be known of its device.
   std::erase_if(context.report.results,
-                [](const Result& trial) { return trial.status == Outcome::pass; });
-  count_failed_trials(payload.doctor.chains, context.report);
-  if (filter.needs_every_driver()) count_failed_drivers(faults, context.report);
+                [](const Result& test) { return test.status == Outcome::pass; });
   refuse_shared_exclusive_card(targets);
   measurements.run(targets, filter);
-  record_apis(context, filter);
+  survey.record_apis();
 }
 
 std::vector<std::string> own_names() {
@@ -185,7 +159,7 @@ Report report(const Invocation& invocation, const ReportOptions& options) {
           return HealthCheck(context, options.filter).around([&] {
             examine_and_measure(context, options.filter, payload);
           });
-        if (options.filter.is_chosen() || options.filter.api)
+        if (options.filter.is_chosen() || options.filter.is_api_chosen())
           throw UsageError("--from measures nothing, so choose no device");
         context.report = read_run({"--from", *options.from}, context.supervisor);
         context.report.is_replay = is_replay = true;

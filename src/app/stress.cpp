@@ -1,4 +1,4 @@
-#include "context.hpp"
+#include "survey.hpp"
 #include "gpucheck/runner/context.hpp"
 #include "gpucheck/runner/sensors.hpp"
 #include "health_check.hpp"
@@ -12,9 +12,11 @@ Report stress(const Invocation& invocation, const workloads::Workload& workload,
     workload.validate(options.settings);
     HealthCheck health(context, options.filter);
     runner::Sensors sensors(context.supervisor, context.sysroot);
-    Targets targets = find_targets(context, options.filter, devices::Baseline::none);
+    Survey survey(context, options.filter);
+    Targets targets = survey.targets();
     sensors.read_idle();
     note_lost_gpus(sensors.idle, options.filter, context.report);
+    survey.judge();
     if (targets.empty()) return health.around([] {});  // which may tell why
     note_missing_gpu(options.filter, context.report);
     devices::keep_distinct(targets, options.filter, context.report.findings);
@@ -31,6 +33,7 @@ Report stress(const Invocation& invocation, const workloads::Workload& workload,
       }
       workload.stress(run);
     });
+    survey.record_apis();
     note_lost_gpus(sensors.monitor.sample(), options.filter, context.report);
     analysis::note_slow_identical_gpus(context.report);
     analysis::apply_gates(options.gates, context.report);

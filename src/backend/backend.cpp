@@ -4,10 +4,8 @@
 #include <set>
 #include <sstream>
 
-#include "cuda/cuda.hpp"
 #include "gpucheck/model/errors.hpp"
 #include "gpucheck/os/memory.hpp"
-#include "opencl/opencl.hpp"
 
 namespace gpucheck::backend {
 
@@ -48,20 +46,6 @@ std::size_t Capabilities::default_group_size() const {
 std::uint64_t Capabilities::usable_memory_bytes() const {
   const auto left = shares_host_memory ? os::available_memory_bytes("/") : std::nullopt;
   return std::min(memory_bytes, left.value_or(UINT64_MAX));
-}
-
-std::unique_ptr<Context> open(DeviceId device) {
-  if (device.api == Api::opencl) return opencl::open(device);
-  if (device.api == Api::cuda) return cuda::open(device);
-  throw DriverError(fmt::format("{} has no backend", device));
-}
-
-void load_opencl_drivers() {
-  try {
-    opencl::load_drivers();
-  } catch (const DriverError&) {
-    return;
-  }
 }
 
 // In the file that kernels/embed.cmake writes.

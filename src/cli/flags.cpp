@@ -1,5 +1,6 @@
 #include "flags.hpp"
 
+#include "gpucheck/apis/catalogue.hpp"
 #include "gpucheck/model/text.hpp"
 
 namespace gpucheck::cli {
@@ -51,15 +52,19 @@ void add_device_options(CLI::App& parser, devices::DeviceFilter& filter,
               if (!filter.has(*selector)) filter.selectors.push_back(*selector);
             })
       ->option_text(kinds);
-  add_value(parser, "--api", "API", "opencl, cuda or all (default: opencl)",
-            [&](Argument argument) {
+  std::vector<std::string_view> names;
+  for (const apis::ApiInfo& info : apis::catalogue()) names.push_back(info.api.name());
+  const std::string choices = joined(names, ", ") + " or all";
+  add_value(parser, "--api", "API",
+            "Require " + choices + ";\nby default each GPU uses the first that reaches it",
+            [&filter, choices](Argument argument) {
               const std::string name = lower_case(trimmed(argument.value));
-              using enum devices::ApiChoice;
-              if (name != "opencl" && name != "cuda" && name != "all")
-                throw_usage_error(argument, "give opencl, cuda or all");
-              filter.api = name == "opencl" ? opencl : name == "cuda" ? cuda : all;
+              filter.every_api = name == "all";
+              filter.api = filter.every_api ? std::nullopt : parse_api(name);
+              if (!filter.every_api && (!filter.api || apis::find(*filter.api) == nullptr))
+                throw_usage_error(argument, "give " + choices);
             })
-      ->option_text("opencl, cuda, all");
+      ->option_text(joined(names, ", ") + ", all");
   add_value(parser, "-p,--platformId", "N", "Only devices of this OpenCL platform",
             [&](Argument argument) {
               filter.platform = static_cast<unsigned>(parse_count(argument, 0, kMaxIndex));

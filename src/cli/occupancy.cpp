@@ -31,7 +31,7 @@ Action configure_occupancy(CLI::App& parser) {
                                   const std::function<void(Argument)>& take) {
     add_value(parser, names[0], "N", help, take);
     add_value(parser, names[1], "N", "The same", [options, take](Argument argument) {
-      options->uses_cuda_terms = true;
+      options->uses_block_terms = true;
       take(argument);
     });
   };

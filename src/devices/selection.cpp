@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include "gpucheck/apis/catalogue.hpp"
 #include "gpucheck/model/text.hpp"
 
 namespace gpucheck::devices {
@@ -10,10 +11,9 @@ namespace {
 
 bool concerns(const DeviceFilter& filter, const Selector& selector, Api api) {
   if (const auto* id = std::get_if<DeviceId>(&selector)) return id->api == api;
-  if (api == Api::opencl) return filter.api != ApiChoice::cuda;
-  // CUDA has only GPUs, and no platforms.
-  return api == Api::cuda && filter.api.value_or(ApiChoice::opencl) != ApiChoice::opencl &&
-         selector != Selector(DeviceType::cpu) && !filter.platform;
+  // A vendor's own API has only GPUs.
+  return filter.api.value_or(api) == api && (!filter.platform || api == kPlatformApi) &&
+         (selector != Selector(DeviceType::cpu) || !apis::info_of(api).vendor);
 }
 
 // Never true of the host, which select() treats apart.
@@ -27,6 +27,9 @@ bool matches(const DeviceFilter& filter, const Selector& selector, const Device&
   if (device.platform == kCompatibilityPlatform &&
       (device.same_as || device.type != DeviceType::gpu) && !filter.platform)
     return selector == Selector(id);
+  // A kind stands for each card under one API, even if an id has brought in another's devices.
+  if (!filter.is_api_chosen() && device.same_as && device.same_as->api != id.api)
+    return selector == Selector(id);
   return selector == Selector(AllDevices()) || selector == Selector(device.type) ||
          selector == Selector(id);
 }
@@ -36,20 +39,23 @@ Finding nothing_matches(const DeviceFilter& filter, const Selector& selector,
   const bool is_gpu = selector == Selector(DeviceType::gpu);
   const bool is_all = selector == Selector(AllDevices());
   const auto* const id = std::get_if<DeviceId>(&selector);
-  const char* const kind = is_gpu ? "GPU" : is_all ? "device" : "OpenCL CPU device";
-  const bool has_cuda_device = std::ranges::any_of(
-      available, [](const Device& device) { return device.id.api == Api::cuda; });
-  if (!concerns(filter, selector, Api::opencl) && !has_cuda_device)
-    return {.code = Code::no_cuda_device, .cause = "No CUDA device was found."};
-  if (id == nullptr && !filter.is_narrowed()) {
-    if (is_all) return {.code = Code::no_opencl_device, .cause = "No OpenCL device was found."};
+  const apis::ApiInfo api =
+      apis::info_of(id != nullptr ? id->api : filter.api.value_or(apis::catalogue().front().api));
+  const std::string kind = is_gpu ? "GPU" : is_all ? "device" : api.title + " CPU device";
+  const bool is_plain_kind = id == nullptr && !filter.is_narrowed();
+  const bool has_device = std::ranges::any_of(
+      available, [&](const Device& device) { return device.id.api == api.api; });
+  if (api.policy == apis::Policy::first_choice ? is_all && is_plain_kind : !has_device)
+    return {.code = api.no_device_code, .cause = fmt::format("No {} device was found.", api.title)};
+  if (is_plain_kind) {
     return {.code = is_gpu ? Code::no_gpu : Code::no_cpu_device,
             .cause = fmt::format("No {} was found.", kind)};
   }
+
   std::string wanted = id != nullptr ? fmt::format("device {}", *id) : kind;
   if (filter.device) wanted += fmt::format(" with index {}", *filter.device);
   if (filter.platform) wanted += fmt::format(" on platform {}", *filter.platform);
-  Finding finding{Code::unknown_device};
+  Finding finding{.code = Code::unknown_device, .subject = wanted};
   std::vector<DeviceId> ids;
   for (const Device& device : available) {
     ids.push_back(device.id);
@@ -67,7 +73,16 @@ std::optional<Selector> parse_selector(std::string_view text) {
   for (const DeviceType type : {DeviceType::gpu, DeviceType::cpu}) {
     if (text == name_of(type)) return type;
   }
-  return parse_device_id(text);
+  const auto id = parse_device_id(text);
+  if (!id || (id != kHostId && apis::find(id->api) == nullptr)) return std::nullopt;
+  return *id;
+}
+
+bool DeviceFilter::has_id_of(Api one) const {
+  return std::ranges::any_of(selectors, [&](const Selector& selector) {
+    const auto* const id = std::get_if<DeviceId>(&selector);
+    return id != nullptr && id->api == one;
+  });
 }
 
 bool DeviceFilter::uses(Api one) const { return !part_for(one).selectors.empty(); }
@@ -76,7 +91,8 @@ DeviceFilter DeviceFilter::part_for(Api one) const {
   DeviceFilter part = *this;
   std::erase_if(part.selectors,
                 [&](const Selector& selector) { return !concerns(*this, selector, one); });
-  part.api = one == Api::cuda ? ApiChoice::cuda : ApiChoice::opencl;
+  part.api = one;
+  part.every_api = false;
   return part;
 }
 
@@ -90,12 +106,6 @@ bool DeviceFilter::may_be_gpu() const {
 
 bool DeviceFilter::has(const Selector& selector) const {
   return std::ranges::count(selectors, selector) > 0;
-}
-
-Target target_for(const Device& device, const DeviceFilter& filter, bool requested) {
-  return {.device = device,
-          .requested = requested,
-          .is_held_to_opencl = filter.api == ApiChoice::opencl};
 }
 
 Selection select(std::span<const Device> available, const DeviceFilter& filter, Baseline baseline) {
@@ -117,7 +127,7 @@ Selection select(std::span<const Device> available, const DeviceFilter& filter, 
     } else if (std::ranges::any_of(filter.selectors, [&](const Selector& selector) {
                  return matches(filter, selector, device);
                })) {
-      selection.targets.push_back(target_for(device, filter, true));
+      selection.targets.push_back({device, true});
       any_requested = true;
     } else if (device.type == DeviceType::cpu && baseline == Baseline::every_cpu) {
       selection.targets.push_back({device, false});
@@ -137,32 +147,20 @@ void keep_distinct(std::vector<Target>& targets, const DeviceFilter& filter,
     const Device& device = target.device;
     if (device.type == DeviceType::host && has_cpu && !filter.has(kHostId))
       target.requested = false;
-    const auto twin = std::ranges::find_if(distinct, [&](const Target& other) {
+    const auto first = std::ranges::find_if(distinct, [&](const Target& other) {
       return other.device.same_as.value_or(other.device.id) == device.same_as;
     });
-    if (twin == distinct.end()) {
+    if (first == distinct.end()) {
       distinct.push_back(target);
     } else {
       notes.push_back({.code = Code::same_card,
                        .severity = Severity::note,
                        .cause = fmt::format("{} was left out: it is the same card as {}.",
-                                            device.id, twin->device.id),
+                                            device.id, first->device.id),
                        .device = device.id});
     }
   }
   targets = std::move(distinct);
-}
-
-bool has_all_assigned_gpus(const os::Environment& environment, std::span<const Device> found) {
-  const auto gpus = std::ranges::count_if(found, [](const Device& device) {
-    return device.type == DeviceType::gpu && !device.same_as;
-  });
-  std::ptrdiff_t assigned = 0;
-  // Slurm sets several of them to the same list.
-  for (const char* variable :
-       {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"})
-    assigned = std::max(assigned, std::ssize(split(os::value_of(environment, variable), ",")));
-  return assigned > 0 && gpus >= assigned;
 }
 
 }  // namespace gpucheck::devices

@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 
-#include "advice.hpp"
 #include "gpucheck/model/text.hpp"
-#include "rules.hpp"
+#include "gpucheck/devices/cards.hpp"
+#include "gpucheck/doctor/advice.hpp"
+#include "gpucheck/doctor/rules.hpp"
 
 namespace gpucheck::doctor {
 
@@ -26,16 +27,13 @@ Fault fixed_by(const Evidence& evidence, const os::EnvironmentChanges& changes,
     Fault found = fault_at(at, code, true, std::move(cause), seen,
                            change_environment(changes) + '\n' + make_it_last(is_setting));
     found.finding.environment_fix = changes;
+    found.finding.subject = which;
     return found;
   };
 
   if (which == "PATH") {
     return fault(link, Code::linker_not_on_path,
                  "The driver runs the system's linker, which PATH does not reach.");
-  }
-  if (which == "OCL_ICD_VENDORS") {
-    return fault(Link::registration, Code::variable_redirects_loader,
-                 "This loader needs OCL_ICD_VENDORS to end in a slash.");
   }
   if (is_setting) {
     return fault(link, Code::variable_needed,
@@ -45,22 +43,14 @@ Fault fixed_by(const Evidence& evidence, const os::EnvironmentChanges& changes,
     return fault(was_listed ? link : Link::library, Code::variable_breaks_driver,
                  which + " brings in a library that does not suit the driver.");
   }
-  if (which.starts_with("CUDA_DISABLE_")) {
-    Fault off = fault(link, Code::variable_breaks_driver, which + " turns CUDA's compiler off.");
-    off.finding.evidence.emplace_back(
-        "until then, only programs with machine code for this very card can run");
-    return off;
-  }
-  if (was_listed || which == "POCL_CACHE_DIR" || which == "OPENCL_LAYERS") {
+  if (was_listed) {
     return fault(link, Code::variable_breaks_driver,
                  fmt::format("The driver fails because of {}.", which));
   }
   Fault hidden =
       fault(link, Code::variable_hides_device,
             fmt::format("{} {} {}.", which, names.size() > 1 ? "hide" : "hides", device.name));
-  const bool slurm_sets_it = contains(which, "_VISIBLE_DEVICES") ||
-                             contains(which, "GPU_DEVICE_ORDINAL") ||
-                             contains(which, "ZE_AFFINITY_MASK");
+  const bool slurm_sets_it = std::ranges::any_of(names, devices::is_visibility_variable);
   if (slurm_sets_it && environment.contains("SLURM_JOB_ID")) {
     hidden.finding.environment_fix.clear();  // the other cards are other jobs'
     hidden.finding.fix =
@@ -68,6 +58,21 @@ Fault fixed_by(const Evidence& evidence, const os::EnvironmentChanges& changes,
         "--gres=gpu:1`.";
   }
   return hidden;
+}
+
+const Device* revealed_by(const apis::Probe& probe, const Evidence& evidence,
+                          const Wanted& wanted) {
+  for (const Device& device : probe.inventory.devices) {
+    if (wanted(device) && !is_among(device, evidence.devices)) return &device;
+  }
+  return nullptr;
+}
+
+const apis::Probe* revealing_experiment(const Evidence& evidence, const Wanted& wanted) {
+  const auto found = std::ranges::find_if(evidence.experiments, [&](const apis::Probe& probe) {
+    return revealed_by(probe, evidence, wanted) != nullptr;
+  });
+  return found != evidence.experiments.end() ? &*found : nullptr;
 }
 
 }  // namespace gpucheck::doctor

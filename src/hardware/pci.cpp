@@ -1,6 +1,7 @@
 #include "gpucheck/hardware/pci.hpp"
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 namespace gpucheck::hardware {
@@ -76,6 +77,21 @@ Generation generation_of(unsigned vendor_id, unsigned device_id) {
   }
   const bool can_compute = vendor_id == kNvidiaId || vendor_id == kAmdId || vendor_id == kIntelId;
   return can_compute ? Generation::other : Generation::display_only;
+}
+
+bool is_too_old_to_compute(Generation generation) {
+  return generation == Generation::nvidia_before_kepler ||
+         generation == Generation::amd_before_gcn || generation == Generation::intel_before_gen8;
+}
+
+bool is_integrated(unsigned vendor_id, unsigned device_id) {
+  // In pci.ids, AMD's APUs and chipset graphics have these two ranges to themselves.
+  if (vendor_id == kAmdId)
+    return (device_id >= 0x1100 && device_id <= 0x19FF) || (device_id >= 0x9610 && device_id <= 0x99FF);
+  // DG1, Alchemist, Ponte Vecchio, Battlemage and Crescent Island.
+  constexpr std::array kIntelCards = {0x49U, 0x56U, 0x0BU, 0xE2U, 0x67U};
+  return vendor_id == kIntelId && generation_of(vendor_id, device_id) != Generation::other &&
+         std::ranges::count(kIntelCards, device_id >> 8) == 0;
 }
 
 bool is_bridge_of_card(unsigned card_vendor_id, unsigned vendor_id, unsigned device_id) {

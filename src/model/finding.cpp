@@ -1,5 +1,6 @@
 #include "gpucheck/model/finding.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace gpucheck {
@@ -10,6 +11,18 @@ std::string_view name_of(Severity severity) {
 
 std::string_view name_of(Certainty certainty) {
   return certainty == Certainty::proven ? "proven" : "suspected";
+}
+
+void add_once(std::vector<Finding>& findings, Finding finding) {
+  const auto same = std::ranges::find_if(findings, [&](const Finding& other) {
+    return other.code == finding.code && other.subject == finding.subject &&
+           (!finding.subject.empty() || other.device == finding.device);
+  });
+  if (same == findings.end()) {
+    findings.push_back(std::move(finding));
+  } else if (finding.severity < same->severity) {
+    *same = std::move(finding);
+  }
 }
 
 Finding wrong_result_finding(const std::string& label, const std::string& reason) {
@@ -27,11 +40,9 @@ Finding lost_gpu_finding(const std::string& pci_address, const std::string& evid
           .cause = (pci_address.empty() ? "A GPU" : "The GPU at " + pci_address) +
                    " is lost: it no longer answers.",
           .evidence = {evidence},
-          .fix =
-              "Save the system's log (dmesg, or Event Viewer), which says why, and then restart "
-              "the machine. If it "
-              "happens again, "
-              "the card, its power or its cooling needs attention."};
+          .fix = "Save the system's log (dmesg, or Event Viewer), which says why, and then restart "
+"the machine. If it happens again, the card, its power or its cooling needs attention.",
+.subject = pci_address};
 }
 
 std::string_view name_of(Link link) {

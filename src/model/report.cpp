@@ -42,18 +42,7 @@ void add_usage_error(Report& report, const std::string& message) {
   report.findings.insert(report.findings.begin(), {.code = Code::usage_error, .cause = message});
 }
 
-void add_once(Report& report, Finding finding) {
-  const auto is_same = [&](const Finding& other) {
-    return other.code == finding.code && other.cause == finding.cause &&
-           other.device == finding.device;
-  };
-  const auto same = std::ranges::find_if(report.findings, is_same);
-  if (same == report.findings.end()) {
-    report.findings.push_back(std::move(finding));
-  } else if (same->severity == Severity::note && finding.severity != Severity::note) {
-    *same = std::move(finding);
-  }
-}
+void add_once(Report& report, Finding finding) { add_once(report.findings, std::move(finding)); }
 
 std::string_view name_of(Status status) {
   return std::array{"pass",         "below_expectation", "no_device",      "driver_failure",

@@ -65,8 +65,6 @@ std::string printable(std::string_view bytes) {
   return text;
 }
 
-std::size_t length_of(std::string_view text) { return code_points(text).size(); }
-
 std::size_t display_width(std::string_view text) {
   // fmt measures text only to pad it. No text has more columns than bytes.
   const std::size_t padding = fmt::format("{:{}}", text, text.size()).size() - text.size();

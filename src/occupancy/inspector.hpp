@@ -2,7 +2,7 @@
 
 // Code shared by the analysis of the bundled kernel and of a user's kernels.
 
-#include "gpucheck/devices/icd_registry.hpp"
+#include "gpucheck/apis/driver.hpp"
 #include "gpucheck/occupancy/study.hpp"
 #include "gpucheck/worker/worker.hpp"
 #include "protocol.hpp"
@@ -17,7 +17,7 @@ class Inspector {
   Inspector(worker::Supervisor& supervisor, const Device& device,
             Purpose purpose = Purpose::resource_reports)
       : worker_(supervisor, kInspectionService, environment_for(device, purpose)) {
-    worker_.send(devices::id_in_worker(device));
+    worker_.send(apis::id_in_worker(device));
   }
 
   void send(const char* question, const Json& details) { worker_.send({{question, details}}); }
@@ -32,10 +32,10 @@ class Inspector {
 
  private:
   static os::EnvironmentChanges environment_for(const Device& device, Purpose purpose) {
-    auto changes = devices::environment_for(device);
+    auto changes = apis::environment_for(device);
     // A cached module has no compiler log, so its spill counts would be missing.
-    if (device.id.api == Api::cuda && purpose == Purpose::resource_reports)
-      changes["CUDA_CACHE_DISABLE"] = std::string("1");
+    if (purpose == Purpose::resource_reports)
+ changes.merge(os::EnvironmentChanges(apis::driver_of(device.id.api).without_cache));
     return changes;
   }
 

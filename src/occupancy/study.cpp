@@ -6,7 +6,7 @@
 #include <array>
 #include <deque>
 
-#include "gpucheck/devices/icd_registry.hpp"
+#include "gpucheck/apis/driver.hpp"
 #include "gpucheck/model/errors.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/occupancy/calculator.hpp"

@@ -72,7 +72,7 @@ void add_rows(const Built& built, const UserKernel& kernel, std::string_view ptx
                 is_cuda || one.takes_local_memory ? kernel.dynamic_local_bytes : std::nullopt));
     row.name = names.back();
     row.group_size_assumed = one.required_group_size == 0 && !kernel.group_size;
-    row.api = is_cuda ? Api::cuda : Api::opencl;
+    row.api = api_for(kernel.language);
     if (!kernel.dynamic_local_bytes && (one.takes_local_memory || may_be_dynamic))
       unsized.push_back(names.back());
   }
@@ -101,6 +101,11 @@ void add_rows(const Built& built, const UserKernel& kernel, std::string_view ptx
 }
 
 }  // namespace
+
+Api api_for(Language language) {
+  using apis::ApiInfo;
+  return apis::first_that(language == Language::opencl_c ? &ApiInfo::takes_source : &ApiInfo::takes_ptx).api;
+}
 
 void inspect(worker::Supervisor& supervisor, const Device& device, const UserKernel& kernel,
              OccupancyPayload& payload, Report& report) {

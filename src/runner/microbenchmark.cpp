@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "gpucheck/model/json.hpp"
-#include "gpucheck/runner/cuda_twins.hpp"
+#include "gpucheck/runner/native_api.hpp"
 #include "gpucheck/runner/low_performance.hpp"
 #include "gpucheck/runner/open_device.hpp"
 #include "gpucheck/runner/peaks.hpp"
@@ -129,17 +129,17 @@ void measure_in_batches(worker::Channel& channel, Microbenchmark& microbenchmark
 
 void run_microbenchmark(const RunContext& context, std::string_view workload,
                         std::span<const MetricSpec> specs, ApiUse api) {
-  const CudaTwins twins = api == ApiUse::own ? CudaTwins() : CudaTwins(context);
   WorkerGroup workers(context, workload, [](const devices::Target& target) {
     return target.requested && target.device.type != DeviceType::host;
   });
   workers.supervise([&] {
     const Settings& settings = context.settings;
     workers.each([&](DeviceRun& run) {
-      run.worker->send(
-          MicrobenchmarkSetup{twins.choice_for(run), settings.seed, settings.iterations});
+      const DeviceChoice choice = api == ApiUse::own ? DeviceChoice{run.local_id()}
+          : choose_device(context, run, [](const Device& /*card*/) { return true; });
+      run.worker->send(MicrobenchmarkSetup{choice, settings.seed, settings.iterations});
     });
-    CudaTwins::await_builds(workers);
+    await_chosen_devices(context, workers);
     workers.each([&](DeviceRun& run) { measure_device(context, workers, run, specs); });
 
     // Only now, because reading sensors would disturb the timing.

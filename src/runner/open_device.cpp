@@ -1,11 +1,13 @@
 #include "gpucheck/runner/open_device.hpp"
 
+#include "gpucheck/apis/driver.hpp"
+
 namespace gpucheck::runner {
 
 std::unique_ptr<backend::Context> open_device(worker::Channel& channel, DeviceId device) {
   if (device == kHostId) return nullptr;
   channel.enter(Stage::context);
-  auto context = backend::open(device);
+  auto context = apis::open(device);
   context->clock().on_fault = [&channel](const std::string& evidence) {
     channel.warn({Code::clock_unreliable,
                   "has a clock that disagrees with the host's, so the host's is used.", evidence,

@@ -26,10 +26,10 @@ WorkerGroup::WorkerGroup(const RunContext& context, std::string_view workload,
                   .device = target.device.id,
                   .requested = target.requested};
     os::EnvironmentChanges environment = target.environment;
-    environment.merge(devices::environment_for(target.device));
-    if (context.early_worker != nullptr && is_gpu(target) && target.device.id.api == Api::opencl &&
-        environment.empty())
-      run.worker = std::move(*context.early_worker);
+    environment.merge(apis::environment_for(target.device));
+    if (context.early_worker != nullptr && is_gpu(target) &&
+        target.device.id.api == context.early_worker->api && environment.empty())
+      run.worker = std::move(context.early_worker->worker);
     if (!run.worker)
       run.worker = std::make_unique<worker::Worker>(context.supervisor, workload, environment);
     run.worker->on_warning = [&report = context.report,

@@ -15,7 +15,7 @@ bool is_fault(Code code) {
 }
 
 // Faults with the same code are merged into one finding.
-void add_finding(const Meaning& meaning, const GpuReadings& gpu, std::vector<Finding>& findings) {
+void add_finding(const std::string& signal, const Meaning& meaning, const GpuReadings& gpu, std::vector<Finding>& findings) {
   const std::string subject = "The GPU at " + gpu.pci_address;
   if (!is_fault(*meaning.code)) {
     findings.push_back({*meaning.code,
@@ -24,6 +24,7 @@ void add_finding(const Meaning& meaning, const GpuReadings& gpu, std::vector<Fin
                         fmt::format("{} {}.", subject, meaning.detail),
                         {},
                         meaning.action});
+    findings.back().subject = gpu.pci_address + ' ' + signal;
     return;
   }
   auto same = std::ranges::find(findings, FindingCode(*meaning.code), &Finding::code);
@@ -31,7 +32,7 @@ void add_finding(const Meaning& meaning, const GpuReadings& gpu, std::vector<Fin
     const char* const need = meaning.code == Code::gpu_needs_reset ? "a reset" : "replacing";
     same = findings.insert(same, {.code = *meaning.code,
                                   .cause = fmt::format("{} needs {}.", subject, need),
-                                  .fix = meaning.action});
+                                  .fix = meaning.action, .subject = gpu.pci_address});
   }
   same->evidence.push_back("it " + meaning.detail);
   // A restart also resets the GPU.
@@ -47,7 +48,7 @@ void add_signal(HealthSignal signal, const Meaning& meaning,
   if (meaning.code) {
     signal.status = is_fault(*meaning.code) ? HealthStatus::fault : HealthStatus::warning;
     signal.action = meaning.action;
-    add_finding(meaning, gpu, verdict.findings);
+    add_finding(signal.name, meaning, gpu, verdict.findings);
   } else if (unknown_reason) {
     signal.detail = "after the load, " + *unknown_reason;
   } else if (meaning.is_conclusive) {

@@ -25,9 +25,6 @@ void limit_to_slot(const Path& sysroot, bool in_virtual_machine, GpuReadings& gp
 
 std::optional<std::string> process_name(const Path& sysroot, int pid);
 
-/// How many of NVIDIA's cards have a device node that this process may open.
-std::ptrdiff_t granted_nvidia_nodes(const Path& sysroot);
-
 std::string reset_advice(const GpuReadings& gpu);
 
 }  // namespace gpucheck::telemetry

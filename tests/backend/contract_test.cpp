@@ -1,10 +1,10 @@
-// What backend.hpp promises, of every API. The hidden cases take the first device that the
+// What backend.hpp promises, of every API. The hidden case takes the first device that the
 // environment offers, so the last one starts this executable again.
 
 #include <numeric>
 
+#include "gpucheck/apis/driver.hpp"
 #include "gpucheck/backend/backend.hpp"
-#include "gpucheck/backend/inventory.hpp"
 #include "support/catch.hpp"
 #include "support/machine.hpp"
 
@@ -48,10 +48,15 @@ void check_programs(backend::Context& context) {
   CHECK_THROWS_AS(context.allocate(std::size_t{1} << 50), DriverError);
 }
 
-void check_contract(const backend::Inventory& inventory, DeviceType type) {
-  const auto device = std::ranges::find(inventory.devices, type, &Device::type);
-  REQUIRE(device != inventory.devices.end());
-  const auto context = backend::open(device->id);
+// On the API's first GPU, or else on its first device.
+void check_contract(Api api) {
+  const apis::Driver& driver = apis::driver_of(api);
+  const std::vector<Device> devices = driver.list(driver.load(), false).devices;
+  REQUIRE_FALSE(devices.empty());
+  const auto gpu = std::ranges::find(devices, DeviceType::gpu, &Device::type);
+  const auto device = gpu != devices.end() ? gpu : devices.begin();
+  const auto context = apis::open(device->id);
+  CHECK(context->capabilities().api == api);
   CHECK(context->capabilities().compute_units == device->compute_units);
   check_memory(*context);
   check_launches(*context);
@@ -60,18 +65,19 @@ void check_contract(const backend::Inventory& inventory, DeviceType type) {
 
 }  // namespace
 
-TEST_CASE("the contract on CUDA", "[.][in-process][gpu]") {
-  check_contract(backend::cuda::take_inventory(false), DeviceType::gpu);
+TEST_CASE("the contract", "[.][in-process][gpu]") {
+  for (const apis::ApiInfo& info : apis::catalogue()) {
+    DYNAMIC_SECTION(info.api.name()) { check_contract(info.api); }
+  }
 }
 
-TEST_CASE("the contract on a CPU device", "[.][in-process]") {
-  check_contract(backend::opencl::take_inventory(false), DeviceType::cpu);
-}
-
-TEST_CASE("both APIs keep the backend's contract", "[kernels]") {
-  test::Machine machine;
-  test::Launch launch = machine.with_pocl().with_cuda().launch("");
-  launch.arguments = {test::built_file("gpucheck_tests"),
-                      GENERATE("the contract on CUDA", "the contract on a CPU device")};
-  CHECK_THAT(test::run(launch).out, has_text("All tests passed"));
+TEST_CASE("every API of the catalogue keeps the backend's contract", "[kernels]") {
+  for (const apis::ApiInfo& info : apis::catalogue()) {
+    CAPTURE(info.title);
+    test::Machine machine;
+    test::Launch launch = machine.with_pocl().with_cuda().launch("");
+    launch.arguments = {test::built_file("gpucheck_tests"), "the contract", "--section",
+                        std::string(info.api.name())};
+    CHECK_THAT(test::run(launch).out, has_text("All tests passed"));
+  }
 }

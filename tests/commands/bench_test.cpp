@@ -60,7 +60,7 @@ TEST_CASE("with a GPU, the verdict fits one screen", "[bench]") {
   CHECK(finished.err.empty());
   const auto lines = split(finished.out, "\n");
   CHECK(lines.size() < 20);
-  for (const std::string& line : lines) CHECK(length_of(line) <= 80);
+  for (const std::string& line : lines) CHECK(display_width(line) <= 80);
 }
 
 TEST_CASE("a slow device that nobody asked for runs only twice, and is still checked", "[bench]") {

@@ -53,7 +53,7 @@ TEST_CASE("among many nodes, the slow, the failed and those short of a GPU are n
   CHECK_THAT(text, has_text("slow  1:0  asian") && has_text("bare   It has no GPU.") &&
                        has_text("node1  No GPU was found."));
   CHECK_THAT(text, has_text("386 G steps/s      -\n"));  // the only A100 has no range
-  for (const std::string& line : split(text, "\n")) CHECK(length_of(line) <= 80);
+  for (const std::string& line : split(text, "\n")) CHECK(display_width(line) <= 80);
   CHECK(compare_runs({runs.begin(), runs.begin() + 5}, "--tolerance 35%").code == 0);
 }
 

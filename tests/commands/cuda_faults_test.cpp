@@ -18,18 +18,21 @@ test::Machine& beside_opencl(test::Machine& machine, const std::string& script) 
   return machine;
 }
 
-// The plain command warns and exits 0; asked for CUDA, doctor fails with `code`. Gives the finding.
+// Asked for CUDA, doctor fails with `code`. The plain command fails too, with exit 4, unless CUDA
+// is merely not set up or kept from the card. Gives the finding.
 Json expect_cuda_fault(const test::Machine& machine, const std::string& name,
                        const std::string& link, int code) {
   CAPTURE(name);
+  const bool is_note = name == "variable_hides_device" || name == "container_lacks_device" ||
+                       name == "library_misplaced";
   const auto plain = machine.run("--paths 1k -i 1 --json");
   const Json report = plain.json();
-  CHECK(plain.code == 0);
-  CHECK(report["summary"].get<std::string>().starts_with(
-      code == 3 ? "OpenCL works: " : "OpenCL works; CUDA does not."));
+  CHECK(plain.code == (is_note ? 0 : 4));
+  CHECK(report["summary"].get<std::string>().starts_with(is_note ? "OpenCL works: "
+                                                                 : "OpenCL works; CUDA does not."));
   CHECK(entry_with(report["apis"], "api", "cuda")["status"] ==
-        (code == 3 ? "no_device" : "driver_failure"));
-  CHECK(entry_with(report["findings"], "code", name)["severity"] == "warning");
+        (is_note ? "no_device" : "driver_failure"));
+  CHECK(entry_with(report["findings"], "code", name)["severity"] == (is_note ? "note" : "error"));
 
   const auto asked = machine.run("doctor --api cuda --json");
   CHECK(asked.code == code);
@@ -55,7 +58,7 @@ TEST_CASE("each error of CUDA's driver gets its cause and a fix that fits", "[cu
            {"cuInit 304", "driver_error", "initialisation", 4, "seccomp"},
            {"cuInit -1", "driver_crashed", "initialisation", 4, "dmesg"},
            {"cuInit 100", "driver_has_no_device", "device", 3, "dmesg"},
-           {"cuInit 34", "cuda_stub_library", "library", 3, "only for linking"},
+           {"cuInit 34", "cuda_stub_library", "library", 4, "only for linking"},
            {"mode 3 cuDevicePrimaryCtxRetain 46", "device_busy", "context", 4, "who holds it"},
            {"mode 2 cuDevicePrimaryCtxRetain 46", "device_busy", "context", 4, "-c DEFAULT"},
            {"cuDevicePrimaryCtxRetain 2", "out_of_memory", "context", 4, "Close programs"},
@@ -79,7 +82,7 @@ TEST_CASE("a libcuda that hides the driver's is proven to, and only its folder i
       .with_cuda(script, file)
       .set("LD_LIBRARY_PATH",
            std::filesystem::path(machine.files().path(file)).parent_path().string() + ':' + own);
-  const Json finding = expect_cuda_fault(machine, name, "library", 3);
+  const Json finding = expect_cuda_fault(machine, name, "library", 4);
   CHECK(finding["certainty"] == "proven");
   CHECK(finding["fix"].get<std::string>().starts_with("$ export LD_LIBRARY_PATH=" + own + '\n'));
 }
@@ -127,13 +130,14 @@ TEST_CASE("what the machine lacks for CUDA is named", "[cuda-faults]") {
   SECTION("a libcuda where the linker looks") {
     std::filesystem::remove(files.path("lib/libcuda.so.1"));
     files.write("lib/libcuda.so.1", "");
-    CHECK_THAT(fix_for("library_damaged", "library", 3), has_text("570"));
+    CHECK_THAT(fix_for("library_damaged", "library", 4), has_text("570"));
     machine.with_cuda("", "bare/usr/local/nvidia/lib64/libcuda.so.570.10");
     CHECK_THAT(fix_for("library_misplaced", "library", 3), has_text("usr/local/nvidia/lib64"));
   }
 }
 
-TEST_CASE("a wrong or stale result through CUDA is exit 1, also in the trial", "[cuda-faults]") {
+TEST_CASE("a wrong or stale result through CUDA is exit 1, also in the smoke test",
+          "[cuda-faults]") {
   const std::string fault = GENERATE("scale-payoff", "idle");
   const std::string line =
       GENERATE("check --paths 20k", "doctor", "bench --api cuda --paths 20k -i 4");
@@ -144,13 +148,14 @@ TEST_CASE("a wrong or stale result through CUDA is exit 1, also in the trial", "
   CHECK_THAT(finished.out.substr(0, finished.out.find('\n')), has_text("cuda:0"));
 }
 
-TEST_CASE("a CUDA that hangs leaves the verdict its time and its exit code", "[cuda-faults]") {
+TEST_CASE("a CUDA that hangs fails the verdict, and leaves OpenCL its time", "[cuda-faults]") {
   test::Machine machine;
   const auto finished = beside_opencl(machine, GENERATE("cuInit -2", "cuLaunchKernel -2"))
-                            .run("--paths 1k -i 1 --timeout 24 --json");
-  CHECK(finished.code == 0);
+                            .run("--paths 1k -i 1 --timeout 12 --json");
+  CHECK(finished.code == 4);
+  CHECK(entry_with(finished.json()["results"], "device", "0:0")["status"] == "pass");
   CHECK(finished.survivors.empty());
-  CHECK(entry_with(finished.json()["findings"], "code", "driver_hung")["severity"] == "warning");
+  CHECK(entry_with(finished.json()["findings"], "code", "driver_hung")["severity"] == "error");
 }
 
 TEST_CASE("a card that is too old for gpucheck's PTX is not called broken", "[cuda-faults]") {
@@ -177,9 +182,8 @@ TEST_CASE("of two cards, the one that lacks an API is named, and none is called 
       .with_card("0000:04:00.0", "nvidia", "10DE:2335");
   const auto plain = machine.run("--paths 1k");
   CHECK(plain.code == 0);
-  CHECK_THAT(plain.out,
-             has_text("at 0000:04:00.0\n  APIs        CUDA works; not visible to OpenCL") &&
-                 has_text("doctor --api opencl"));
+  CHECK_THAT(plain.out, has_text("CUDA 12.4 works; not visible to OpenCL") &&
+                            has_text("No OpenCL driver for the NVIDIA GPU"));
   const auto all = machine.run("--paths 1k --api all");
   CHECK(all.code == 3);
   CHECK(all.out.starts_with("On the card at 0000:04:00.0, CUDA works and OpenCL does not."));

@@ -38,14 +38,12 @@ TEST_CASE("the plain command tries CUDA too, and lists only what it always did",
   const Json report = with_both_apis(machine).run("--paths 5k --json").json();
   CHECK(report["summary"].get<std::string>().starts_with("OpenCL and CUDA work: "));
   CHECK_THAT(report["devices"].dump() + report["results"].dump(), !has_text("cuda:"));
-  Json statuses = report["apis"];
-  for (Json& status : statuses) {
-    for (const char* key : {"name", "device", "version", "required"}) status.erase(key);
+  CHECK(report["apis"].size() == 2);
+  for (const auto& [api, device] : {std::pair("opencl", "0:0"), std::pair("cuda", "cuda:0")}) {
+    const Json status = entry_with(report["apis"], "api", api);
+    CHECK(Json{status["pci_address"], status["status"], status["cause"], status["device"]} ==
+          Json{"0000:03:00.0", "pass", nullptr, device});
   }
-  CHECK(statuses ==
-        Json::parse(
-            R"([{"api": "opencl", "pci_address": "0000:03:00.0", "status": "pass", "cause": null},
-                                          {"api": "cuda", "pci_address": "0000:03:00.0", "status": "pass", "cause": null}])"));
   CHECK(machine.run("--paths 5k --api opencl").out.starts_with("OpenCL works: "));
   CHECK(machine.run("--paths 5k --device cuda:0").out.starts_with("CUDA works: "));
   CHECK_THAT(machine.run("doctor").out, has_text("through CUDA") && has_text("cuda_toolkits") &&
@@ -63,12 +61,6 @@ TEST_CASE("the fraction of the peak is given only for a job that fills the card"
         2 * 16 * 1e9 / 2);
   CHECK_THAT(machine.run("--api cuda --paths 1k -i 1 --verbose").out,
              has_text("is correct") && has_text("not rated") && !has_text("Peak  "));
-}
-
-TEST_CASE("CUDA without OpenCL is said so, with the exit code of before", "[cuda]") {
-  const auto finished = test::Machine().with_cuda().run(GENERATE("check", "doctor"));
-  CHECK(finished.code == 3);
-  CHECK(finished.out.starts_with("CUDA works; OpenCL is not set up.\n"));
 }
 
 TEST_CASE("a machine without NVIDIA hears nothing of CUDA, unless it asks", "[cuda]") {

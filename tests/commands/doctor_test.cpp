@@ -35,19 +35,19 @@ class Patient {
   }
 
   // The leading finding, which must have this code.
-  [[nodiscard]] Json finding(const std::string& code) const {
+  [[nodiscard]] Json finding(const std::string& code, int exit_code = 3) const {
     const auto finished = test::run(launch("doctor --json"));
     const Json findings = finished.json()["findings"];
     INFO(findings.dump(1));
-    CHECK(finished.code == 3);
+    CHECK(finished.code == exit_code);
     REQUIRE(findings.size() == 1);
     CHECK(findings[0]["code"] == code);
     return findings[0];
   }
 
   // The cause must be proven, and its commands must bring the card back.
-  void check_environment_fix(const std::string& code) const {
-    const Json found = finding(code);
+  void check_environment_fix(const std::string& code, int exit_code = 3) const {
+    const Json found = finding(code, exit_code);
     CHECK(found["certainty"] == "proven");
     std::string script = "set -e; sudo() { \"$@\"; }\n";
     for (const std::string& line : split(found["fix"].get<std::string>(), "\n")) {
@@ -156,7 +156,7 @@ TEST_CASE("an .icd file that the loader cannot use is found and fixed", "[diagno
   }
   SECTION("a FIFO") {
     REQUIRE(::mkfifo(icd.c_str(), 0644) == 0);
-    patient.check_environment_fix("icd_not_a_file");
+    patient.check_environment_fix("icd_not_a_file", 4);
   }
   SECTION("stale") {
     files.write("vendors/nvidia.icd", "/opt/old/libnvidia-opencl.so.1");

@@ -98,7 +98,9 @@ TEST_CASE("discovery has a deadline of its own", "[drivers]") {
 TEST_CASE("drivers that crash only in company are used one by one", "[drivers]") {
   test::Machine machine;
   machine.with_pocl().with(test::FakeDriver().gpu("Jealous").fault("devices", "crash-beside-pocl"));
-  const Json report = outlive(machine, "doctor --device cpu", 0);
+  CHECK(passes_in(outlive(machine, "check --device cpu --paths 1k", 0)) == 2);
+  // Doctor also runs the GPU, which computes nothing.
+  const Json report = outlive(machine, "doctor --device cpu", 1);
   CHECK(report["devices"].size() == 3);
   CHECK(entry_with(report["findings"], "code", "driver_conflict")["severity"] == "warning");
 }

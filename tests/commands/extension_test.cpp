@@ -94,3 +94,83 @@ TEST_CASE("a workload is compared and shown, also by a release that never heard 
   CHECK(gpucheck(from + "json").json()["results"] ==
         Json::parse(test::contents_of(slow))["results"]);
 }
+
+namespace {
+
+// A Radeon that only the new API reaches. PoCL is there to compute for it.
+test::Machine& with_mirrored_card(test::Machine& machine, const std::string& driver = "amdgpu") {
+  return machine.with_pocl()
+      .with_card("0000:0a:00.0", driver, driver == "nvidia" ? "10DE:2335" : "1002:744C")
+      .set("MIRROR_CARD", "0000:0a:00.0");
+}
+
+}  // namespace
+
+TEST_CASE("a new API is offered, listed, run and shown", "[extension]") {
+  test::Machine machine;
+  with_mirrored_card(machine);
+  CHECK(machine.run("--api mirror").code == 2);
+  CHECK(machine.run("--paths 1k").code == 3);
+  CHECK_THAT(run_extended(machine, "check --help").out, has_text("mirror"));
+  CHECK_THAT(run_extended(machine, "list").out,
+             has_text("Looking Glass") && has_text("mirror:0") && has_text("Mirror"));
+
+  for (const std::string line : {"--paths 1k", "--paths 1k --api mirror", "doctor",
+                                 "bench latency -i 1 --device mirror:0"}) {
+    CAPTURE(line);
+    const auto finished = run_extended(machine, line + " --json");
+    CHECK(finished.code == 0);
+    CHECK(entry_with(finished.json()["results"], "device", "mirror:0")["status"] == "pass");
+    CHECK(entry_with(finished.json()["apis"], "api", "mirror")["status"] == "pass");
+  }
+  for (const std::string format : {"text", "markdown", "html"}) {
+    const std::string page = run_extended(machine, "--paths 1k --format " + format).out;
+    CHECK_THAT(page, has_text("Mirror") && has_text("Looking Glass"));
+  }
+}
+
+TEST_CASE("a new API is diagnosed", "[extension]") {
+  test::Machine machine;
+  with_mirrored_card(machine);
+  const auto [variable, value, code, finding, link] =
+      GENERATE(table<std::string, std::optional<std::string>, int, std::string, std::string>(
+          {{"MIRROR_CARD", std::nullopt, 3, "driver_not_installed", "library"},
+           {"MIRROR_ERROR", "it is cracked", 4, "driver_error", "initialisation"},
+           {"FAULT_LAYER", "idle", 1, "wrong_result", "result"}}));
+  machine.with_faults("").set(variable, value);
+  const auto finished = run_extended(machine, "doctor --api mirror --json");
+  CHECK(finished.code == code);
+  const Json chain = entry_with(finished.json()["chains"], "api", "mirror");
+  CHECK(chain["finding"] == finding);
+  CHECK(chain["links"].back()["link"] == link);
+}
+
+TEST_CASE("a fallback API is opened only for a card that needs it, and its failure is a note",
+          "[extension]") {
+  test::Machine machine;
+  with_mirrored_card(machine).set("MIRROR_ERROR", "it is cracked");
+  std::filesystem::remove(machine.files().path("bare/sys/bus/pci/devices/0000:0a:00.0"));
+  machine.with_card("0000:03:00.0", "amdgpu", "1002:744C").with_faults("as-gpu,on-pci");
+  CHECK_THAT(run_extended(machine, "--paths 1k --json").json()["apis"].dump(), !has_text("mirror"));
+  const auto examined = run_extended(machine, "doctor --json");
+  CHECK(examined.code == 0);
+  CHECK(entry_with(examined.json()["findings"], "code", "driver_error")["severity"] == "note");
+}
+
+TEST_CASE("a fallback API never runs a card that a variable hides", "[extension]") {
+  test::Machine machine;
+  with_mirrored_card(machine).set("ROCR_VISIBLE_DEVICES", "-1");
+  for (const std::string line : {"--paths 1k", "doctor", "--paths 1k --api mirror"}) {
+    const auto finished = run_extended(machine, line + " --json");
+    CHECK(finished.code == 3);
+    CHECK_THAT(finished.json()["results"].dump(), !has_text("mirror"));
+  }
+}
+
+TEST_CASE("on NVIDIA's own driver a fallback API alone is not enough", "[extension]") {
+  test::Machine machine;
+  const auto finished = run_extended(with_mirrored_card(machine, "nvidia"), "--paths 1k --json");
+  CHECK(finished.code == 3);
+  CHECK(entry_with(finished.json()["results"], "device", "mirror:0")["status"] == "pass");
+  CHECK(run_extended(machine, "--paths 1k --api mirror").code == 0);
+}

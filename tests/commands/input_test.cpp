@@ -95,7 +95,7 @@ TEST_CASE("help fits 80 columns, and the version is printed", "[input]") {
     const auto finished = machine.run(line);
     CHECK(finished.code == 0);
     CHECK_THAT(finished.out, has_text("Examples:"));
-    for (const std::string& text : split(finished.out, "\n")) CHECK(length_of(text) <= 80);
+    for (const std::string& text : split(finished.out, "\n")) CHECK(display_width(text) <= 80);
   }
   CHECK(machine.run("-v").out == "gpucheck " + std::string(version()) + '\n');
   CHECK(machine.run("--version --json").json()["tool"]["version"] == version());
@@ -141,7 +141,7 @@ TEST_CASE("every command's help fits 80 columns, and has examples", "[input]") {
     CHECK_THAT(help, has_text("Examples:\n  gpucheck"));
     for (const std::string& line : split(help, "\n")) {
       CAPTURE(line);
-      CHECK(length_of(line) <= 80);
+      CHECK(display_width(line) <= 80);
     }
   }
 }

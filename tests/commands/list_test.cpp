@@ -1,4 +1,4 @@
-#include "backend/opencl/query.hpp"
+#include "apis/opencl/backend/query.hpp"
 #include "support/catch.hpp"
 #include "support/machine.hpp"
 

@@ -66,7 +66,7 @@ TEST_CASE("a sweep's screen has the table, the plot and the conclusions, in 80 c
   CHECK_THAT(finished.out, has_text(" pay") && has_text("12,288") && has_text("o host") &&
                                has_text("10 k") && has_text("With transfers") &&
                                has_text("Data on device") && has_text("Largest cost"));
-  for (const std::string& line : split(finished.out, "\n")) CHECK(length_of(line) <= 80);
+  for (const std::string& line : split(finished.out, "\n")) CHECK(display_width(line) <= 80);
 }
 
 TEST_CASE("a wrong result in any run of a sweep exits 1, with no break-even", "[sweep]") {

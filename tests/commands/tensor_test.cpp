@@ -86,8 +86,9 @@ TEST_CASE("an OpenCL device is measured through CUDA, and is not failed by a bro
   for (const char* fault : {"cuInit -1", "cuDevicePrimaryCtxRetain 2", "cuModuleLoadDataEx 221"}) {
     CAPTURE(fault);
     const auto broken = run_with(fault);
-    CHECK(broken.code == 0);
-    CHECK_THAT(broken.out, has_text("Not run") && has_text("gave correct results"));
+    CHECK(broken.code == 4);
+    CHECK_THAT(broken.out, has_text("Not run") && has_text("correct  Launch"));
+    CHECK_THAT(broken.out.substr(0, broken.out.find('\n')), has_text("CUDA"));
   }
 }
 
@@ -190,15 +191,16 @@ TEST_CASE("stress takes Hopper through CUDA, unless that is broken or OpenCL was
                             .with_faults("as-gpu,as-nvidia,on-pci,discrete,small-memory")
                             .run("stress --duration 0.5 --memory 1Mi --json " + flags);
   const Json result = finished.json()["results"].at(0);
-  CHECK(finished.code == 0);
+  CHECK(finished.code == (contains(script, " cu") ? 4 : 0));
+  CHECK(result["status"] == "pass");
   CHECK(result["device"] == "0:0");
   CHECK(result["stress"]["progress"]["tensor_route"] == (uses_cuda ? Json("CUDA wgmma") : Json()));
   CHECK(result["ran_through"] == (uses_cuda ? Json("cuda") : Json()));
 }
 
-TEST_CASE("stress does not ask CUDA where OpenCL shows a card without wgmma", "[tensor]") {
+TEST_CASE("stress stays with OpenCL where that shows a card without wgmma", "[tensor]") {
   const auto finished = test::Machine()
-                            .with_cuda(kHopper)  // which it would take, had it asked
+                            .with_cuda(kHopper)  // which it would take, if OpenCL agreed
                             .with_pocl()
                             .with_faults("as-gpu,as-nvidia,as-ampere,on-pci,discrete,small-memory")
                             .run("stress --duration 0.5 --memory 1Mi --json");

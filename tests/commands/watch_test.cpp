@@ -86,7 +86,7 @@ TEST_CASE("the live view fits 80 columns and gives the terminal back", "[watch]"
              has_text("\x1b[?1049h") && has_text("████████░░░░░░░░") && has_text("512 MiB"));
   CHECK(screen.ends_with("\x1b[?25h\x1b[?1049l"));
   for (const std::string& line : split(screen.substr(screen.find("\x1b[H") + 3), "\n")) {
-    CHECK(length_of(line.substr(0, line.find('\x1b'))) <= 80);
+    CHECK(display_width(line.substr(0, line.find('\x1b'))) <= 80);
   }
 }
 

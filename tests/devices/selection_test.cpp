@@ -1,6 +1,6 @@
 #include "gpucheck/devices/selection.hpp"
 
-#include "gpucheck/devices/discovery.hpp"
+#include "gpucheck/devices/plan.hpp"
 #include "support/catch.hpp"
 #include "support/ids.hpp"
 

@@ -1,28 +1,29 @@
-#include "doctor/linux/gather.hpp"
+#include "gpucheck/doctor/linux/rules.hpp"
 #include "scenes.hpp"
 
 using namespace gpucheck;
 using doctor::Distribution;
-using doctor::DriverVendor;
+using doctor::opencl::DriverVendor;
 using test::expect_fault;
 using test::scene_with;
 
 TEST_CASE("a healthy machine has a whole chain and no finding", "[doctor]") {
-  const auto diagnosis = doctor::diagnose(test::healthy_scene(), {{DeviceType::gpu}});
+  const auto diagnosis = test::diagnose(test::healthy_scene());
   CHECK(diagnosis.status == Status::pass);
   CHECK(diagnosis.findings.empty());
   CHECK(diagnosis.chains.at(0).links.back().link == Link::result);
 }
 
-TEST_CASE("a second card that does not work is only a warning", "[doctor]") {
+TEST_CASE("an integrated GPU without a driver is only a note beside a card that works",
+          "[doctor]") {
   auto scene = test::healthy_scene();
   scene.gpus.push_back({"0000:00:02.0", hardware::kIntelId, 0x9a49, "i915"});
   scene.gpus.push_back({"0000:03:00.0", 0x1a03, 0x2000, "ast"});
-  const auto diagnosis = doctor::diagnose(scene, {{DeviceType::gpu}});
+  const auto diagnosis = test::diagnose(scene);
   CHECK(diagnosis.status == Status::pass);
   REQUIRE(diagnosis.findings.size() == 1);
   CHECK(diagnosis.findings[0].code.name() == "driver_not_installed");
-  CHECK(diagnosis.findings[0].severity == Severity::warning);
+  CHECK(diagnosis.findings[0].severity == Severity::note);
 }
 
 TEST_CASE("the kernel's side is named before anything that follows from it", "[doctor]") {
@@ -100,6 +101,14 @@ TEST_CASE("a denied node gets the advice that fits", "[doctor]") {
   }
 }
 
+TEST_CASE("a card whose own node cannot be opened did not start, which is a driver failure",
+          "[doctor]") {
+  auto scene = scene_with(DriverVendor::nvidia);
+  scene.nodes = {{"/dev/nvidiactl"}, {"/dev/nvidia-uvm"}, {"/dev/nvidia0", EIO}};
+  expect_fault(scene, Link::device_nodes, "node_failed", "dmesg");
+  CHECK(test::diagnose(scene).status == Status::driver_failure);
+}
+
 TEST_CASE("a missing UVM node is made with nvidia-modprobe", "[doctor]") {
   auto scene = scene_with(DriverVendor::nvidia);
   scene.nodes = {{"/dev/nvidiactl"}, {"/dev/nvidia-uvm", ENOENT}};
@@ -124,7 +133,7 @@ TEST_CASE("with no card at all, doctor says that and no more", "[doctor]") {
   auto scene = scene_with(DriverVendor::nvidia);
   scene.gpus.clear();
   const auto only_code = [&] {
-    const auto findings = doctor::diagnose(scene, {{DeviceType::gpu}}).findings;
+    const auto findings = test::diagnose(scene).findings;
     REQUIRE(findings.size() == 1);
     return findings[0].code.name();
   };

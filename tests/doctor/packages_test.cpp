@@ -1,11 +1,11 @@
 // Advice to install a driver fits the card's generation and the distribution's release.
 
-#include "doctor/linux/gather.hpp"
+#include "gpucheck/doctor/linux/rules.hpp"
 #include "scenes.hpp"
 
 using namespace gpucheck;
 using doctor::Distribution;
-using doctor::DriverVendor;
+using doctor::opencl::DriverVendor;
 
 namespace {
 
@@ -52,7 +52,7 @@ TEST_CASE("a card without a driver is sent to one that takes it", "[doctor]") {
     scene.gpus[0].device_id = one.device_id;
     if (one.vendor == kNvidia) scene.gpus[0].driver = "nouveau";
     scene.host = {.distribution = one.distribution, .user = "ada", .release = one.release};
-    CHECK_THAT(doctor::diagnose(scene, {{DeviceType::gpu}}).findings.at(0).fix.value(),
+    CHECK_THAT(test::diagnose(scene).findings.at(0).fix.value(),
                has_text(one.wanted) && !has_text(one.harmful));
   }
 }
@@ -74,9 +74,9 @@ TEST_CASE("a lost card fails doctor, unless it is not this job's", "[doctor]") {
   auto scene = test::healthy_scene();
   scene.gpus.push_back({"0000:02:00.0", hardware::kAmdId, 0x744c, "amdgpu", "/dev/dri/renderD129"});
   scene.off_the_bus = {"0000:02:00.0"};
-  const auto diagnosis = doctor::diagnose(scene, {{DeviceType::gpu}});
+  const auto diagnosis = test::diagnose(scene);
   CHECK(diagnosis.status == Status::driver_failure);
   CHECK(diagnosis.findings.at(0).code.name() == "gpu_lost");
   scene.nodes = {{"/dev/dri/renderD129", EPERM}};
-  CHECK(doctor::diagnose(scene, {{DeviceType::gpu}}).status == Status::pass);
+  CHECK(test::diagnose(scene).status == Status::pass);
 }

@@ -2,7 +2,9 @@
 
 // Machines as plain evidence, for the rules to read.
 
-#include "gpucheck/doctor/doctor.hpp"
+#include "apis/opencl/doctor/rules.hpp"
+#include "gpucheck/devices/cards.hpp"
+#include "gpucheck/doctor/verdict.hpp"
 #include "support/catch.hpp"
 #include "support/ids.hpp"
 
@@ -11,10 +13,11 @@ namespace gpucheck::test {
 inline constexpr const char* kAddress = "0000:01:00.0";
 
 /// One card whose driver is registered and loads, but shows no device, on Debian as the user "ada".
-inline doctor::Evidence scene_with(doctor::DriverVendor card_vendor) {
-  using doctor::DriverVendor;
-  doctor::Evidence scene{.host = {.distribution = doctor::Distribution::debian, .user = "ada"}};
-  doctor::Driver driver{card_vendor};
+inline doctor::opencl::Evidence scene_with(doctor::opencl::DriverVendor card_vendor) {
+  using doctor::opencl::DriverVendor;
+  doctor::opencl::Evidence scene{
+      {.api = kPlatformApi, .host = {.distribution = doctor::Distribution::debian, .user = "ada"}}};
+  doctor::opencl::Driver driver{card_vendor};
   if (card_vendor == DriverVendor::nvidia) {
     scene.gpus = {{kAddress, hardware::kNvidiaId, 0x2684, "nvidia"}};
     scene.host.nvidia_module_version = "570.10";
@@ -27,7 +30,7 @@ inline doctor::Evidence scene_with(doctor::DriverVendor card_vendor) {
     driver.library = "libigdrcl.so";
   }
   driver.origin = "/etc/OpenCL/vendors/card.icd";
-  driver.alone = {.request = {driver.library},
+  driver.alone = {.request = {.library = driver.library},
                   .library = os::LoadResult{{}, "/usr/lib/" + driver.library, true}};
   scene.loader = {.path = "/usr/lib/libOpenCL.so.1", .is_ocl_icd = true};
   scene.registry = {.directory = "/etc/OpenCL/vendors", .files = {{driver.origin}}};
@@ -44,18 +47,28 @@ inline Device card() {
 }
 
 /// The same NVIDIA machine with the card listed, and passing.
-inline doctor::Evidence healthy_scene() {
-  doctor::Evidence scene = scene_with(doctor::DriverVendor::nvidia);
+inline doctor::opencl::Evidence healthy_scene() {
+  doctor::opencl::Evidence scene = scene_with(doctor::opencl::DriverVendor::nvidia);
   scene.devices = {card()};
   scene.drivers[0].alone->inventory = {{{0, "NVIDIA CUDA"}}, {card()}};
-  scene.trials["0:0"_id].result.status = Outcome::pass;
+  scene.smoke_tests["0:0"_id].result.status = Outcome::pass;
   return scene;
 }
 
+/// The verdict of `doctor --api opencl`.
+inline doctor::Verdict diagnose(doctor::opencl::Evidence scene) {
+  scene.cards = devices::find_cards({.gpus = scene.gpus}, scene.devices);
+  doctor::Question question{.filter = {.selectors = {DeviceType::gpu}, .api = scene.api},
+                            .cards = scene.cards,
+                            .is_thorough = true};
+  question.plan = devices::plan(scene.cards, scene.devices, question.filter, {});
+  return doctor::weigh(question, std::array{doctor::opencl::examine(scene)});
+}
+
 /// Exactly one finding: this code, at this link, with these words in its fix.
-inline Finding expect_fault(const doctor::Evidence& scene, Link link, const std::string& code,
-                            const std::string& fix) {
-  const doctor::Diagnosis diagnosis = doctor::diagnose(scene, {{DeviceType::gpu}});
+inline Finding expect_fault(const doctor::opencl::Evidence& scene, Link link,
+                            const std::string& code, const std::string& fix) {
+  const doctor::Verdict diagnosis = test::diagnose(scene);
   std::string codes;
   for (const Finding& finding : diagnosis.findings)
     codes += (codes.empty() ? "" : " ") + finding.code.name();

@@ -1,12 +1,12 @@
-#include "backend/opencl/api.hpp"
-#include "doctor/linux/gather.hpp"
+#include "apis/opencl/backend/api.hpp"
+#include "gpucheck/doctor/linux/rules.hpp"
 #include "scenes.hpp"
 #include "support/ids.hpp"
 
 using namespace gpucheck;
 using doctor::Distribution;
-using doctor::DriverVendor;
-using doctor::IcdState;
+using doctor::opencl::DriverVendor;
+using doctor::opencl::IcdState;
 using test::expect_fault;
 using test::scene_with;
 
@@ -113,9 +113,9 @@ TEST_CASE("a damaged library is installed anew, though its package is there", "[
 TEST_CASE("a variable is blamed only if changing it brought the card back", "[doctor]") {
   auto scene = scene_with(DriverVendor::nvidia);
   scene.host.environment = {{"CUDA_VISIBLE_DEVICES", ""}, {"LD_LIBRARY_PATH", "/x"}};
-  scene.experiments = {{.request = {{}, {{"CUDA_VISIBLE_DEVICES", std::nullopt}}}},
-                       {.request = {{}, {{"LD_LIBRARY_PATH", std::nullopt}}}},
-                       {.request = {{}, {{"RUSTICL_ENABLE", "iris"}}}}};
+  scene.experiments = {{.request = {.changes = {{"CUDA_VISIBLE_DEVICES", std::nullopt}}}},
+                       {.request = {.changes = {{"LD_LIBRARY_PATH", std::nullopt}}}},
+                       {.request = {.changes = {{"RUSTICL_ENABLE", "iris"}}}}};
   expect_fault(scene, Link::platform, "gpu_unsupported", "");
   scene.experiments[2].inventory.devices = {test::card()};
   expect_fault(scene, Link::device, "variable_needed", "$ export RUSTICL_ENABLE=iris");
@@ -136,7 +136,7 @@ TEST_CASE("rusticl is tried for all cards at once, beside what is enabled alread
   scene.drivers = {{DriverVendor::mesa}};
   const auto fixes_with = [&](const std::string& enabled) {
     scene.host.environment = {{"RUSTICL_ENABLE", enabled}};
-    return doctor::fix_experiments(scene);
+    return doctor::opencl::fix_experiments(scene);
   };
   const os::EnvironmentChanges unset = {{"RUSTICL_ENABLE", std::nullopt}};
   const os::EnvironmentChanges all = {{"RUSTICL_ENABLE", "llvmpipe,iris,radeonsi"}};
@@ -156,7 +156,7 @@ TEST_CASE("a listed device that fails is read by its driver's code and words", "
       {Stage::running, "CL_OUT_OF_RESOURCES (-5)", Link::launch, "driver_error"},
   }));
   auto scene = test::healthy_scene();
-  doctor::SmokeTest& trial = scene.trials["0:0"_id];
+  doctor::SmokeTest& trial = scene.smoke_tests["0:0"_id];
   trial = {{.status = Outcome::driver_failure, .failed_while = stage},
            Finding{.code = Code::driver_error}};
   if (!words.empty()) trial.failure->evidence = {words};
@@ -169,38 +169,38 @@ TEST_CASE("a listed device that fails is read by its driver's code and words", "
     trial.failure->evidence = {"no telling words"};
   }
   expect_fault(scene, link, code, " ");
-  CHECK(doctor::diagnose(scene, {{DeviceType::gpu}}).status == Status::driver_failure);
+  CHECK(test::diagnose(scene).status == Status::driver_failure);
 }
 
 TEST_CASE("a result that is right without the optimiser proves a miscompilation", "[doctor]") {
   auto scene = test::healthy_scene();
-  scene.trials["0:0"_id] = {
+  scene.smoke_tests["0:0"_id] = {
       {.status = Outcome::wrong_result}, Finding{.code = Code::wrong_result}, {}, true};
   expect_fault(scene, Link::result, "compiler_miscompiles", "-cl-opt-disable");
-  CHECK(doctor::diagnose(scene, {{DeviceType::gpu}}).status == Status::wrong_result);
+  CHECK(test::diagnose(scene).status == Status::wrong_result);
 }
 
 TEST_CASE("a card that hangs on one variable and one loader passes with a warning", "[doctor]") {
   auto scene = test::healthy_scene();
   scene.other_loaders = {{.path = "/lib/other.so", .is_ocl_icd = true}};
-  scene.experiments = {{.request = {{}, {{"OCL_ICD_FILENAMES", std::nullopt}}}}};
-  const auto diagnosis = doctor::diagnose(scene, {{DeviceType::gpu}});
+  scene.experiments = {{.request = {.changes = {{"OCL_ICD_FILENAMES", std::nullopt}}}}};
+  const auto diagnosis = test::diagnose(scene);
   CHECK(diagnosis.status == Status::pass);
   CHECK(diagnosis.findings.at(0).code.name() == "depends_on_variable");
   CHECK(diagnosis.findings[0].evidence.back() == "/lib/other.so (ocl-icd) ignores the variable");
   scene.experiments[0].inventory.devices = {test::card()};
-  CHECK(doctor::diagnose(scene, {{DeviceType::gpu}}).findings.empty());
+  CHECK(test::diagnose(scene).findings.empty());
 }
 
 TEST_CASE("a simulator that stands where a GPU is expected is pointed out", "[doctor]") {
   auto scene = test::healthy_scene();
   const auto is_noted = [&] {
-    return std::ranges::any_of(doctor::diagnose(scene, {{DeviceType::gpu}}).findings,
+    return std::ranges::any_of(test::diagnose(scene).findings,
                                [](const Finding& one) { return one.code == Code::simulator_only; });
   };
   scene.devices.push_back({.id = "1:0"_id, .name = "Oclgrind", .type = DeviceType::simulator});
   CHECK_FALSE(is_noted());
   scene.devices.erase(scene.devices.begin());
-  scene.trials.clear();
+  scene.smoke_tests.clear();
   CHECK(is_noted());
 }

@@ -1,6 +1,6 @@
 // Compiles only if gpucheck's declarations of CUDA's driver API agree with NVIDIA's header.
 
-#include "backend/cuda/driver.hpp"
+#include "apis/cuda/backend/driver.hpp"
 
 // After it, because the header renames functions with macros.
 #include <cuda.h>

@@ -28,7 +28,7 @@
 #include <utility>
 #include <vector>
 
-#include "backend/cuda/driver.hpp"
+#include "apis/cuda/backend/driver.hpp"
 #include "platform.hpp"
 #include "tensor_cores.hpp"
 

@@ -5,7 +5,7 @@
 using namespace gpucheck;
 
 TEST_CASE("an enum is a word in JSON, also outside the model's own unit", "[model]") {
-  CHECK(Json(Api::cuda) == "cuda");
+  CHECK(Json(Api("cuda")) == "cuda");
   CHECK(Json(Outcome::wrong_result) == "wrong_result");
-  CHECK(Json("cuda").get<Api>() == Api::cuda);
+  CHECK(Json("cuda").get<Api>() == Api("cuda"));
 }

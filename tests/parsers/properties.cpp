@@ -6,8 +6,8 @@
 #include <cmath>
 #include <fstream>
 
+#include "apis/opencl/icd_registry.hpp"
 #include "gpucheck/analysis/expected_nodes.hpp"
-#include "gpucheck/devices/icd_registry.hpp"
 #include "gpucheck/model/arguments.hpp"
 #include "gpucheck/model/errors.hpp"
 #include "gpucheck/model/text.hpp"
@@ -83,11 +83,11 @@ bool check_quantities(std::string_view bytes) {
 }
 
 bool check_icd(std::string_view bytes) {
-  const std::string meant = devices::name_meant_by(bytes);
+  const std::string meant = icd::name_meant_by(bytes);
   holds(meant.find_first_of(std::string_view("\r\n\0", 3)) == std::string::npos,
         "a library's name is on one line");
   for (const bool is_ocl_icd : {true, false}) {
-    holds(bytes.starts_with(devices::name_read_from({.is_ocl_icd = is_ocl_icd}, bytes)),
+    holds(bytes.starts_with(icd::name_read_from({.is_ocl_icd = is_ocl_icd}, bytes)),
           "a loader reads from the start");
   }
   return !meant.empty();

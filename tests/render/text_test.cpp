@@ -47,7 +47,7 @@ TEST_CASE("the verdict on a command shortens the card's name only if the line is
   CHECK_THAT(summary_for(std::string(90, 'x')), has_text("..., 100% busy while active."));
   const std::string late = summary_for(std::string(90, 'x'), {{.code = Code::deadline_passed}});
   CHECK_THAT(late, has_text("Timed out. ") && has_text("..., 100% busy while active."));
-  CHECK(length_of(late) == kSummaryLength);
+  CHECK(display_width(late) == kSummaryLength);
 }
 
 TEST_CASE("where the card's peak is known, its rating does not depend on the CPU", "[render]") {
@@ -101,7 +101,7 @@ TEST_CASE("the host is not counted among the devices that passed", "[render]") {
 TEST_CASE("a long name gives way, and the figures do not", "[render]") {
   const Report report = gpu_report(std::string(200, 'N'), 82);
   const std::string screen = render::text(report, {});
-  for (const std::string& line : split(screen, "\n")) CHECK(length_of(line) <= 80);
+  for (const std::string& line : split(screen, "\n")) CHECK(display_width(line) <= 80);
   CHECK_THAT(report.summary, has_text("is correct, at about 80x CPU speed."));
   CHECK_THAT(screen, has_text("correct  1.40 ms   1.28 T      80x"));
 }

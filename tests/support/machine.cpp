@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "backend/opencl/api.hpp"
+#include "apis/opencl/backend/api.hpp"
 #include "catch.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/os/files.hpp"
@@ -81,10 +81,11 @@ Machine::Machine() {
       std::filesystem::create_symlink(loader, files_.path("lib/libOpenCL.so.1"));
   }
   // The linker stops at these empty files, so doctor cannot find this machine's real drivers.
-  for (const char* name : {"libnvidia-opencl.so.1", "libamdocl64.so", "libRusticlOpenCL.so.1",
-                           "libmali.so", "libcuda.so.1"}) {
+  for (const char* name :
+       {"libnvidia-opencl.so.1", "libamdocl64.so", "libRusticlOpenCL.so.1", "libmali.so"}) {
     files_.write(std::string("lib/") + name, "");
   }
+  std::filesystem::create_symlink(built_file("absent_cuda.so"), files_.path("lib/libcuda.so.1"));
   environment_ = {{"OCL_ICD_VENDORS", files_.path("vendors/")},
                   {"LD_LIBRARY_PATH", files_.path("lib")},
                   {"OCL_ICD_FILENAMES", std::nullopt},

@@ -15,8 +15,9 @@ using Math = asian::KernelShape::Math;
 namespace {
 
 std::unique_ptr<backend::Context> context_on(DeviceType type) {
-  for (const Device& device : backend::opencl::take_inventory(false).devices) {
-    if (device.type == type) return backend::open(device.id);
+  const apis::Driver& driver = apis::driver_of(kPlatformApi);
+  for (const Device& device : driver.list(driver.load(), false).devices) {
+    if (device.type == type) return apis::open(device.id);
   }
   throw std::runtime_error("there is no device of type " + std::string(name_of(type)));
 }

@@ -77,8 +77,8 @@ TEST_CASE("the patterns take turns, and walk a one and a zero through every bit"
 TEST_CASE("for untested tensor cores, CUDA is advised only if it was not just used", "[stress]") {
   Result result{.stress = StressRecord{.progress = {.untested_tensor_types = {"fp8: no route"}}}};
   const auto fix = [&] { return stress::warnings_about(result, {}, std::nullopt, {}).at(0).fix; };
-  result.device.api = Api::opencl;
+  result.device.api = Api("opencl");
   CHECK(fix() == "$ gpucheck stress --api cuda");
-  result.ran_through = Api::cuda;
+  result.ran_through = Api("cuda");
   CHECK_FALSE(fix());
 }

@@ -66,7 +66,7 @@ struct OccupancyOptions {
   std::optional<hardware::Architecture> architecture;
   std::optional<unsigned> group_size, registers, scalar_registers, local_memory;
   std::optional<std::string> file, kernel, flags;
-  bool uses_cuda_terms = false;  ///< a flag was given under CUDA's name for it
+  bool uses_block_terms = false;  ///< a flag was given under CUDA's name for it
 };
 
 struct CompareOptions {

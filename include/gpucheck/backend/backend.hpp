@@ -144,7 +144,7 @@ enum class FloatSupport { none, other_rounding, round_to_nearest };
 
 /// What a workload needs to know to fit its kernel to a device.
 struct Capabilities {
-  Api api = Api::opencl;
+  Api api;
   std::string name;
   DeviceType type = DeviceType::accelerator;
   unsigned compute_units = 1;
@@ -199,11 +199,5 @@ class Context : public Interface {
  private:
   DeviceClock clock_;
 };
-
-/// Through the backend that the id names.
-std::unique_ptr<Context> open(DeviceId device);
-
-/// The part of open() that OpenCL's devices have in common. A failure is left for that to find.
-void load_opencl_drivers();
 
 }  // namespace gpucheck::backend

@@ -1,33 +1,32 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
+#include <functional>
 #include <vector>
 
-#include "gpucheck/devices/icd_registry.hpp"
-#include "gpucheck/devices/probe.hpp"
+#include "gpucheck/apis/driver.hpp"
+#include "gpucheck/devices/cards.hpp"
+#include "gpucheck/devices/selection.hpp"
 
 namespace gpucheck::devices {
 
-/// The machine's OpenCL devices, as far as its drivers let them be seen.
-struct Discovery {
-  Probe together;  ///< what any program sees
-  std::optional<Loader> loader;
-  Registry registry;
-  std::vector<Probe> alone;      ///< each registered driver, if they failed together
-  backend::Inventory inventory;  ///< of `together`, or else of the healthy drivers alone
-  std::vector<Finding> faults;   ///< drivers that crashed, hung or gave an error
+/// The machine's cards, and what each API that was tried shows of it.
+struct Machine {
+  std::vector<apis::Discovery> apis;  ///< in the catalogue's order
+  std::vector<Card> cards;            ///< those that one of these APIs could drive
+  std::vector<Device> devices;        ///< of all these APIs, and last the host
 };
 
-Discovery discover(worker::Supervisor& supervisor, bool with_properties);
+struct DiscoveryOptions {
+  bool with_properties = false;
+  bool tries_every_api = false;  ///< also a fallback API that no card needs
+  /// Called with each API that is about to be waited for while none has shown a GPU. That API is
+  /// the likeliest to run one.
+  std::function<void(Api)> on_likely_api;
+};
 
-/// The finding for a driver that failed in a probe of its own.
-Finding blame_driver(const Probe& probe, const std::string& origin, bool is_root);
-
-/// gpucheck's own CPU code, as a device.
-Device host_device(const std::filesystem::path& sysroot);
-
-/// Sets `same_as` on each device that an earlier platform already lists.
-void mark_repeated_cards(std::vector<Device>& devices);
+/// Probes the APIs side by side, each in a worker. A fallback API follows, if a card needs it.
+Machine discover(worker::Supervisor& supervisor, const std::filesystem::path& sysroot,
+                 const DeviceFilter& filter, const DiscoveryOptions& options = {});
 
 }  // namespace gpucheck::devices

@@ -17,11 +17,8 @@ struct AllDevices {
 };
 using Selector = std::variant<AllDevices, DeviceType, DeviceId>;
 
-/// From "gpu", "cpu", "all", "host" or an id.
+/// From "gpu", "cpu", "all", "host" or the id of a device of an API in the catalogue.
 std::optional<Selector> parse_selector(std::string_view text);
-
-/// The value of --api.
-enum class ApiChoice { opencl, cuda, all };
 
 /// The devices that the user asked for.
 struct DeviceFilter {
@@ -29,12 +26,15 @@ struct DeviceFilter {
   std::optional<unsigned> platform;
   std::optional<unsigned> device;
   bool is_default = true;        ///< the selectors are the command's own
-  std::optional<ApiChoice> api;  ///< whose devices a kind stands for; by default OpenCL's
+  std::optional<Api> api;        ///< the only one whose devices a kind stands for
+  bool every_api = false;        ///< --api all. With neither, a card counts under one API
 
   /// The user had a say in it.
   [[nodiscard]] bool is_chosen() const { return !is_default || is_narrowed(); }
   [[nodiscard]] bool is_narrowed() const { return platform || device; }
-  /// Whether it asks for any device of this API.
+  [[nodiscard]] bool is_api_chosen() const { return api || every_api; }
+  [[nodiscard]] bool has_id_of(Api one) const;
+  /// Whether a device of this API could meet it.
   [[nodiscard]] bool uses(Api one) const;
   /// What it asks of this API alone.
   [[nodiscard]] DeviceFilter part_for(Api one) const;
@@ -55,18 +55,12 @@ struct Target {
   bool requested = true;               ///< false if it runs only for comparison
   os::EnvironmentChanges environment;  ///< for its worker
   std::optional<unsigned> group_size;  ///< on a GPU, instead of the tuned one
-  bool is_held_to_opencl = false;      ///< even where CUDA would load the card more fully
+  /// The same card under its vendor's own API, unless the user chose this one.
+  std::optional<Device> native;
 };
-
-Target target_for(const Device& device, const DeviceFilter& filter, bool requested);
 
 inline bool is_gpu(const Target& target) { return target.device.type == DeviceType::gpu; }
 inline bool is_host(const Target& target) { return target.device.type == DeviceType::host; }
-/// One that was asked for.
-inline bool is_nvidia_gpu(const Target& target) {
-  return target.requested && is_gpu(target) &&
-         contains(target.device.vendor.value_or(""), "NVIDIA");
-}
 
 struct Selection {
   std::vector<Target> targets;   ///< empty unless at least one is requested
@@ -76,11 +70,8 @@ struct Selection {
 /// `available` includes the host.
 Selection select(std::span<const Device> available, const DeviceFilter& filter, Baseline baseline);
 
-/// Whether a scheduler's variable names the GPUs of this job, and that many were found.
-bool has_all_assigned_gpus(const os::Environment& environment, std::span<const Device> found);
-
 /// Leaves one target for each piece of hardware, for work that runs on all at once: a card counts
-/// under the first platform that shows it, and the host gives way to an OpenCL CPU device unless
+/// under the first platform that shows it, and the host gives way to a CPU device unless
 /// it was named. Adds a note for each card left out.
 void keep_distinct(std::vector<Target>& targets, const DeviceFilter& filter,
                    std::vector<Finding>& notes);

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include <set>
-#include "gpucheck/devices/icd_registry.hpp"
-#include "gpucheck/devices/probe.hpp"
+#include "gpucheck/model/card.hpp"
+#include "gpucheck/apis/probe.hpp"
 #include "gpucheck/os/pci.hpp"
 #include "gpucheck/os/platform_gpus.hpp"
 #include "gpucheck/os/windows/adapters.hpp"
@@ -50,37 +50,6 @@ struct NodeAccess {
   bool is_member_on_record = false;  ///< the group database gives it to the user
 };
 
-/// Whose OpenCL driver it is.
-enum class DriverVendor { nvidia, amd, intel, mesa, mali, pocl, other };
-
-/// Whether the loader will try a driver and, if not, why not.
-enum class IcdState {
-  registered,
-  stray_bytes,
-  empty_file,
-  unreadable_file,
-  dangling_link,
-  special_file,
-  disabled,  ///< in Windows' Vendors key
-  misnamed_file,
-  in_ignored_variable,
-  in_ignored_directory,
-  unregistered
-};
-
-struct Driver {
-  DriverVendor vendor = DriverVendor::other;
-  IcdState icd_state = IcdState::registered;
-  std::string library;  ///< as its registration means it; may be empty
-  std::string origin;   ///< the file or variable that names it; empty if none does
-  std::string bytes;    ///< of that file
-  std::optional<devices::Probe> alone;
-  bool is_for_another_processor = false;
-  bool is_file_missing = false;                   ///< on Windows, whose error does not tell
-  std::vector<std::string> missing_dependencies;  ///< likewise
-  std::optional<devices::Probe> elsewhere;  ///< a like-named library that exists, if this does not
-};
-
 /// The checked kernel on one device.
 struct SmokeTest {
   Result result;
@@ -89,25 +58,24 @@ struct SmokeTest {
   bool passes_unoptimised = false;
 };
 
-/// About one API. That about CUDA has no loader and no drivers.
+/// What is known of the machine and of one API. An API may extend it with evidence of its own.
 struct Evidence {
+  Api api;
   HostEnvironment host;
-  std::vector<os::PciGpu> gpus;
+  std::vector<Card> cards;            ///< that this API could drive, with every API's devices
+  std::vector<os::PciGpu> gpus;       ///< the same on the bus, and chips that only drive a display
   std::set<std::string> off_the_bus;  ///< addresses among them
   std::vector<GpuReadings> readings;  ///< taken only if a card of NVIDIA's driver is missing
   std::vector<os::PlatformGpu> platform_gpus;
   std::vector<NodeAccess> nodes;
   std::vector<os::Adapter> adapters;  ///< on Windows
-  std::optional<devices::Loader> loader;
-  std::string loader_error;
-  std::vector<devices::Loader> other_loaders;
-  devices::Registry registry;
-  std::vector<Driver> drivers;
-  std::vector<Device> devices;              ///< those that gpucheck can reach
-  std::vector<Finding> discovery_faults;    ///< from loading the drivers together
-  std::vector<devices::Probe> experiments;  ///< each with one change to the environment
-  std::map<DeviceId, SmokeTest> trials;     ///< empty if no kernel was run
-  std::optional<devices::Probe> cuda;       ///< what any CUDA program sees
+
+  apis::Probe probe;                             ///< what any program of this API sees
+  std::vector<os::LoadResult> nvidia_libraries;  ///< of this API, to hold against the kernel module
+  std::vector<Device> devices;                   ///< those that gpucheck can reach through it
+  std::vector<Finding> discovery_faults;         ///< from loading its drivers together
+  std::vector<apis::Probe> experiments;          ///< each with one change to the environment
+  std::map<DeviceId, SmokeTest> smoke_tests;     ///< empty if no kernel was run
 };
 
 }  // namespace gpucheck::doctor

@@ -2,7 +2,7 @@
 
 // Why a user's program does not use the GPU, or uses it badly.
 
-#include "gpucheck/doctor/doctor.hpp"
+#include "gpucheck/doctor/evidence.hpp"
 #include "gpucheck/os/observer.hpp"
 
 namespace gpucheck::doctor {

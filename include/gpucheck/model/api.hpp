@@ -27,15 +27,9 @@ class Api {
   /// The order of device ids: kPlatformApi, then the others by name, then the host.
   std::strong_ordering operator<=>(const Api& other) const;
 
-  static const Api opencl, cuda, host;
-
  private:
   std::array<char, kMaxLength + 1> letters_{};
 };
-
-inline constexpr Api Api::opencl{"opencl"};
-inline constexpr Api Api::cuda{"cuda"};
-inline constexpr Api Api::host{"host"};
 
 /// gpucheck's own CPU code, which needs no driver.
 inline constexpr Api kHostApi{"host"};

@@ -36,6 +36,11 @@ struct DriverError : std::runtime_error {
                        std::string its_log = {})
       : std::runtime_error(message), kind(its_kind), log(std::move(its_log)) {}
 
+  /// Whether the driver can build no kernel at all, whichever one it is given.
+  [[nodiscard]] bool lacks_compiler() const {
+    return kind == DriverErrorKind::compiler_missing || kind == DriverErrorKind::compiler_disabled;
+  }
+
   DriverErrorKind kind;
   std::string log;  ///< whatever else the driver had to say, such as a build log
 };

@@ -12,6 +12,7 @@
   /* Hardware and kernel */ \
   X(no_gpu_hardware) X(kernel_driver_missing) X(kernel_driver_nouveau) \
   X(kernel_driver_passthrough) X(kernel_driver_mismatch) X(gpu_lost) \
+  X(gpu_unreachable) X(gpu_withheld) \
   /* Device nodes */ \
   X(group_not_joined) X(group_needs_login) X(node_not_shared) X(node_missing) X(node_blocked) \
   X(node_failed) \

@@ -147,8 +147,7 @@ void fail(Report& report, Status status, Finding finding);
 /// Puts it first among the findings, and sets the status.
 void add_usage_error(Report& report, const std::string& message);
 
-/// Adds the finding unless the report has one with the same code and cause, for the same device.
-/// A note gives way to a warning or an error.
+/// As add_once() of a list of findings.
 void add_once(Report& report, Finding finding);
 
 /// Each GPU, with the devices that the report lists and its status under each API that was tried.

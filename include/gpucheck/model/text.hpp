@@ -31,9 +31,6 @@ std::string decoded_text(std::string_view bytes);
 /// characters and broken sequences spelled out, as in \x1b.
 std::string printable(std::string_view bytes);
 
-/// The number of code points in valid UTF-8.
-std::size_t length_of(std::string_view text);
-
 /// The columns that a terminal uses for valid UTF-8. A CJK character or an emoji takes two.
 std::size_t display_width(std::string_view text);
 

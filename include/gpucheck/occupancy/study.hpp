@@ -20,6 +20,9 @@ void serve_inspection(worker::Channel& channel);
 
 enum class Language { opencl_c, cuda_cpp, ptx, cubin };
 
+/// The API that builds a kernel in this language.
+Api api_for(Language language);
+
 struct UserKernel {
   std::filesystem::path path;
   Language language = Language::opencl_c;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "gpucheck/hardware/pci.hpp"
+#include "gpucheck/model/device.hpp"
 
 namespace gpucheck::os {
 
@@ -17,14 +18,27 @@ struct PciGpu {
   std::optional<std::string> driver;       ///< the kernel driver bound to it
   std::optional<std::string> render_node;  ///< "/dev/dri/renderD128"
   std::optional<std::string> name;         ///< if the system has one for it
+  bool is_virtual_function = false;        ///< of a card that the bus shows too (SR-IOV)
 
   /// Reserved for passthrough to a virtual machine.
   [[nodiscard]] bool is_passed_through() const {
-    return driver == "vfio-pci" || driver == "pci-stub";
+    return driver == "vfio-pci" || driver == "pci-stub" || driver == "pciback" || is_virtual_function;
   }
 
   [[nodiscard]] bool has_nvidia_driver() const {
     return driver == "nvidia" || driver == "nvlddmkm";
+  }
+
+  [[nodiscard]] Vendor vendor() const {
+    if (vendor_id == hardware::kNvidiaId) return Vendor::nvidia;
+    if (vendor_id == hardware::kAmdId) return Vendor::amd;
+    return vendor_id == hardware::kIntelId ? Vendor::intel : Vendor::other;
+  }
+
+  [[nodiscard]] bool is_integrated() const {
+    // Intel's processors have their GPU at this address, whatever its generation.
+    return hardware::is_integrated(vendor_id, device_id) ||
+           (vendor() == Vendor::intel && address == "0000:00:02.0" && generation() == hardware::Generation::other);
   }
 
   [[nodiscard]] hardware::Generation generation() const {
@@ -41,6 +55,16 @@ std::vector<PciGpu> pci_gpus(const std::filesystem::path& sysroot);
 /// Whether the machine has an NVIDIA GPU that CUDA should reach. It also looks for device nodes and
 /// WSL's library, since sandboxes, WSL and Jetson boards show no GPU on the PCI bus.
 bool has_nvidia_gpu(const std::filesystem::path& sysroot);
+
+/// How many of NVIDIA's cards have a device node that this process may open. Nothing on a system
+/// that has no device nodes.
+std::optional<std::size_t> granted_nvidia_nodes(const std::filesystem::path& sysroot);
+
+/// Whether a container or a scheduler's device policy keeps the card's render node from this
+/// process. A node that only its file mode forbids is not withheld: the user lacks a group.
+bool is_render_node_withheld(const std::filesystem::path& sysroot, const PciGpu& gpu);
+
+bool is_in_container(const std::filesystem::path& sysroot);
 
 /// Whether the card is runtime-suspended. Almost any other query would wake it.
 bool is_asleep(const std::filesystem::path& sysroot, const PciGpu& gpu);

@@ -54,6 +54,12 @@ struct Settings {
 
 struct Sensors;
 
+/// A worker that has loaded the drivers of one API already.
+struct EarlyWorker {
+  Api api;
+  std::unique_ptr<worker::Worker> worker;
+};
+
 /// What a workload is to do, and where its results go.
 struct RunContext {
   const Settings& settings;
@@ -66,8 +72,8 @@ struct RunContext {
   std::function<void(const std::vector<const Result*>&, double fraction)> display;
   /// Called once the kernels are built. It stops any background work that would disturb the timing.
   std::function<void()> before_timing;
-  /// A worker of this workload that has loaded OpenCL's drivers already. The first GPU takes it.
-  std::unique_ptr<worker::Worker>* early_worker = nullptr;
+  /// One of this workload. The first GPU of its API takes it.
+  EarlyWorker* early_worker = nullptr;
 };
 
 }  // namespace gpucheck::runner

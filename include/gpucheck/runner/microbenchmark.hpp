@@ -59,7 +59,7 @@ void serve_microbenchmark(worker::Channel& channel, OpenMicrobenchmark open);
 /// Through which API a card is measured.
 enum class ApiUse {
   own,
-  cuda_if_possible  ///< also for an OpenCL device that has one of the CudaTwins
+  native_if_possible  ///< through the vendor's own API, where the target has a native device
 };
 
 /// Runs on each requested device except the host, and adds each metric's fraction of peak.

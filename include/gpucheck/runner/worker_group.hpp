@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "gpucheck/devices/icd_registry.hpp"
+#include "gpucheck/apis/driver.hpp"
 #include "gpucheck/runner/context.hpp"
 #include "gpucheck/worker/worker.hpp"
 
@@ -23,7 +23,7 @@ struct DeviceRun {
   [[nodiscard]] bool is_host() const { return target.device.type == DeviceType::host; }
 
   /// The device's id as its own worker sees it.
-  [[nodiscard]] DeviceId local_id() const { return devices::id_in_worker(target.device); }
+  [[nodiscard]] DeviceId local_id() const { return apis::id_in_worker(target.device); }
 };
 
 /// The workers of one workload, and the bookkeeping common to all workloads. A device's failure is

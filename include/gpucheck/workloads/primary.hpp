@@ -12,7 +12,7 @@ namespace gpucheck::workloads {
 Settings smoke_test_settings();
 
 /// For RunContext::early_worker. It loads the drivers while the devices are still being listed.
-std::unique_ptr<worker::Worker> start_early_worker(worker::Supervisor& supervisor);
+runner::EarlyWorker start_early_worker(worker::Supervisor& supervisor, Api api);
 
 /// The default job's kernel at this group size.
 backend::ProgramSource primary_program(const backend::Capabilities& device, unsigned group_size);

@@ -1,6 +1,6 @@
 // The Python packages and CUDA libraries that a program had within reach.
 
-#include "../gather.hpp"
+#include "gpucheck/doctor/gather.hpp"
 #include "gpucheck/hardware/toolkits.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/os/files.hpp"
@@ -69,7 +69,7 @@ ProgramEvidence gather_for_program(const ProgramRun& run, const std::filesystem:
 std::optional<Finding> cpu_only_package(const ProgramEvidence& evidence) {
   for (const PythonPackage& package : evidence.packages) {
     if (package.has_gpu_code) continue;
-    const auto card = std::ranges::find(evidence.devices, Api::cuda,
+    const auto card = std::ranges::find(evidence.devices, kCuda,
                                         [](const Device& device) { return device.id.api; });
     return suspicion(
         Code::cpu_only_package, fmt::format("Its {} is a build for the CPU only.", package.name),

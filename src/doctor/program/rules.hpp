@@ -1,9 +1,14 @@
 #pragma once
 
+#include "gpucheck/apis/driver.hpp"
 #include "gpucheck/doctor/program.hpp"
 #include "gpucheck/model/text.hpp"
 
 namespace gpucheck::doctor {
+
+// The APIs whose own calls the observer watches.
+inline constexpr Api kOpenCl{"opencl"};
+inline constexpr Api kCuda{"cuda"};
 
 inline Finding suspicion(Code code, std::string cause, std::vector<std::string> evidence,
                          std::optional<std::string> fix) {

@@ -34,8 +34,8 @@ std::optional<std::string> ProgramRun::loaded(std::string_view name) const {
 std::string failure_text(const os::ObservedEvent& call) {
   const auto code = static_cast<int>(call.value);
   return fmt::format("{} gave {}", call.name,
-                     call.name.starts_with("cu")   ? backend::cuda::error_name(code)
-                     : call.name.starts_with("cl") ? backend::opencl::error_name(code)
+                     call.name.starts_with("cu")   ? apis::driver_of(kCuda).error_name(code)
+                     : call.name.starts_with("cl") ? apis::driver_of(kOpenCl).error_name(code)
                                                    : fmt::format("HIP's error {}", code));
 }
 

@@ -1,8 +1,7 @@
 // The card and its driver, by the error codes of Device Manager.
 
-#include "../vendors.hpp"
 #include "gpucheck/model/text.hpp"
-#include "rules.hpp"
+#include "gpucheck/doctor/windows/rules.hpp"
 
 namespace gpucheck::doctor {
 namespace {
@@ -16,7 +15,7 @@ constexpr unsigned kReportedFailure = 43;
 
 }  // namespace
 
-std::optional<Fault> adapter_fault(const Evidence& evidence, const os::PciGpu& gpu) {
+std::optional<Fault> machine_fault(const Evidence& evidence, const os::PciGpu& gpu) {
   const os::Adapter* adapter = adapter_of(evidence, gpu);
   if (adapter == nullptr || (adapter->is_working() && !adapter->needs_restart)) return std::nullopt;
   const unsigned problem = adapter->problem;
@@ -26,7 +25,7 @@ std::optional<Fault> adapter_fault(const Evidence& evidence, const os::PciGpu& g
                                  problem != 0 ? fmt::format(", with code {}", problem) : "")},
                     std::move(fix));
   };
-  const std::string install = install_driver(*vendor_of(gpu));
+  const std::string install = install_driver(gpu.vendor());
   if (problem == kDisabled)
     return fault(Code::adapter_disabled, "The card is disabled in Device Manager.",
                  "Unless that is meant: right-click Start, open Device Manager, then Display "

@@ -1,8 +1,7 @@
 // Steps that a user of Windows can follow. Commands are PowerShell's.
 
-#include "../vendors.hpp"
 #include "gpucheck/model/text.hpp"
-#include "rules.hpp"
+#include "gpucheck/doctor/windows/rules.hpp"
 
 namespace gpucheck::doctor {
 
@@ -26,7 +25,7 @@ const char* make_it_last(bool sets_variable) {
                          "and remove it there.";
 }
 
-std::string consult_system_log(const HostEnvironment& /*host*/, Api /*api*/) {
+std::string consult_system_log(const HostEnvironment& /*host*/, Vendor /*vendor*/) {
   return "In Event Viewer, the System log shows whether the display driver failed or was reset.";
 }
 
@@ -34,12 +33,8 @@ const char* free_device_memory() {
   return "Close programs that hold its memory. This shows them:\n$ gpucheck watch";
 }
 
-std::string restore_ptx_compiler(const HostEnvironment& /*host*/) {
-  return install_driver(DriverVendor::nvidia);
-}
-
-std::string install_driver(DriverVendor vendor) {
-  if (vendor > DriverVendor::intel) return "Install the program or driver that it came with again.";
+std::string install_driver(Vendor vendor) {
+  if (vendor == Vendor::other) return "Install the program or driver that it came with again.";
   constexpr std::array kSites = {"nvidia.com/drivers", "amd.com/support",
                                  "intel.com/support/detect"};
   return fmt::format(

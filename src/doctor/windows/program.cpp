@@ -6,7 +6,6 @@
 #include "../program/rules.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/telemetry/attribution.hpp"
-#include "rules.hpp"
 
 namespace gpucheck::doctor {
 namespace {
@@ -119,8 +118,8 @@ bool has_computed_on_gpu(const ProgramRun& run) {
 
 std::optional<Api> likely_api(const ProgramRun& run, bool has_nvidia_gpu) {
   if (has_loaded(run, {"amdhip", "directml"})) return std::nullopt;
-  if (has_loaded(run, {"opencl."}) && !has_loaded(run, {"nvcuda"})) return Api::opencl;
-  return has_nvidia_gpu ? Api::cuda : Api::opencl;
+  if (has_loaded(run, {"opencl."}) && !has_loaded(run, {"nvcuda"})) return kOpenCl;
+  return has_nvidia_gpu ? kCuda : kOpenCl;
 }
 
 std::vector<Finding> diagnose_program(const ProgramEvidence& whole_run) {

@@ -1,5 +1,8 @@
 #include "gpucheck/os/pci.hpp"
 
+#include <unistd.h>
+
+#include <cerrno>
 #include <charconv>
 
 #include <algorithm>
@@ -7,6 +10,7 @@
 #include <fstream>
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/os/files.hpp"
+#include "gpucheck/os/process.hpp"
 #include "gpucheck/os/system.hpp"
 
 namespace gpucheck::os {
@@ -40,6 +44,7 @@ std::optional<PciGpu> gpu_at(const std::filesystem::path& folder) {
   const auto link = read_symlink(folder / "driver", unbound);
   gpu.driver = unbound ? field_of(uevent, "DRIVER", '=') : link.filename().string();
   if (gpu.driver) gpu.driver = printable(*gpu.driver);
+  gpu.is_virtual_function = is_symlink(folder / "physfn", unbound);
   for (const auto& entry : entries_of(folder / "drm")) {
     const std::string name = printable(entry.filename().string());
     if (name.starts_with("renderD")) gpu.render_node = "/dev/dri/" + name;
@@ -65,6 +70,24 @@ bool has_nvidia_gpu(const std::filesystem::path& sysroot) {
   return std::ranges::any_of(pci_gpus(sysroot), [](const PciGpu& gpu) {
     return gpu.vendor_id == hardware::kNvidiaId && !gpu.is_passed_through();
   });
+}
+
+std::optional<std::size_t> granted_nvidia_nodes(const std::filesystem::path& sysroot) {
+  return std::ranges::count_if(paths_matching(sysroot / "dev/nvidia[0-9]*"), may_read_and_write);
+}
+
+bool is_render_node_withheld(const std::filesystem::path& sysroot, const PciGpu& gpu) {
+  if (!gpu.render_node) return is_in_container(sysroot);
+  // A device cgroup refuses access() as it refuses open(), and access() does not wake the card.
+  if (::access((sysroot / gpu.render_node->substr(1)).c_str(), R_OK | W_OK) == 0) return false;
+  return errno == EPERM || (errno == ENOENT && is_in_container(sysroot));
+}
+
+bool is_in_container(const std::filesystem::path& sysroot) {
+  std::error_code error;
+  return exists(sysroot / ".dockerenv", error) || exists(sysroot / "run/.containerenv", error) ||
+         environment_variable("KUBERNETES_SERVICE_HOST") ||
+         environment_variable("APPTAINER_CONTAINER");
 }
 
 bool is_asleep(const std::filesystem::path& sysroot, const PciGpu& gpu) {

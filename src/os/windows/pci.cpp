@@ -33,6 +33,15 @@ bool has_nvidia_gpu(const std::filesystem::path& sysroot) {
          exists(system_directory() / conventions().cuda_library, error);
 }
 
+// Windows has no device nodes.
+std::optional<std::size_t> granted_nvidia_nodes(const std::filesystem::path& /*sysroot*/) {
+  return std::nullopt;
+}
+bool is_render_node_withheld(const std::filesystem::path& /*sysroot*/, const PciGpu& /*gpu*/) {
+  return false;
+}
+bool is_in_container(const std::filesystem::path& /*sysroot*/) { return false; }
+
 // Windows wakes a card by itself, and takes one that stops answering out of service (code 43).
 bool is_asleep(const std::filesystem::path& /*sysroot*/, const PciGpu& /*gpu*/) { return false; }
 

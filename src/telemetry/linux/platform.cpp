@@ -28,11 +28,6 @@ std::optional<std::string> process_name(const Path& sysroot, int pid) {
   return name ? std::optional(printable(trimmed(*name))) : std::nullopt;
 }
 
-std::ptrdiff_t granted_nvidia_nodes(const Path& sysroot) {
-  return std::ranges::count_if(os::paths_matching(sysroot / "dev/nvidia[0-9]*"),
-                               os::may_read_and_write);
-}
-
 std::string reset_advice(const GpuReadings& gpu) {
   return fmt::format(
       "Let its jobs end or stop them, and reset it. If the reset fails, restart the machine, or "

@@ -30,8 +30,6 @@ std::optional<std::string> process_name(const Path& /*sysroot*/, int pid) {
   return names.contains(pid) ? std::optional(names.at(pid)) : std::nullopt;
 }
 
-std::ptrdiff_t granted_nvidia_nodes(const Path& /*sysroot*/) { return 0; }
-
 std::string reset_advice(const GpuReadings& /*gpu*/) {
   return "Save your work, and restart Windows.";
 }

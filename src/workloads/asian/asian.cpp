@@ -31,10 +31,10 @@ Settings smoke_test_settings() {
   return settings;
 }
 
-std::unique_ptr<worker::Worker> start_early_worker(worker::Supervisor& supervisor) {
+runner::EarlyWorker start_early_worker(worker::Supervisor& supervisor, Api api) {
   auto early = std::make_unique<worker::Worker>(supervisor, asian::kName);
-  early->send(asian::kLoadDrivers);
-  return early;
+  early->send({{asian::kLoadDrivers, api}});
+  return {api, std::move(early)};
 }
 
 backend::ProgramSource primary_program(const backend::Capabilities& device, unsigned group_size) {

@@ -1,6 +1,7 @@
 // The worker's side of the workload.
 
 #include "engine.hpp"
+#include "gpucheck/apis/driver.hpp"
 #include "gpucheck/os/system.hpp"
 #include "gpucheck/runner/open_device.hpp"
 #include "protocol.hpp"
@@ -55,8 +56,8 @@ void measure(worker::Channel& channel, EngineTimer& timer, const RunRequest& req
 
 void serve(worker::Channel& channel) {
   worker::Message first = channel.receive();
-  if (first.body == kLoadDrivers) {
-    backend::load_opencl_drivers();
+  if (first.body.contains(kLoadDrivers)) {
+    apis::preload(first.body.at(kLoadDrivers).get<Api>());
     first = channel.receive();
   }
   const auto setup = first.body.get<Setup>();

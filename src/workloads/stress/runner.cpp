@@ -7,7 +7,7 @@
 
 #include "../tensor/instructions.hpp"
 #include "gpucheck/model/text.hpp"
-#include "gpucheck/runner/cuda_twins.hpp"
+#include "gpucheck/runner/native_api.hpp"
 #include "gpucheck/runner/sensors.hpp"
 #include "gpucheck/runner/worker_group.hpp"
 #include "history.hpp"
@@ -23,11 +23,10 @@ class StressRunner {
       : context_(context), workers_(workers), options_(context.settings.get<Options>()) {}
 
   void start() {
-    const runner::CudaTwins twins(context_, tensor::may_have_wgmma);
     workers_.each([&](DeviceRun& run) {
-      run.worker->send(Setup{twins.choice_for(run), context_.settings.seed});
+      run.worker->send(Setup{runner::choose_device(context_, run, tensor::may_have_wgmma), context_.settings.seed});
     });
-    runner::CudaTwins::await_builds(workers_);
+    runner::await_chosen_devices(context_, workers_);
 
     std::map<const DeviceRun*, MemoryInfo> memories;
     workers_.each(

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "gpucheck/apis/catalogue.hpp"
 #include "gpucheck/runner/low_performance.hpp"
 #include "gpucheck/telemetry/monitor.hpp"
 
@@ -33,12 +34,13 @@ std::vector<Finding> record_warnings(const Result& result, const std::string& la
          result.status == Outcome::pass ? std::optional("Use a longer --duration.") : std::nullopt);
   }
   if (!progress.untested_tensor_types.empty()) {
+    const Api native = apis::first_that(&apis::ApiInfo::takes_ptx).api;
     warn(
         Code::tensor_untested,
         fmt::format("{} of the tensor types of {} went untested.",
                     progress.tensor_route ? "Some" : "All", label),
         progress.untested_tensor_types,
-        result.api() == Api::opencl ? std::optional("$ gpucheck stress --api cuda") : std::nullopt);
+        result.api() != native ? std::optional(fmt::format("$ gpucheck stress --api {}", native.name())) : std::nullopt);
     if (progress.tensor_route) findings.back().severity = Severity::note;
   }
   if (record.speed_lost_percent >= kNotableLossPercent) {

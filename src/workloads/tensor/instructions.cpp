@@ -64,7 +64,7 @@ Routes routes_for(Type type, const backend::Capabilities& device) {
   const unsigned capability = capability_of(device);
   if (type == Type::fp64) return fp64_routes(capability);
   Routes routes = mma_sync_routes(type, capability);
-  if (has_wgmma(capability) && device.api == Api::cuda) {
+  if (has_wgmma(capability) && apis::info_of(device.api).takes_ptx) {
     const unsigned k = routes.instructions.empty() ? 32 : routes.instructions[0].k;
     routes.instructions.insert(routes.instructions.begin(), {type, 64, k});
   }

@@ -93,6 +93,7 @@ OpenedProducts open_products(backend::Context& context, Type type, const Product
     try {
       kernel = context.build(program_for(instruction))->kernel("multiply");
     } catch (const DriverError& error) {
+      if (error.lacks_compiler()) throw;
       routes.reason = fmt::format("the driver cannot build its kernel: {}", error.what());
       continue;
     }

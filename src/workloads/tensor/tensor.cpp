@@ -53,7 +53,7 @@ Workload descriptor() {
        {"bf16", "BF16", kOperationsPerSecond, Bound::tensor_fp16, kHealthyFraction},
        {"fp8", "FP8", kOperationsPerSecond, Bound::tensor_fp8},
        {"int8", "INT8", kOperationsPerSecond, Bound::tensor_int8}},
-      runner::ApiUse::cuda_if_possible);
+      runner::ApiUse::native_if_possible);
 }
 
 }  // namespace gpucheck::workloads::tensor

@@ -2,10 +2,11 @@
 
 #include <cstdlib>
 #include <map>
-#include "../gather.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/os/files.hpp"
 #include "gpucheck/os/system.hpp"
+#include "gpucheck/doctor/gather.hpp"
+#include "gpucheck/doctor/linux/rules.hpp"
 
 namespace gpucheck::doctor {
 namespace {
@@ -58,9 +59,7 @@ HostEnvironment read_host_environment(const std::filesystem::path& sysroot) {
   host.distribution = distribution_of(release);
   host.release = release_of(release);
   host.in_flatpak = text(".flatpak-info").has_value();
-  host.in_container = text(".dockerenv") || text("run/.containerenv") ||
-                      host.environment.contains("KUBERNETES_SERVICE_HOST") ||
-                      host.environment.contains("APPTAINER_CONTAINER");
+  host.in_container = os::is_in_container(sysroot);
   host.in_wsl = contains(lower_case(text("proc/sys/kernel/osrelease").value_or("")), "microsoft");
   const auto options = split(text("proc/cmdline").value_or(""), " \n");
   host.has_nomodeset = std::ranges::count(options, "nomodeset") > 0;
@@ -74,6 +73,17 @@ HostEnvironment read_host_environment(const std::filesystem::path& sysroot) {
   host.has_nvswitch = !os::entries_of(sysroot / "proc/driver/nvidia-nvswitch/devices").empty();
   host.nvidia_module_version = version_in(text("proc/driver/nvidia/version").value_or(""));
   return host;
+}
+
+Evidence look_at_machine(const std::filesystem::path& sysroot) {
+  Evidence evidence{.host = read_host_environment(sysroot),
+                    .gpus = os::pci_gpus(sysroot),
+                    .platform_gpus = os::platform_gpus(sysroot)};
+  for (const os::PciGpu& gpu : evidence.gpus) {
+    if (gpu.can_compute() && os::is_off_the_bus(sysroot, gpu))
+      evidence.off_the_bus.insert(gpu.address);
+  }
+  return evidence;
 }
 
 }  // namespace gpucheck::doctor

@@ -5,12 +5,12 @@
 #include <unistd.h>
 #include <algorithm>
 
-#include "../../vendors.hpp"
-#include "../gather.hpp"
-#include "gpucheck/doctor/doctor.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/worker/channel.hpp"
 #include "gpucheck/worker/worker.hpp"
+#include "gpucheck/doctor/doctor.hpp"
+#include "gpucheck/doctor/gather.hpp"
+#include "gpucheck/doctor/rules.hpp"
 
 namespace gpucheck::doctor {
 namespace {
@@ -56,10 +56,10 @@ void serve_nodes(worker::Channel& channel) {
 }
 
 std::vector<NodeAccess> open_nodes(worker::Supervisor& supervisor,
-                                   const std::filesystem::path& sysroot, const Evidence& evidence) {
+                                   const std::filesystem::path& sysroot, const Evidence& evidence, const std::vector<std::string>& more) {
   std::vector<std::string> paths;
-  const auto add = [&](const std::vector<std::string>& more) {
-    for (const std::string& path : more) {
+  const auto add = [&](const std::vector<std::string>& some) {
+    for (const std::string& path : some) {
       if (std::ranges::count(paths, path) == 0) paths.push_back(path);
     }
   };
@@ -67,11 +67,7 @@ std::vector<NodeAccess> open_nodes(worker::Supervisor& supervisor,
   for (const os::PlatformGpu& gpu : evidence.platform_gpus) {
     if (gpu.render_node) add({*gpu.render_node});
   }
-  for (const Driver& driver : evidence.drivers) add(nodes_needed(driver.vendor, evidence.host));
-  if (evidence.cuda && evidence.gpus.empty() && evidence.platform_gpus.empty())
-    add(nodes_needed(DriverVendor::nvidia, evidence.host));
-  // Last, and only if need be, because opening one starts up its card.
-  if (unlisted_nvidia_cards(evidence) > 0) add(nvidia_card_nodes(evidence));
+  add(more);
   // Those after one that hangs get a new worker.
   std::vector<NodeAccess> nodes;
   while (nodes.size() < paths.size()) {

@@ -43,7 +43,7 @@ Finding no_kernel_image(const ProgramEvidence& evidence, const os::ObservedEvent
     finding.evidence.push_back("it was built for " + joined(split(built->text, " "), ", "));
   std::set<std::string> cards;
   for (const Device& device : evidence.devices) {
-    if (device.id.api != Api::cuda || !device.architecture ||
+    if (device.id.api != kCuda || !device.architecture ||
         !cards.insert(*device.architecture).second)
       continue;
     finding.evidence.push_back(fmt::format("{} is {}", device.name, *device.architecture));

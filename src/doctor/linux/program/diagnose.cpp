@@ -17,7 +17,7 @@ std::optional<Finding> cpu_device_chosen(const ProgramEvidence& evidence) {
                              joined(run.use.devices, ", "))},
                 "Choose a GPU in its settings, once OpenCL shows one.");
   const auto gpu = std::ranges::find(evidence.devices, DeviceType::gpu, &Device::type);
-  if (gpu != evidence.devices.end() && gpu->id.api == Api::opencl)
+  if (gpu != evidence.devices.end() && gpu->id.api == kOpenCl)
     finding.fix =
         fmt::format("In its settings, choose platform {} ({}) and device {} ({}).",
                     gpu->id.platform, gpu->platform.value_or(""), gpu->id.index, gpu->name);

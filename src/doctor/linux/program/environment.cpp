@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "../rules/advice.hpp"
+#include "gpucheck/doctor/linux/advice.hpp"
 #include "gpucheck/model/text.hpp"
 #include "rules.hpp"
 
@@ -101,7 +101,7 @@ std::optional<Finding> hidden_platforms(const ProgramEvidence& evidence) {
   std::vector<std::string> seen = opencl_variables_changed(evidence);
   if (seen.empty() || init->value != kNoPlatform ||
       std::ranges::none_of(evidence.devices, [](const Device& device) {
-        return device.type == DeviceType::gpu && device.id.api == Api::opencl;
+        return device.type == DeviceType::gpu && device.id.api == kOpenCl;
       }))
     return std::nullopt;
   seen.insert(seen.begin(), failure_text(*init));
@@ -124,7 +124,7 @@ std::optional<Finding> spoiled_environment(const ProgramEvidence& evidence) {
   const os::ObservedEvent* init = evidence.run.first(os::EventKind::initialised, "cu");
   if (init == nullptr) init = evidence.run.first(os::EventKind::initialised, "hip");
   const DriverErrorKind kind = init != nullptr
-                                   ? backend::cuda::kind_of(static_cast<int>(init->value))
+                                   ? apis::driver_of(kCuda).error_kind(static_cast<int>(init->value))
                                    : DriverErrorKind::other;
   auto finding = wrong_libcuda(evidence.run, kind);
   // HIP has the same code for it.

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "../rules/advice.hpp"
+#include "gpucheck/doctor/linux/advice.hpp"
 #include "gpucheck/hardware/toolkits.hpp"
 #include "gpucheck/model/text.hpp"
 #include "rules.hpp"

@@ -92,9 +92,9 @@ std::optional<Api> likely_api(const ProgramRun& run, bool has_nvidia_gpu) {
   if (run.loaded("libamdhip64")) return std::nullopt;
   if (run.first(EventKind::initialised, "cl") != nullptr &&
       run.first(EventKind::device, "cuda") == nullptr)
-    return Api::opencl;
-  return has_nvidia_gpu || run.first(EventKind::requested, "libcuda.so") != nullptr ? Api::cuda
-                                                                                    : Api::opencl;
+    return kOpenCl;
+  return has_nvidia_gpu || run.first(EventKind::requested, "libcuda.so") != nullptr ? kCuda
+                                                                                    : kOpenCl;
 }
 
 }  // namespace gpucheck::doctor

@@ -1,11 +1,9 @@
-#include "advice.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "../../vendors.hpp"
 #include "gpucheck/model/text.hpp"
+#include "gpucheck/doctor/linux/advice.hpp"
 
 namespace gpucheck::doctor {
 namespace {
@@ -13,11 +11,6 @@ namespace {
 const char* sudo(const HostEnvironment& host) { return host.is_root ? "" : "sudo "; }
 
 }  // namespace
-
-Package loader_package() {
-  return {"ocl-icd-libopencl1", "ocl-icd-libopencl1", "ocl-icd", "ocl-icd",
-          "an OpenCL ICD loader (ocl-icd)"};
-}
 
 std::string as_root(const HostEnvironment& host, std::string_view command) {
   return fmt::format("$ {}{}", sudo(host), command);
@@ -70,25 +63,6 @@ std::string write_line(const HostEnvironment& host, const std::string& file,
   return fmt::format("$ echo {} | {}tee {}", shell_word(line), sudo(host), shell_word(file));
 }
 
-std::string usual_icd_file(const Evidence& evidence, const std::string& directory,
-                           const Driver& driver) {
-  std::string name = lower_case(name_of(driver.vendor));
-  if (driver.vendor == DriverVendor::other) {
-    name = std::filesystem::path(driver.library).filename();
-    name = name.substr(0, name.find('.'));
-  }
-  if (driver.vendor == DriverVendor::mesa) name = "rusticl";
-  if (contains(driver.library, "legacy1")) name += "_legacy1";
-  const auto& files = evidence.registry.files;
-  for (int number = 1;; ++number) {
-    std::string path = std::filesystem::path(directory) /
-                       (number == 1 ? name + ".icd" : fmt::format("{}-{}.icd", name, number));
-    if (std::ranges::none_of(files,
-                             [&](const devices::VendorFile& file) { return file.path == path; }))
-      return path;
-  }
-}
-
 std::string change_environment(const os::EnvironmentChanges& changes) {
   std::vector<std::string> lines;
   for (const auto& [name, value] : changes) {
@@ -104,8 +78,8 @@ const char* make_it_last(bool sets_variable) {
              : "To make that last, remove it where it is set.";
 }
 
-std::string consult_system_log(const HostEnvironment& host, Api api) {
-  return api == Api::cuda ? "The kernel's log shows whether the card has failed:\n" +
+std::string consult_system_log(const HostEnvironment& host, Vendor vendor) {
+  return vendor == Vendor::nvidia ? "The kernel's log shows whether the card has failed:\n" +
                                 as_root(host, "dmesg | grep NVRM")
                           : "The kernel's log shows whether the GPU hung or was reset:\n" +
                                 as_root(host, "dmesg | tail -50");
@@ -113,12 +87,6 @@ std::string consult_system_log(const HostEnvironment& host, Api api) {
 
 const char* free_device_memory() {
   return "Close programs that hold its memory, and check `ulimit -v`.";
-}
-
-std::string restore_ptx_compiler(const HostEnvironment& host) {
-  return host.in_container
-             ? "Start the container with `-e NVIDIA_DRIVER_CAPABILITIES=compute,utility`."
-             : find_provider(host, "libnvidia-ptxjitcompiler.so.1");
 }
 
 }  // namespace gpucheck::doctor

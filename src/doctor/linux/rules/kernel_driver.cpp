@@ -3,31 +3,18 @@
 #include <algorithm>
 
 #include <cstdlib>
-#include "../../vendors.hpp"
-#include "../rules.hpp"
-#include "advice.hpp"
+#include "gpucheck/doctor/linux/advice.hpp"
+#include "gpucheck/doctor/linux/rules.hpp"
 #include "gpucheck/model/text.hpp"
 
 namespace gpucheck::doctor {
 namespace {
 
-// Those of NVIDIA's libraries that were loaded. A stub is no part of a driver, and has no version.
-std::vector<os::LoadResult> nvidia_libraries(const Evidence& evidence) {
-  std::vector<os::LoadResult> libraries;
-  for (const Driver& driver : evidence.drivers) {
-    if (driver.vendor == DriverVendor::nvidia && driver.alone && driver.alone->library)
-      libraries.push_back(*driver.alone->library);
-  }
-  if (evidence.cuda && evidence.cuda->loader && devices::nvidia_version_of(*evidence.cuda->loader))
-    libraries.push_back(*evidence.cuda->loader);
-  return libraries;
-}
-
 // The installed version of NVIDIA's driver, if it is one that does not know this card.
 std::optional<std::string> unfit_nvidia_version(const Evidence& evidence, const os::PciGpu& gpu) {
   auto version = evidence.host.nvidia_module_version;
-  for (const os::LoadResult& library : nvidia_libraries(evidence)) {
-    if (!version) version = devices::nvidia_version_of(library);
+  for (const os::LoadResult& library : evidence.nvidia_libraries) {
+    if (!version) version = apis::nvidia_version_of(library);
   }
   if (!version || gpu.vendor_id != hardware::kNvidiaId) return std::nullopt;
   const long series = std::strtol(version->c_str(), nullptr, 10);
@@ -36,7 +23,7 @@ std::optional<std::string> unfit_nvidia_version(const Evidence& evidence, const 
 }
 
 bool has_nvidia_libraries(const Evidence& evidence) {
-  return std::ranges::any_of(nvidia_libraries(evidence),
+  return std::ranges::any_of(evidence.nvidia_libraries,
                              [](const os::LoadResult& library) { return library.has_symbol; });
 }
 
@@ -47,7 +34,7 @@ const char* module_for(const os::PciGpu& gpu) {
   return gpu.generation() == hardware::Generation::intel_xe2_or_later ? "xe" : "i915";
 }
 
-Fault unbound(const Evidence& evidence, const os::PciGpu& gpu, DriverVendor card_vendor) {
+Fault unbound(const Evidence& evidence, const os::PciGpu& gpu, Vendor card_vendor) {
   const HostEnvironment& host = evidence.host;
   Fault fault =
       fault_at(Link::kernel_driver, Code::kernel_driver_missing, true,
@@ -59,14 +46,14 @@ Fault unbound(const Evidence& evidence, const os::PciGpu& gpu, DriverVendor card
     finding.evidence.push_back(
         fmt::format("the installed driver, {}, does not support this card", *version));
     finding.fix = install_nvidia_driver(host, gpu);
-  } else if (card_vendor == DriverVendor::nvidia && !has_nvidia_libraries(evidence)) {
+  } else if (card_vendor == Vendor::nvidia && !has_nvidia_libraries(evidence)) {
     finding.fix = install_nvidia_driver(host, gpu);
-  } else if (card_vendor == DriverVendor::nvidia && host.has_secure_boot) {
+  } else if (card_vendor == Vendor::nvidia && host.has_secure_boot) {
     finding.evidence.emplace_back("Secure Boot is on, and refuses modules that it has no key for");
     finding.fix =
         "Enrol the key that signs your modules (see `mokutil --import`), or turn Secure Boot off; "
         "then restart.";
-  } else if (card_vendor != DriverVendor::nvidia && host.has_nomodeset) {
+  } else if (card_vendor != Vendor::nvidia && host.has_nomodeset) {
     finding.evidence.emplace_back("the kernel was started with nomodeset");
     finding.fix =
         "Take nomodeset out of the kernel's command line in your boot loader, and restart.";
@@ -83,11 +70,11 @@ Fault unbound(const Evidence& evidence, const os::PciGpu& gpu, DriverVendor card
 
 std::optional<Fault> nvidia_version_fault(const Evidence& evidence) {
   const auto& module = evidence.host.nvidia_module_version;
-  for (const os::LoadResult& library : nvidia_libraries(evidence)) {
-    const auto version = devices::nvidia_version_of(library);
+  for (const os::LoadResult& library : evidence.nvidia_libraries) {
+    const auto version = apis::nvidia_version_of(library);
     if (!module || !version || version == module) continue;
 
-    return fault_at(
+    Fault fault = fault_at(
         Link::kernel_driver, Code::kernel_driver_mismatch, false,
         fmt::format("NVIDIA's kernel module is version {}, but its library is {}.", *module,
                     *version),
@@ -98,13 +85,15 @@ std::optional<Fault> nvidia_version_fault(const Evidence& evidence) {
               "host's."
             : "After an update, the old module stays loaded until a restart:\n" +
                   as_root(evidence.host, "reboot"));
+    fault.finding.subject = *version;
+    return fault;
   }
   return std::nullopt;
 }
 
 std::optional<Fault> kernel_driver_fault(const Evidence& evidence, const os::PciGpu& gpu) {
   const HostEnvironment& host = evidence.host;
-  const DriverVendor card_vendor = vendor_of(gpu).value_or(DriverVendor::other);
+  const Vendor card_vendor = gpu.vendor();
   if (!gpu.driver) return unbound(evidence, gpu, card_vendor);
   const std::vector<std::string> bound = {
       fmt::format("{} is bound to {}", gpu.address, *gpu.driver)};
@@ -121,7 +110,36 @@ std::optional<Fault> kernel_driver_fault(const Evidence& evidence, const os::Pci
                     "The NVIDIA GPU runs under nouveau, which NVIDIA's libraries cannot use.",
                     bound, install_nvidia_driver(host, gpu));
   }
-  return card_vendor == DriverVendor::nvidia ? nvidia_version_fault(evidence) : std::nullopt;
+  return card_vendor == Vendor::nvidia ? nvidia_version_fault(evidence) : std::nullopt;
+}
+
+// A card that is kept from this process is not its loss.
+std::optional<Fault> loss_of(const Evidence& evidence, const os::PciGpu& gpu) {
+  for (const GpuReadings& readings : evidence.readings) {
+    if (readings.pci_address == gpu.address && readings.state == GpuState::lost)
+      return Fault{Link::kernel_driver, lost_gpu_finding(gpu.address, kUnreachable)};
+  }
+  const auto card = std::ranges::find(evidence.cards, gpu.address, &Card::pci_address);
+  if (!evidence.off_the_bus.contains(gpu.address) ||
+      (card != evidence.cards.end() && card->exemption == Exemption::withheld))
+    return std::nullopt;
+  auto closed = card_node_fault(evidence, gpu);
+  if (!closed) closed = node_fault(evidence, nodes_needed(gpu));
+  if (closed && (closed->finding.code == Code::container_lacks_device ||
+                 closed->finding.code == Code::node_blocked))
+    return std::nullopt;
+  return Fault{Link::kernel_driver,
+               lost_gpu_finding(gpu.address,
+                                "its PCI registers read as all ones: it has fallen off the bus")};
+}
+
+std::optional<Fault> machine_fault(const Evidence& evidence, const os::PciGpu& gpu) {
+  std::vector<std::string> nodes = nodes_needed(gpu);
+  std::erase(nodes, "/dev/kfd");  // only ROCm needs it
+  auto fault = loss_of(evidence, gpu);
+  if (!fault) fault = kernel_driver_fault(evidence, gpu);
+  if (!fault) fault = node_fault(evidence, nodes);
+  return fault ? fault : card_node_fault(evidence, gpu);
 }
 
 }  // namespace gpucheck::doctor

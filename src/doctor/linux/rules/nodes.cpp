@@ -4,10 +4,9 @@
 #include <cerrno>
 #include <system_error>
 
-#include "../../vendors.hpp"
-#include "../rules.hpp"
-#include "advice.hpp"
 #include "gpucheck/model/text.hpp"
+#include "gpucheck/doctor/linux/advice.hpp"
+#include "gpucheck/doctor/linux/rules.hpp"
 
 namespace gpucheck::doctor {
 namespace {
@@ -23,7 +22,16 @@ std::vector<std::string> seen_at(const NodeAccess& node) {
 }
 
 Fault at_node(const NodeAccess& node, Code code, std::string cause, std::string fix) {
-  return fault_at(Link::device_nodes, code, true, std::move(cause), seen_at(node), std::move(fix));
+  Fault fault =
+      fault_at(Link::device_nodes, code, true, std::move(cause), seen_at(node), std::move(fix));
+  // One change of the user's groups or of the container's options mends all the nodes of a folder.
+  const bool is_of_group = code == Code::group_not_joined || code == Code::group_needs_login;
+  const bool is_of_folder = code == Code::container_lacks_device || code == Code::sandbox_hides_device;
+  fault.finding.subject = is_of_group ? std::to_string(node.group_id)
+      : !is_of_folder ? node.path
+      : is_nvidia_node(node) ? "/dev/nvidia"
+      : node.path.substr(0, node.path.rfind('/'));
+  return fault;
 }
 
 Fault not_passed_in(const NodeAccess& node) {
@@ -120,11 +128,12 @@ std::optional<Fault> node_fault(const Evidence& evidence, std::span<const std::s
   return std::nullopt;
 }
 
-std::optional<Fault> withheld_card(const Evidence& evidence, const os::PciGpu& gpu) {
+std::optional<Fault> card_node_fault(const Evidence& evidence, const os::PciGpu& gpu) {
   if (gpu.driver != "nvidia") return std::nullopt;
   const auto paths = nvidia_card_nodes(evidence);
   std::vector<const NodeAccess*> closed;
   for (const NodeAccess& node : evidence.nodes) {
+    if (node.error == EIO && std::ranges::count(paths, node.path) > 0) return unusable(evidence.host, node);
     // Outside a container, the driver makes these nodes only when it needs them.
     const bool is_closed = node.error == EPERM || node.error == EACCES ||
                            (node.error == ENOENT && evidence.host.in_container);

@@ -1,0 +1,78 @@
+#pragma once
+
+// How an API's devices are listed and opened.
+
+#include <memory>
+#include <string>
+
+#include "gpucheck/apis/catalogue.hpp"
+#include "gpucheck/apis/probe.hpp"
+#include "gpucheck/backend/backend.hpp"
+#include "gpucheck/model/finding.hpp"
+
+namespace gpucheck::apis {
+
+/// One API's devices, as far as its drivers let them be seen.
+struct Discovery {
+  Probe probe;                   ///< what any program of this API sees
+  std::vector<Probe> alone;      ///< each of its drivers, if they failed together
+  backend::Inventory inventory;  ///< of `probe`, or else of the healthy drivers alone
+  std::vector<Finding> faults;   ///< drivers among several that crashed, hung or gave an error
+
+  [[nodiscard]] Api api() const { return probe.request.api; }
+};
+
+/// Waits for the probe, and takes what it saw.
+Discovery await_probe(Probes& probes, const Probe& probe);
+
+struct Driver {
+  // These load the API's libraries, so only a worker may call them.
+
+  os::LoadResult (*load)() = nullptr;
+  /// Opens no context. Throws DriverError if nothing can be listed.
+  backend::Inventory (*list)(const os::LoadResult& library, bool with_properties) = nullptr;
+  std::unique_ptr<backend::Context> (*open)(DeviceId) = nullptr;
+
+  // The rest run in gpucheck itself.
+
+  /// Turns a probe that has been started into a discovery. It may start more probes.
+  Discovery (*discover)(Probes&, const Probe&) = await_probe;
+  /// What every worker is given, so that the API's drivers behave in this environment.
+  os::EnvironmentChanges (*worker_environment)(const os::Environment&) = nullptr;
+  /// Turns off a cache of compiled kernels that would leave a build without its log.
+  os::EnvironmentChanges without_cache;
+
+  /// For an API whose loader loads several drivers: what makes it load just one, and a symbol
+  /// that every driver exports.
+  os::EnvironmentChanges (*only_driver)(const std::string& library) = nullptr;
+  const char* driver_symbol = nullptr;
+
+  /// The name and the meaning of an error code that a user's program was given.
+  std::string (*error_name)(int code) = nullptr;
+  DriverErrorKind (*error_kind)(int code) = nullptr;
+};
+
+/// All that a folder of src/apis/ offers, but for doctor's rules.
+struct Descriptor {
+  ApiInfo info;
+  Driver driver;
+};
+
+/// Throws DriverError for an API that is not in the catalogue.
+const Driver& driver_of(Api api);
+
+/// Opens the device through the API that its id names. Only a worker may call it.
+std::unique_ptr<backend::Context> open(DeviceId device);
+
+/// Starts the API's drivers, so that a later open() is quick. Only a worker may call it. A failure
+/// is left for open() to find.
+void preload(Api api);
+
+/// The worker environments of all the APIs.
+os::EnvironmentChanges worker_environment(const os::Environment& environment);
+
+/// What a worker needs in its environment to reach the device, and the id that it then has.
+os::EnvironmentChanges environment_for(const Device& device);
+DeviceId id_in_worker(const Device& device);
+
+}  // namespace gpucheck::apis

@@ -1,0 +1,51 @@
+#pragma once
+
+// Matching the APIs' devices to the machine's hardware.
+
+#include <filesystem>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "gpucheck/model/card.hpp"
+#include "gpucheck/os/pci.hpp"
+#include "gpucheck/os/platform_gpus.hpp"
+#include "gpucheck/os/process.hpp"
+
+namespace gpucheck::devices {
+
+/// What the system says of its GPUs, with no API's help.
+struct Hardware {
+  std::vector<os::PciGpu> gpus;
+  std::vector<os::PlatformGpu> platform_gpus;
+  bool has_nvidia_gpu = false;  ///< also where the bus does not show it
+  os::Environment environment;
+  bool in_container = false;
+  std::set<std::string> withheld;  ///< the addresses of cards whose render node is withheld
+  std::optional<std::size_t> granted_nvidia_nodes;  ///< nothing on a system without device nodes
+};
+
+/// Reads only files that do not wake a sleeping card.
+Hardware read_hardware(const std::filesystem::path& sysroot);
+
+/// Whether the machine has a GPU of this vendor that is not bound for a virtual machine.
+bool has_gpu_of(Vendor vendor, const std::filesystem::path& sysroot);
+
+/// Every GPU that could compute, with the devices that stand for it. Those with a device come
+/// first. It is a pure function.
+std::vector<Card> find_cards(const Hardware& hardware, std::span<const Device> devices);
+
+/// Whether the card has a device that can run the kernels.
+bool is_reached(const Card& card);
+
+/// "NVIDIA GPU 10de:2335", where the system has no name for it.
+std::string name_of(const os::PciGpu& gpu);
+
+/// Whether it is one with which schedulers assign GPUs, such as CUDA_VISIBLE_DEVICES.
+bool is_visibility_variable(std::string_view name);
+
+/// Whether such a variable names the GPUs of this job, and that many were found.
+bool has_all_assigned_gpus(const os::Environment& environment, std::span<const Device> found);
+
+}  // namespace gpucheck::devices

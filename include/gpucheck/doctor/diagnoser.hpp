@@ -1,0 +1,127 @@
+#pragma once
+
+// What an API gives to doctor. Each folder of src/apis/ has a Diagnoser in its doctor/.
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "gpucheck/apis/driver.hpp"
+#include "gpucheck/doctor/rules.hpp"
+#include "gpucheck/model/interface.hpp"
+
+namespace gpucheck::doctor {
+
+/// What kind of thing stands between an API and a checked result.
+enum class Obstacle {
+  not_set_up,  ///< the API's driver is not installed or not registered
+  withheld,    ///< a container, a scheduler or a visibility variable keeps the card away
+  refused,     ///< the driver is installed, and still shows no device for the card
+  failed       ///< the driver is installed and fails, or the card did not start
+};
+
+Obstacle obstacle_of(const Fault& fault);
+
+/// One device, card or driver, followed through one API as far as its first fault.
+struct Path {
+  Chain chain;
+  std::optional<Finding> fault;
+  Obstacle obstacle = Obstacle::failed;  ///< if there is a fault
+  bool has_crashed = false;  ///< its driver crashed, hung or gave an error while it listed devices
+
+  // The rest describe a path that leads to no device and to no card on the bus.
+  bool is_of_driver = false;  ///< it starts at one of the API's several drivers
+  std::optional<Vendor> vendor;  ///< whose cards it would drive; nothing if that is not known
+  bool may_be_gpu = false;
+  bool may_be_cpu = false;
+  bool is_spare = false;  ///< it is merely present, and worth a word only if it is needed
+};
+
+/// All that an API's rules make of the evidence.
+struct Examination {
+  Api api;
+  std::vector<Finding> discovery_faults;
+  std::vector<Path> paths;
+  bool explains_discovery_faults = false;  ///< one of the paths has their cause
+  std::vector<Finding> remarks;  ///< on what works today, but may not for another program
+  // Why there is no such device, where no path has a fault that would explain it.
+  std::optional<Finding> why_unavailable, why_no_gpu, why_no_cpu;
+};
+
+/// The way from a card or a device to its fault. The pointers lead into the evidence.
+struct Walk {
+  const os::PciGpu* gpu = nullptr;
+  const Device* device = nullptr;  ///< set if the API lists it
+  std::optional<Fault> fault;
+};
+
+/// What to say of one of an API's own links, from `loader` to `platform`, if it was seen to hold.
+using DescribeLink = std::function<std::optional<std::string>(Link)>;
+
+/// `subject` titles a walk that has neither a card nor a device.
+Path path_of(const Evidence& evidence, const Walk& walk, const std::string& subject,
+             const DescribeLink& describe);
+
+struct GatherOptions {
+  std::filesystem::path sysroot;
+  bool lacks_a_device = false;  ///< one that the user asked for is missing
+  bool may_wake_cards = true;   ///< false if no card that is missing here needs explaining
+};
+
+class Diagnoser : public Interface {
+ public:
+  virtual Evidence& evidence() = 0;
+
+  /// Probes the machine in workers. It changes nothing, and runs no kernel.
+  virtual void gather(worker::Supervisor& supervisor, const GatherOptions& options) = 0;
+
+  /// Runs a smoke test that failed again, each time with one thing changed.
+  virtual void experiment(worker::Supervisor& supervisor, const Device& device,
+                          SmokeTest& test) = 0;
+
+  /// A pure function of the evidence. It must also work if gather() has not run or was stopped.
+  [[nodiscard]] virtual Examination examine() const = 0;
+};
+
+bool passes_smoke_test(worker::Supervisor& supervisor, const Device& device,
+                       const os::EnvironmentChanges& changes = {},
+                       const std::string& compiler_options = {});
+
+/// Notes in `test` the first of `candidates` with which the device passes. Gives whether the
+/// failure is still unexplained; it is not if it goes away with nothing changed.
+bool try_environments(worker::Supervisor& supervisor, const Device& device,
+                      const std::vector<os::EnvironmentChanges>& candidates, SmokeTest& test);
+
+/// For an API that is one library. It is complete as it stands, and an API overrides what it knows
+/// better.
+class LibraryDiagnoser : public Diagnoser {
+ public:
+  explicit LibraryDiagnoser(Evidence evidence);
+
+  Evidence& evidence() final { return evidence_; }
+  void gather(worker::Supervisor& supervisor, const GatherOptions& options) final;
+  void experiment(worker::Supervisor& supervisor, const Device& device, SmokeTest& test) final;
+  [[nodiscard]] Examination examine() const final;
+
+ private:
+  /// Changes that might bring a missing device back, the narrowest first.
+  [[nodiscard]] virtual std::vector<os::EnvironmentChanges> probe_experiments(
+      const Evidence& evidence, const std::filesystem::path& sysroot) const;
+  /// Changes that might make a failing kernel pass, the narrowest first.
+  [[nodiscard]] virtual std::vector<os::EnvironmentChanges> kernel_experiments(
+      const os::Environment& environment) const;
+
+  /// Why the API has no device for this card. Null stands for one that the bus does not show.
+  [[nodiscard]] virtual Fault device_absent(const Evidence& evidence, const os::PciGpu* gpu) const;
+  /// Why a device that it lists failed its smoke test.
+  [[nodiscard]] virtual Fault execution_fault(const Evidence& evidence, const Device& device,
+                                              const SmokeTest& test) const;
+  [[nodiscard]] virtual std::optional<std::string> describe(const Evidence& evidence,
+                                                            Link link) const;
+  [[nodiscard]] virtual std::vector<Finding> remarks(const Evidence& evidence) const;
+
+  Evidence evidence_;
+};
+
+}  // namespace gpucheck::doctor

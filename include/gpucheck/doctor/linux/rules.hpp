@@ -1,0 +1,22 @@
+#pragma once
+
+#include "gpucheck/doctor/rules.hpp"
+
+namespace gpucheck::doctor {
+
+// evidence/host_environment.cpp
+Distribution distribution_of(std::string_view os_release);
+std::optional<double> release_of(std::string_view os_release);
+
+// rules/kernel_driver.cpp
+std::optional<Fault> kernel_driver_fault(const Evidence& evidence, const os::PciGpu& gpu);
+std::optional<Fault> nvidia_version_fault(const Evidence& evidence);
+std::optional<Fault> loss_of(const Evidence& evidence, const os::PciGpu& gpu);
+
+// rules/nodes.cpp
+std::optional<Fault> node_fault(const Evidence& evidence, std::span<const std::string> paths);
+/// For an NVIDIA card that is missing though its driver works. Schedulers and containers withhold
+/// a card's node, and the node of a card that did not start cannot be opened.
+std::optional<Fault> card_node_fault(const Evidence& evidence, const os::PciGpu& gpu);
+
+}  // namespace gpucheck::doctor

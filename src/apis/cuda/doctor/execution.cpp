@@ -1,0 +1,95 @@
+// What a device that CUDA lists can run, and why it does not.
+
+#include <fmt/format.h>
+
+#include "gpucheck/hardware/toolkits.hpp"
+#include "gpucheck/doctor/advice.hpp"
+#include "rules.hpp"
+
+namespace gpucheck::doctor::cuda {
+namespace {
+
+Fault busy_card(const HostEnvironment& host, const Device& device) {
+  const std::string card = "nvidia-smi -i " + device.pci_address.value_or("0");
+  if (device.compute_mode == ComputeMode::prohibited) {
+    return fault_at(Link::context, Code::device_busy, true,
+                    "The card's compute mode forbids all programs.",
+                    {"its compute mode is prohibited"},
+                    "If that is not meant, whoever runs the machine can undo it:\n" +
+                        as_root(host, card + " -c DEFAULT"));
+  }
+  const bool is_exclusive = device.compute_mode == ComputeMode::exclusive_process;
+  return fault_at(Link::context, Code::device_busy, is_exclusive,
+                  is_exclusive ? "Another program holds the card exclusively."
+                               : "The card is busy or unavailable.",
+                  {fmt::format("its compute mode is {}",
+                               name_of(device.compute_mode.value_or(ComputeMode::shared)))},
+                  "Wait for that program, or use another card. This shows who holds it:\n$ " +
+                      card + " -q -d COMPUTE,PIDS");
+}
+
+std::optional<Fault> known_cause(const Evidence& evidence, const Device& device,
+                                 const SmokeTest& test, Link link) {
+  const HostEnvironment& host = evidence.host;
+  if (test.passes_with) {
+    Fault fault = fixed_by(evidence, *test.passes_with, device, link);
+    if (!fault.finding.subject.starts_with("CUDA_DISABLE_")) return fault;
+    fault.finding.cause = fault.finding.subject + " turns CUDA's compiler off.";
+    fault.finding.evidence.emplace_back(
+        "until then, only programs with machine code for this very card can run");
+    return fault;
+  }
+  switch (test.result.error_kind) {
+    case DriverErrorKind::device_unavailable:
+      return busy_card(host, device);
+    case DriverErrorKind::out_of_memory:
+      return fault_at(link, Code::out_of_memory, false, "The card has no memory free for CUDA.", {},
+                      "Close programs that hold its memory. This shows them:\n$ gpucheck watch");
+    case DriverErrorKind::compiler_missing:
+      return fault_at(link, Code::compiler_incomplete, true,
+                      "The driver's PTX compiler is missing.", {}, restore_ptx_compiler(host));
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Fault explain_failure(const Evidence& evidence, const Device& device,
+                                          const SmokeTest& test) {
+  Fault fault = fault_of(test);
+  if (auto better = known_cause(evidence, device, test, fault.link)) {
+    better->finding.evidence.insert(better->finding.evidence.begin(), fault.finding.cause);
+    better->finding.device = device.id;
+    return *better;
+  }
+  if (fault.link != Link::result) fault.finding.fix = consult_system_log(evidence.host, Vendor::nvidia);
+  return fault;
+}
+
+std::optional<Finding> note_on_toolkits(const Evidence& evidence, const Device& device) {
+  using hardware::cuda_version_text;
+  const auto card = hardware::toolkits_for(device.architecture.value_or(""));
+  const unsigned driver = evidence.probe.inventory.driver.version;
+  if (!card || driver < card->first) return std::nullopt;
+  const unsigned last = std::min(driver, card->last.value_or(driver));
+  Finding note{
+      Code::cuda_toolkits,
+      Severity::note,
+      Certainty::proven,
+      fmt::format("{} ({}) and this driver take the CUDA toolkits {} to {}.", device.name,
+                  *device.architecture, cuda_version_text(card->first), cuda_version_text(last)),
+      {"an older toolkit's program runs if it carries PTX"}};
+  note.subject = device.name;
+  constexpr unsigned kFirstCompatibleWithinMajor = 11000;
+  if (card->last && *card->last <= driver) {
+    note.evidence.emplace_back("later toolkits have dropped this card");
+  } else if (driver >= kFirstCompatibleWithinMajor) {
+    note.evidence.push_back(
+        fmt::format("one of a later {}.x runs if it carries machine code for {}", driver / 1000,
+                    *device.architecture));
+  }
+  return note;
+}
+
+}  // namespace gpucheck::doctor::cuda

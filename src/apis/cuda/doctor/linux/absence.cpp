@@ -1,0 +1,222 @@
+// Why CUDA shows no device for a card.
+
+#include <fmt/format.h>
+
+#include "gpucheck/model/text.hpp"
+#include "../rules.hpp"
+#include "gpucheck/doctor/linux/advice.hpp"
+#include "gpucheck/doctor/linux/rules.hpp"
+
+namespace gpucheck::doctor::cuda {
+namespace {
+
+// libcuda, in the version of the kernel module.
+Package cuda_package(const HostEnvironment& host) {
+  if (!host.nvidia_module_version) return {.description = "NVIDIA's driver, which holds libcuda"};
+  return {named_if(debian_has_series(host), "libcuda1"),
+          fmt::format("libnvidia-compute-{}", nvidia_series_of(host)), "",
+          named_if(arch_has_series(host), "nvidia-utils"),
+          fmt::format("the CUDA part of NVIDIA's driver {}, from where the rest of it came; the "
+                      "toolkit is not needed",
+                      *host.nvidia_module_version)};
+}
+
+os::LoadResult libcuda_of(const apis::Probe& probe) {
+  return probe.loader.value_or(os::LoadResult());
+}
+
+// Stubs before CUDA 11 have no error code of their own.
+bool is_stub(const apis::Probe& probe) {
+  return probe.inventory.driver.init_error_kind == DriverErrorKind::stub_library ||
+         contains(libcuda_of(probe).path, "/stubs/");
+}
+
+bool is_compat(const apis::Probe& probe) { return contains(libcuda_of(probe).path, "/compat"); }
+
+std::vector<std::string> seen_of(const apis::Probe& probe) {
+  const os::LoadResult library = libcuda_of(probe);
+  std::vector<std::string> seen;
+  if (library.error) seen.push_back(*library.error);
+  if (!library.path.empty()) seen.push_back("libcuda.so.1 is " + printable(library.path));
+  if (const auto& error = probe.inventory.driver.init_error) seen.push_back(*error);
+  return seen;
+}
+
+// Another libcuda than the driver's, or none, is loaded.
+Fault wrong_library(const apis::Probe& probe) {
+  const auto fault = [&](Code code, const char* cause) {
+    return fault_at(Link::library, code, true, cause, seen_of(probe), {});
+  };
+  if (is_stub(probe))
+    return fault(Code::cuda_stub_library, "The toolkit's stub stands in for libcuda.");
+  if (is_compat(probe))
+    return fault(Code::cuda_compat_library, "cuda-compat's libcuda does not fit here.");
+  if (libcuda_of(probe).path.empty())
+    return fault(Code::library_misplaced, "libcuda is not where the linker looks.");
+  return fault(Code::variable_breaks_driver, "Another libcuda hides the driver's.");
+}
+
+std::optional<Fault> fixed_by_experiment(const Evidence& evidence, const os::PciGpu* gpu) {
+  for (const apis::Probe& experiment : evidence.experiments) {
+    const auto& shown = experiment.inventory.devices;
+    const auto device = std::ranges::find_if(
+        shown, [&](const Device& one) { return gpu == nullptr || is_card(one, *gpu); });
+    if (device == shown.end()) continue;
+    const os::EnvironmentChanges& changes = experiment.request.changes;
+    const std::string loaded = libcuda_of(experiment).path;
+    if (loaded == libcuda_of(evidence.probe).path)
+      return fixed_by(evidence, changes, *device, Link::device);
+
+    Fault fault = wrong_library(evidence.probe);
+    fault.finding.evidence.push_back(fmt::format("with the change below, it is {}, and {} appears",
+                                                 printable(loaded), device->name));
+    fault.finding.environment_fix = changes;
+    fault.finding.fix = change_environment(changes) +
+                        "\nTo make that last, do the same in your shell's profile, the image or "
+                        "the service's unit.";
+    return fault;
+  }
+  return std::nullopt;
+}
+
+std::optional<Fault> library_fault(const Evidence& evidence) {
+  const HostEnvironment& host = evidence.host;
+  const apis::Probe& probe = evidence.probe;
+  const std::string get_it =
+      host.in_container
+          ? "Start the container with `--gpus all -e NVIDIA_DRIVER_CAPABILITIES=compute,utility`."
+      : host.in_wsl ? "Install or update NVIDIA's driver in Windows, and none inside WSL."
+                    : install(host, cuda_package(host));
+  if (is_stub(probe)) {
+    Fault fault = wrong_library(probe);
+    fault.finding.fix =
+        "The stub is only for linking: keep its folder out of LD_LIBRARY_PATH and "
+        "/etc/ld.so.conf.d. If the driver's libcuda is missing too:\n" +
+        get_it;
+    return fault;
+  }
+  if (!probe.loader || probe.loader->has_symbol) return std::nullopt;
+  if (!contains(probe.loader->error.value_or(""), "libcuda.so.1: cannot open shared object file: No such")) {
+    return fault_at(
+        Link::library, Code::library_damaged, true, "libcuda.so.1 cannot be used.", seen_of(probe),
+        host.in_container || host.in_wsl ? get_it : install(host, cuda_package(host), true));
+  }
+  return host.in_container
+             ? fault_at(Link::library, Code::container_lacks_driver, true,
+                        "This container lacks NVIDIA's libcuda.", seen_of(probe), get_it)
+             : fault_at(Link::library, Code::driver_not_installed, true,
+                        "The driver's libcuda is not installed.", seen_of(probe), get_it);
+}
+
+// A library of another version is no fault in itself: cuda-compat's is meant to be newer.
+std::optional<Fault> mismatch_fault(const Evidence& evidence) {
+  const apis::Probe& probe = evidence.probe;
+  const DriverErrorKind kind = probe.inventory.driver.init_error_kind;
+  if (kind == DriverErrorKind::driver_mismatch && is_compat(probe)) {
+    Fault fault = wrong_library(probe);
+    fault.finding.certainty = Certainty::suspected;
+    fault.finding.fix =
+        "It serves only data-centre cards under an older driver. Take its folder out of "
+        "LD_LIBRARY_PATH and /etc/ld.so.conf.d, and then:\n" +
+        as_root(evidence.host, "ldconfig");
+    return fault;
+  }
+  // Old drivers say that there is no device.
+  if (is_compat(probe) ||
+      (kind != DriverErrorKind::driver_mismatch && kind != DriverErrorKind::no_device))
+    return std::nullopt;
+  auto fault = nvidia_version_fault(evidence);
+  if (fault) {
+    fault->link = Link::version;
+    fault->finding.evidence.push_back(*probe.inventory.driver.init_error);
+    if (kind == DriverErrorKind::driver_mismatch) fault->finding.certainty = Certainty::proven;
+  }
+  return fault;
+}
+
+std::optional<Fault> initialisation_fault(const Evidence& evidence) {
+  const HostEnvironment& host = evidence.host;
+  const apis::Probe& probe = evidence.probe;
+  if (probe.failure)
+    return probe_fault(evidence, "The kernel's log may say why:\n" + as_root(host, "dmesg | grep NVRM"));
+  const backend::DriverState& driver = probe.inventory.driver;
+  if (!driver.init_error || driver.init_error_kind == DriverErrorKind::no_device)
+    return std::nullopt;
+  const auto fault = [&](Code code, const char* cause, const std::string& fix) {
+    return fault_at(Link::initialisation, code, code == Code::driver_error, cause, seen_of(probe),
+                    fix);
+  };
+  const char* const where = host.in_container ? "On the host, outside this container:\n" : "";
+  const bool has_readings = std::ranges::any_of(
+      evidence.readings, [](const GpuReadings& gpu) { return gpu.state == GpuState::active; });
+  if (driver.init_error_kind == DriverErrorKind::unknown && has_readings) {
+    return fault(
+        Code::cuda_uvm_broken, "The module nvidia_uvm seems broken, as after a suspend.",
+        fmt::format("{}Close every CUDA program, and load it anew:\n{}\n{}", where,
+                    as_root(host, "rmmod nvidia_uvm"), as_root(host, "modprobe nvidia_uvm")));
+  }
+  if (driver.init_error_kind == DriverErrorKind::system_not_ready) {
+    return fault(Code::fabric_manager_down, "NVIDIA's Fabric Manager is not ready.",
+                 host.has_nvswitch
+                     ? fmt::format("{}It must be of the driver's very version. Start it, and see "
+                                   "what it says:\n{}\n$ systemctl status nvidia-fabricmanager",
+                                   where, as_root(host, "systemctl start nvidia-fabricmanager"))
+                     : "The NVSwitches that it sets up cannot be seen from here. Ask whoever runs "
+                       "the machine.");
+  }
+  if (driver.init_error_kind == DriverErrorKind::out_of_memory)
+    return fault(Code::out_of_memory, "CUDA has too little memory to start.",
+                 "Close programs that hold the card's memory, and check `ulimit -v`.");
+  return fault(
+      Code::driver_error, "CUDA does not start.",
+      driver.init_error_kind == DriverErrorKind::system_call
+          ? "The system refused it a call. Look for a sandbox, such as seccomp or Landlock."
+          : "The kernel's log may say why:\n" + as_root(host, "dmesg | grep NVRM"));
+}
+
+std::optional<Fault> mig_fault(const Evidence& evidence, const os::PciGpu* gpu) {
+  for (const GpuReadings& card : evidence.readings) {
+    if (card.mig_instances != 0U || (gpu != nullptr && card.pci_address != gpu->address)) continue;
+    return fault_at(
+        Link::device, Code::mig_without_instances, true, "MIG is on, and shows no instance.",
+        {fmt::format("NVML says so of {} at {}", card.name, card.pci_address)},
+        evidence.host.in_container
+            ? "Give the container a MIG instance, or ask whoever runs the machine to make one."
+            : fmt::format("List the profiles, and make an instance of one with `-cgi ID "
+                          "-C`:\n{}\nOr, if the card is not meant to be divided:\n{}",
+                          as_root(evidence.host, "nvidia-smi mig -lgip"),
+                          as_root(evidence.host, "nvidia-smi -i " + card.pci_address + " -mig 0")));
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Fault explain_absence(const Evidence& evidence, const os::PciGpu* gpu) {
+  std::optional<Fault> fault = gpu != nullptr ? loss_of(evidence, *gpu) : std::nullopt;
+  if (!fault) fault = fixed_by_experiment(evidence, gpu);
+  if (!fault && gpu != nullptr && gpu->driver != "nvidia")
+    fault = kernel_driver_fault(evidence, *gpu);
+  if (!fault && evidence.devices.empty()) {
+    // cuInit makes the nodes that are missing, so without the driver's libcuda they say nothing.
+    const auto library = library_fault(evidence);
+    fault = node_fault(evidence, nodes_needed(Vendor::nvidia, evidence.host));
+    if (library && (!fault || fault->finding.code == Code::node_missing)) fault = library;
+    if (const auto mismatch = mismatch_fault(evidence); mismatch && !library) fault = mismatch;
+    if (!fault) fault = initialisation_fault(evidence);
+  }
+  if (!fault) fault = mig_fault(evidence, gpu);
+  if (!fault && gpu != nullptr) fault = card_node_fault(evidence, *gpu);
+  return fault.value_or(
+      fault_at(Link::device, Code::driver_has_no_device, false, "CUDA does not show the card.",
+               seen_of(evidence.probe),
+               "The kernel's log may say why:\n" + as_root(evidence.host, "dmesg | grep NVRM")));
+}
+
+std::string restore_ptx_compiler(const HostEnvironment& host) {
+  return host.in_container
+             ? "Start the container with `-e NVIDIA_DRIVER_CAPABILITIES=compute,utility`."
+             : find_provider(host, "libnvidia-ptxjitcompiler.so.1");
+}
+
+}  // namespace gpucheck::doctor::cuda

@@ -1,0 +1,84 @@
+#pragma once
+
+// What doctor has seen of OpenCL's loader and drivers, and how it is gathered.
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "../icd_registry.hpp"
+#include "gpucheck/doctor/diagnoser.hpp"
+
+namespace gpucheck::doctor::opencl {
+
+/// Whose OpenCL driver it is.
+enum class DriverVendor { nvidia, amd, intel, mesa, mali, pocl, other };
+
+/// Whether the loader will try a driver and, if not, why not.
+enum class IcdState {
+  registered,
+  stray_bytes,
+  empty_file,
+  unreadable_file,
+  dangling_link,
+  special_file,
+  disabled,  ///< in Windows' Vendors key
+  misnamed_file,
+  in_ignored_variable,
+  in_ignored_directory,
+  unregistered
+};
+
+struct Driver {
+  DriverVendor vendor = DriverVendor::other;
+  IcdState icd_state = IcdState::registered;
+  std::string library;  ///< as its registration means it; may be empty
+  std::string origin;   ///< the file or variable that names it; empty if none does
+  std::string bytes;    ///< of that file
+  std::optional<apis::Probe> alone;
+  bool is_for_another_processor = false;
+  bool is_file_missing = false;                   ///< on Windows, whose error does not tell
+  std::vector<std::string> missing_dependencies;  ///< likewise
+  std::optional<apis::Probe> elsewhere;  ///< a like-named library that exists, if this does not
+};
+
+struct Evidence : doctor::Evidence {
+  std::optional<icd::Loader> loader;
+  std::string loader_error;
+  std::vector<icd::Loader> other_loaders;
+  icd::Registry registry;
+  std::vector<Driver> drivers;
+};
+
+/// Adds the loader, the drivers and the experiments. `probed_alone` are from discovery.
+void gather_drivers(worker::Supervisor& supervisor, const GatherOptions& options,
+                    const std::vector<apis::Probe>& probed_alone, Evidence& evidence);
+
+// The rest is each system's own, in linux/ and windows/.
+
+/// The loaders on this machine besides the one in use.
+std::vector<icd::Loader> other_loaders(const Evidence& evidence);
+
+/// The drivers that the loader's own files and variables name, well or badly.
+std::vector<Driver> named_drivers(const icd::Loader& loader, const icd::Registry& registry,
+                                  const os::Environment& environment);
+
+/// Drivers that may be installed although the loader is not told of them.
+std::vector<Driver> overlooked_drivers(const Evidence& evidence,
+                                       const std::filesystem::path& sysroot);
+
+/// Learns more of the drivers that did not load.
+void examine_libraries(worker::Supervisor& supervisor, const std::filesystem::path& sysroot,
+                       Evidence& evidence);
+
+/// Changes that might bring a missing device back, the narrowest first.
+std::vector<os::EnvironmentChanges> fix_experiments(const Evidence& evidence);
+
+/// Changes that might take a present device away, as they would for other programs.
+std::vector<os::EnvironmentChanges> dependency_experiments(const Evidence& evidence);
+
+/// Changes that might make a failing kernel pass, the narrowest first.
+std::vector<os::EnvironmentChanges> kernel_experiments(const os::Environment& environment);
+
+}  // namespace gpucheck::doctor::opencl

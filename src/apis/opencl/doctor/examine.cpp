@@ -1,0 +1,144 @@
+// Turns OpenCL's walks into the paths that doctor weighs.
+
+#include <algorithm>
+
+#include "gpucheck/model/text.hpp"
+#include "rules.hpp"
+#include "vendors.hpp"
+
+namespace gpucheck::doctor::opencl {
+namespace {
+
+std::optional<std::string> loader_text(const Evidence& evidence) {
+  if (!evidence.loader) return std::nullopt;
+  const icd::Loader& loader = *evidence.loader;
+  std::string text = loader.label();
+  for (const auto& [variable, is_read] :
+       {std::pair("OCL_ICD_FILENAMES", loader.reads_filenames),
+        std::pair("OPENCL_VENDOR_PATH", loader.reads_vendor_path)}) {
+    if (!is_read && evidence.host.environment.contains(variable))
+      text += fmt::format(", ignores {}", variable);
+  }
+  return text;
+}
+
+std::optional<std::string> describe_link(const Evidence& evidence, const Walk& walk, Link link) {
+  if (link == Link::loader) return loader_text(evidence);
+  if (link == Link::platform && walk.device != nullptr) return walk.device->platform;
+  const Driver* const driver = walk.driver;
+  if (driver == nullptr) return std::nullopt;
+  if (link == Link::registration && driver->icd_state == IcdState::registered)
+    return printable(driver->origin);
+  const auto& alone = driver->alone;
+  if (link == Link::library && alone && alone->library && !alone->library->path.empty())
+    return printable(alone->library->path);
+  if (link == Link::platform && alone && !alone->inventory.platforms.empty())
+    return alone->inventory.platforms[0].name;
+  return std::nullopt;
+}
+
+std::string file_of(const Driver& driver) {
+  return printable(file_name_of(driver.library.empty() ? driver.origin : driver.library));
+}
+
+bool has_crashed_or_erred(const Driver* driver) {
+  if (driver == nullptr || !driver->alone || driver->icd_state != IcdState::registered)
+    return false;
+  return driver->alone->failure ||
+         std::ranges::any_of(driver->alone->inventory.platforms,
+                             [](const Platform& platform) { return platform.error.has_value(); });
+}
+
+// What kinds of device the driver would show if it worked.
+void guess_devices(const Evidence& evidence, const Walk& walk, Path& path) {
+  const Driver& driver = *walk.driver;
+  path.is_of_driver = true;
+  path.vendor = card_vendor_of(driver.vendor);
+  path.is_spare = driver.icd_state >= IcdState::misnamed_file &&
+                  driver.icd_state != IcdState::in_ignored_variable;
+  if (walk.hidden != nullptr) {
+    path.chain.pci_address = walk.hidden->pci_address;
+    path.may_be_gpu = walk.hidden->type == DeviceType::gpu;
+    path.may_be_cpu = walk.hidden->type == DeviceType::cpu;
+    return;
+  }
+  // A stale file is no reason for a missing GPU where the bus plainly has none.
+  const bool has_run = walk.fault->link > Link::library || (driver.alone && driver.alone->failure);
+  path.may_be_gpu = driver.vendor != DriverVendor::pocl &&
+                    (has_run || !evidence.host.sees_pci_bus || !evidence.gpus.empty() ||
+                     !evidence.platform_gpus.empty() || driver.vendor == DriverVendor::mali);
+  path.may_be_cpu = driver.vendor == DriverVendor::pocl || driver.vendor == DriverVendor::other;
+}
+
+Path to_path(const Evidence& evidence, Walk walk) {
+  const bool is_of_driver = walk.gpu == nullptr && walk.device == nullptr;
+  // A fault of the driver is one finding, however many cards it keeps away.
+  if (walk.fault && walk.device == nullptr && walk.driver != nullptr &&
+      walk.fault->finding.subject.empty() &&
+      (walk.fault->link == Link::registration || walk.fault->link == Link::library))
+    walk.fault->finding.subject = walk.driver->origin + ' ' + walk.driver->library;
+  Path path = path_of(evidence, {walk.gpu, walk.device, walk.fault},
+                      is_of_driver ? file_of(*walk.driver) : "",
+                      [&](Link link) { return describe_link(evidence, walk, link); });
+  if (walk.hidden != nullptr) path.chain.subject = walk.hidden->name;
+  if (!walk.fault || walk.device != nullptr) return path;
+  if (is_of_driver) guess_devices(evidence, walk, path);
+
+  path.has_crashed = has_crashed_or_erred(walk.driver);
+  const bool is_registered = walk.driver != nullptr && walk.driver->icd_state == IcdState::registered;
+  // A library that drives no known card, or that the loader is not told of, is only left over.
+  const bool is_left_over = walk.fault->finding.code == Code::kernel_driver_mismatch
+                                ? !is_registered
+                                : is_of_driver && walk.fault->link == Link::library;
+  if (path.has_crashed) {
+    path.obstacle = Obstacle::failed;
+  } else if (is_left_over) {
+    path.obstacle = Obstacle::not_set_up;
+  }
+  return path;
+}
+
+void add_cards_off_the_bus(const Evidence& evidence, std::vector<Path>& paths) {
+  for (const Card& card : evidence.cards) {
+    const auto is_its_driver = [&](const Path& path) {
+      return path.is_of_driver && path.may_be_gpu &&
+             (path.vendor == card.vendor || card.vendor == Vendor::other);
+    };
+    if (card.is_on_bus || card.device(evidence.api) != nullptr ||
+        std::ranges::any_of(paths, is_its_driver))
+      continue;
+    const Walk walk{.fault = evidence.loader ? card_off_the_bus(evidence, card) : loader_fault(evidence)};
+    Path path = path_of(evidence, {.fault = walk.fault}, card.name,
+                        [&](Link link) { return describe_link(evidence, walk, link); });
+    path.chain.pci_address = card.pci_address;
+    if (path.obstacle == Obstacle::refused) path.obstacle = Obstacle::not_set_up;
+    path.vendor = card.vendor;
+    path.may_be_gpu = true;
+    paths.push_back(path);
+  }
+}
+
+}  // namespace
+
+Examination examine(Evidence evidence) {
+  for (const Driver& driver : evidence.drivers) {
+    if (driver.vendor == DriverVendor::nvidia && driver.alone && driver.alone->library)
+      evidence.nvidia_libraries.push_back(*driver.alone->library);
+  }
+  Examination found{.api = evidence.api,
+                    .discovery_faults = evidence.discovery_faults,
+                    .why_no_gpu = hardware_absent(evidence).finding,
+                    .why_no_cpu = driver_absent(evidence, DriverVendor::pocl, nullptr).finding};
+  for (const Walk& walk : walk_all(evidence)) found.paths.push_back(to_path(evidence, walk));
+  add_cards_off_the_bus(evidence, found.paths);
+  found.explains_discovery_faults = std::ranges::any_of(found.paths, [](const Path& path) {
+    return !path.chain.device && (path.chain.finding == Code::icd_not_a_file ||
+                                  path.chain.finding == Code::variable_breaks_driver);
+  });
+  if (evidence.loader) found.remarks = warnings(evidence);
+  if (!evidence.loader && evidence.discovery_faults.empty())
+    found.why_unavailable = loader_fault(evidence).finding;
+  return found;
+}
+
+}  // namespace gpucheck::doctor::opencl

@@ -1,0 +1,110 @@
+// Why a registered library does not load. The texts matched here are the GNU dynamic linker's.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include "gpucheck/model/text.hpp"
+#include "rules.hpp"
+#include "../vendors.hpp"
+#include "../../discovery.hpp"
+
+namespace gpucheck::doctor::opencl {
+namespace {
+
+std::string take_out(const Evidence& evidence, const Driver& driver) {
+  if (!icd::is_file(driver.origin)) return fmt::format("Take it out of {}.", driver.origin);
+  return as_root(evidence.host, "rm " + shell_word(driver.origin));
+}
+
+std::string reinstall_or_remove(const Evidence& evidence, const Driver& driver) {
+  const auto card = std::ranges::find_if(
+      evidence.gpus, [&](const os::PciGpu& gpu) { return gpu.can_compute() && driver_vendor_of(gpu.vendor()) == driver.vendor; });
+  const Package package =
+      driver_package(driver.vendor, evidence.host, card != evidence.gpus.end() ? &*card : nullptr);
+  return fmt::format("{}\nOr, if the driver is no longer wanted:\n{}",
+                     install(evidence.host, package, true), take_out(evidence, driver));
+}
+
+Fault not_found(const Evidence& evidence, const Driver& driver, std::vector<std::string> seen) {
+  const std::string name = printable(driver.library);
+  if (!driver.elsewhere) {
+    return fault_at(Link::library, Code::library_missing, true,
+                    fmt::format("{} is registered, but there is no such library.", name),
+                    std::move(seen), reinstall_or_remove(evidence, driver));
+  }
+  const std::string& found = *driver.elsewhere->request.library;
+  const auto& shown = driver.elsewhere->inventory.devices;
+  seen.push_back(printable(found) +
+                 (shown.empty() ? " loads" : " loads, and shows " + shown[0].name));
+  return fault_at(Link::library, Code::library_misplaced, !shown.empty(),
+                  fmt::format("{} is not where its registration says.", name), std::move(seen),
+                  icd::is_file(driver.origin)
+                      ? write_line(evidence.host, driver.origin, found)
+                      : fmt::format("Name {} in {}.", printable(found), driver.origin));
+}
+
+Fault refused_by_linker(const Evidence& evidence, const Driver& driver, const std::string& error) {
+  const std::string name = printable(driver.library);
+  const std::vector<std::string> seen = {fmt::format("{} names {}", printable(driver.origin), name),
+                                         error};
+  const auto fault = [&](Code code, std::string cause, std::string fix) {
+    return fault_at(Link::library, code, true, std::move(cause), seen, std::move(fix));
+  };
+  if (driver.is_for_another_processor || contains(error, "wrong ELF class")) {
+    return fault(Code::library_wrong_architecture,
+                 name + " is built for another processor or word size.",
+                 reinstall_or_remove(evidence, driver));
+  }
+  if (const std::size_t end = error.find(": cannot open shared object file");
+      end != std::string::npos) {
+    const std::string missing = error.substr(0, end);
+    if (contains(error, "Permission denied")) {
+      return fault(Code::library_unreadable, fmt::format("You may not read {}.", missing),
+                   "Make it, and the directories above it, readable for everyone.");
+    }
+    if (missing == name) return not_found(evidence, driver, seen);
+    return fault(Code::library_dependency_missing,
+                 fmt::format("{} needs {}, which is not installed.", name, missing),
+                 find_provider(evidence.host, missing));
+  }
+  if (contains(error, "undefined symbol") || contains(error, "' not found")) {
+    return fault(Code::library_version_conflict,
+                 name + " needs a newer version of a library that it uses.",
+                 "Install the driver's build for this release of your distribution. This shows "
+                 "what it finds:\n$ ldd " +
+                     shell_word(driver.library));
+  }
+  if (contains(error, "failed to map segment")) {
+    return fault(Code::library_not_mappable, name + " cannot be mapped into memory.",
+                 "Lift the limit on address space (`ulimit -v`), or move it off a noexec mount.");
+  }
+  return fault(Code::library_damaged, name + " is not a library that can be loaded.",
+               reinstall_or_remove(evidence, driver));
+}
+
+}  // namespace
+
+std::optional<Fault> loading_fault(const Evidence& evidence, const Driver& driver) {
+  if (!driver.alone) return std::nullopt;
+  const apis::Probe& probe = *driver.alone;
+  // ocl-icd binds lazily, so a linker's complaint matters only if nothing came of the driver.
+  if (probe.library && probe.library->error && probe.inventory.platforms.empty()) {
+    return refused_by_linker(evidence, driver, *probe.library->error);
+  }
+  if (probe.failure) {
+    return Fault{probe.library ? Link::platform : Link::library,
+                 icd::blame_driver(probe, driver.origin, evidence.host.is_root)};
+  }
+  if (probe.library &&
+      (!probe.library->has_symbol || probe.library->path == evidence.loader->path)) {
+    return fault_at(Link::library, Code::library_not_a_driver, true,
+                    printable(driver.library) + " is not an OpenCL driver.",
+                    {fmt::format("{} names it", printable(driver.origin)),
+                     probe.library->has_symbol ? "it is the loader itself"
+                                               : "it lacks clGetExtensionFunctionAddress"},
+                    take_out(evidence, driver));
+  }
+  return std::nullopt;
+}
+
+}  // namespace gpucheck::doctor::opencl

@@ -1,0 +1,122 @@
+// Chooses, among the faults that the rules see, the one that explains each missing device.
+
+#include <algorithm>
+#include <array>
+#include "rules.hpp"
+#include "../vendors.hpp"
+
+namespace gpucheck::doctor::opencl {
+namespace {
+
+// A file that names no library is best fixed with one that is installed.
+Driver with_blank_file_of(const Evidence& evidence, Driver driver) {
+  for (const Driver& other : evidence.drivers) {
+    if (other.library.empty() && other.vendor == driver.vendor &&
+        driver.vendor != DriverVendor::other &&
+        driver.icd_state >= IcdState::in_ignored_directory) {
+      driver.icd_state = other.icd_state;
+      driver.origin = other.origin;
+    }
+  }
+  return driver;
+}
+
+// An experiment that shows the device also shows that every earlier link holds.
+bool find_proven_fault(const Evidence& evidence, std::span<const Driver* const> drivers,
+                       const Wanted& wanted, Walk& walk) {
+  for (const Driver* driver : drivers) {
+    if (driver->elsewhere && driver->icd_state == IcdState::registered) {
+      if (const Device* moved = revealed_by(*driver->elsewhere, evidence, wanted)) {
+        walk = {walk.gpu, driver, nullptr, moved, loading_fault(evidence, *driver)};
+        return true;
+      }
+    }
+    const Device* shown = driver->alone ? revealed_by(*driver->alone, evidence, wanted) : nullptr;
+    if (shown == nullptr || driver->icd_state == IcdState::registered) continue;
+    walk = {walk.gpu, driver, nullptr, shown,
+            registration_fault(evidence, with_blank_file_of(evidence, *driver), shown)};
+    return true;
+  }
+  return find_environment_fix(evidence, wanted, walk);
+}
+
+Fault first_fault_of(const Evidence& evidence, const Driver& driver, const os::PciGpu* gpu) {
+  if (auto fault = registration_fault(evidence, driver, nullptr)) return *fault;
+  if (auto fault = loading_fault(evidence, driver)) return *fault;
+  if (auto fault = gpu != nullptr ? card_node_fault(evidence, *gpu) : std::nullopt) return *fault;
+  return device_refused(evidence, driver, gpu);
+}
+
+}  // namespace
+
+Walk walk_gpu(const Evidence& evidence, const os::PciGpu& gpu) {
+  if (auto fault = loss_of(evidence, gpu)) return {.gpu = &gpu, .fault = fault};
+  const DriverVendor card_vendor = driver_vendor_of(gpu.vendor());
+  const Wanted wanted = [&](const Device& device) { return is_card(device, gpu); };
+  std::vector<const Driver*> all;
+  Walk walk{&gpu};
+  for (const Driver& driver : evidence.drivers) {
+    all.push_back(&driver);
+    // The card's own maker comes before Mesa, and a registered driver before a stray one.
+    const auto rank = [&](const Driver& one) {
+      return std::pair(one.vendor != card_vendor, one.icd_state);
+    };
+    const bool is_candidate =
+        driver.vendor == card_vendor ||
+        (can_drive(driver.vendor, gpu) && driver.icd_state < IcdState::misnamed_file);
+    if (is_candidate && (walk.driver == nullptr || rank(driver) < rank(*walk.driver)))
+      walk.driver = &driver;
+  }
+  if (find_proven_fault(evidence, all, wanted, walk)) return walk;
+
+  std::vector<std::string> nodes = nodes_needed(gpu);
+  if (walk.driver == nullptr || walk.driver->vendor != DriverVendor::amd)
+    std::erase(nodes, "/dev/kfd");  // ROCm's alone
+  walk.fault = kernel_driver_fault(evidence, gpu);
+  if (!walk.fault) walk.fault = node_fault(evidence, nodes);
+  if (walk.fault) return walk;
+  walk.fault = !evidence.loader         ? loader_fault(evidence)
+               : walk.driver != nullptr ? first_fault_of(evidence, *walk.driver, &gpu)
+                                        : driver_absent(evidence, card_vendor, &gpu);
+  // Mesa is on most desktops; that it shows no Intel device says less than that Intel's is missing.
+  if (card_vendor == DriverVendor::intel && walk.fault->finding.code == Code::gpu_unsupported &&
+      walk.driver != nullptr && walk.driver->vendor == DriverVendor::mesa) {
+    walk = {.gpu = &gpu, .fault = driver_absent(evidence, card_vendor, &gpu)};
+  }
+  return walk;
+}
+
+std::optional<Walk> walk_driver(const Evidence& evidence, const Driver& driver) {
+  const auto shows = [&](const Device& device) {
+    return driver.alone && is_among(device, driver.alone->inventory.devices);
+  };
+  const bool is_in_use = std::ranges::any_of(evidence.devices, shows);
+  const bool is_merely_present = driver.icd_state >= IcdState::misnamed_file;
+  if (is_in_use && (is_merely_present || driver.icd_state == IcdState::registered))
+    return std::nullopt;
+
+  Walk walk{nullptr, &driver};
+  const Wanted wanted = [&](const Device& device) {
+    const auto is_this_card = [&](const os::PciGpu& gpu) { return is_card(device, gpu); };
+    if (std::ranges::any_of(evidence.gpus, is_this_card)) return false;  // has its own walk
+    return shows(device) ||
+           (driver.elsewhere && is_among(device, driver.elsewhere->inventory.devices)) ||
+           (!is_merely_present && driver_vendor_of(device) == driver.vendor);
+  };
+  if (find_proven_fault(evidence, std::array{&driver}, wanted, walk)) return walk;
+  if (is_merely_present && driver.icd_state != IcdState::in_ignored_variable) return std::nullopt;
+
+  walk.fault = first_fault_of(evidence, driver, nullptr);
+  const bool finds_nothing = walk.fault->finding.code == Code::driver_has_no_device;
+  if (!finds_nothing) return walk;
+  // A card maker's driver with no card to drive is no fault, if the bus can be seen to have none.
+  const bool is_for_cards = driver.vendor <= DriverVendor::mesa;
+  if (is_for_cards && (evidence.host.sees_pci_bus || !evidence.platform_gpus.empty()) &&
+      !evidence.host.in_wsl)
+    return std::nullopt;
+  if (auto fault = node_fault(evidence, nodes_of_driver(driver.vendor, evidence.host)))
+    walk.fault = fault;
+  return walk;
+}
+
+}  // namespace gpucheck::doctor::opencl

@@ -1,0 +1,67 @@
+#pragma once
+
+// OpenCL's rules. Each is a pure function of the evidence.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "evidence.hpp"
+
+namespace gpucheck::doctor::opencl {
+
+/// All that the rules make of the evidence.
+Examination examine(Evidence evidence);
+
+/// One GPU, device or driver, and where its chain breaks. The pointers lead into the evidence.
+struct Walk {
+  const os::PciGpu* gpu = nullptr;
+  const Driver* driver = nullptr;
+  const Device* device = nullptr;  ///< set if the device is listed
+  const Device* hidden = nullptr;  ///< set if an experiment showed what would be listed
+  std::optional<Fault> fault;
+};
+
+// walk.cpp
+
+/// As doctor::fixed_by(), with what the loader's and the drivers' own variables mean.
+Fault fixed_by_variable(const Evidence& evidence, const os::EnvironmentChanges& changes,
+                        const Device& device, Link link);
+/// Completes the walk if a change of environment was seen to bring a wanted device back.
+bool find_environment_fix(const Evidence& evidence, const Wanted& wanted, Walk& walk);
+/// Every listed device, every GPU that is not listed, and every other driver that is in trouble.
+std::vector<Walk> walk_all(const Evidence& evidence);
+
+// execution.cpp
+std::optional<Fault> execution_fault(const Evidence& evidence, const Device& device,
+                                     const SmokeTest& test);
+
+// warnings.cpp: what works today, but may not for another program
+std::vector<Finding> warnings(const Evidence& evidence);
+
+// The rest is each system's own, in linux/ and windows/.
+
+/// For a card on the bus that OpenCL does not list.
+Walk walk_gpu(const Evidence& evidence, const os::PciGpu& gpu);
+/// For one that is on no bus, and that no driver's walk accounts for.
+Fault card_off_the_bus(const Evidence& evidence, const Card& card);
+/// Nothing for a driver that is in no trouble.
+std::optional<Walk> walk_driver(const Evidence& evidence, const Driver& driver);
+
+Fault loader_fault(const Evidence& evidence);
+Fault driver_absent(const Evidence& evidence, DriverVendor vendor, const os::PciGpu* gpu);
+Fault hardware_absent(const Evidence& evidence);
+std::optional<Fault> loading_fault(const Evidence& evidence, const Driver& driver);
+std::vector<Finding> registration_warnings(const Evidence& evidence);
+
+struct Symptom {
+  Code code;
+  const char* cause;
+  std::string fix;
+};
+
+/// What the words of a driver's compiler are known to mean.
+std::optional<Symptom> compiler_symptom(const HostEnvironment& host, DriverVendor vendor, Link link,
+                                        const Finding& failure);
+
+}  // namespace gpucheck::doctor::opencl

@@ -1,0 +1,169 @@
+// OpenCL.dll, the drivers that are registered with it, and the Compatibility Pack.
+
+#include <algorithm>
+
+#include "gpucheck/model/text.hpp"
+#include "rules.hpp"
+#include "../vendors.hpp"
+#include "../../discovery.hpp"
+
+namespace gpucheck::doctor::opencl {
+namespace {
+
+constexpr const char* kRunOnCpu =
+    "For OpenCL on the processor, install Intel's \"CPU Runtime for OpenCL Applications\".";
+
+std::string mend(const Evidence& evidence, const Driver& driver) {
+  if (driver.origin == icd::kCompatibilityPack)
+    return "Update it in the Microsoft Store, or " + std::string(icd::kRemovePack) + '.';
+  if (driver.origin == "OCL_ICD_FILENAMES") return "Correct that variable, or remove it.";
+  if (driver.origin != icd::kVendorsKey) return install_driver(card_vendor_of(driver.vendor).value_or(Vendor::other));
+  return "Install what it came with again. If it is left over from something that is gone, switch "
+         "it off " +
+         icd::set_in_vendors_key(driver.library, false, evidence.host.is_root);
+}
+
+std::optional<Fault> too_old(const os::PciGpu& gpu) {
+  // Ivy Bridge and Haswell had OpenCL on Windows, and Radeons from the HD 5000 on.
+  if (gpu.generation() != hardware::Generation::intel_before_gen8 &&
+      gpu.generation() != hardware::Generation::amd_before_gcn)
+    return std::nullopt;
+  return fault_at(
+      Link::registration, Code::gpu_unsupported, false,
+      "This GPU is older than its maker's current drivers support.",
+      {"its driver registers no OpenCL library"},
+      fmt::format("The last driver that its maker has for it may bring OpenCL. {}", kRunOnCpu));
+}
+
+bool is_of_pack(const Device& device) {
+  return device.platform == kCompatibilityPlatform && device.type == DeviceType::gpu;
+}
+
+}  // namespace
+
+Fault loader_fault(const Evidence& evidence) {
+  const auto card = std::ranges::find_if(evidence.gpus, &os::PciGpu::can_compute);
+  return fault_at(
+      Link::loader, Code::loader_missing, true, "Windows has no working OpenCL.dll.",
+      {evidence.loader_error},
+      card != evidence.gpus.end()
+          ? "It comes with the graphics driver; do not take it from a site that offers DLLs. " +
+                install_driver(card->vendor())
+          : fmt::format("It comes with a graphics driver, and no card that computes was found. {}",
+                        kRunOnCpu));
+}
+
+Fault driver_absent(const Evidence& /*evidence*/, DriverVendor vendor, const os::PciGpu* gpu) {
+  if (gpu == nullptr)
+    return fault_at(Link::registration, Code::driver_not_installed, false,
+                    "No OpenCL driver for the processor is installed.", {}, kRunOnCpu);
+  return too_old(*gpu).value_or(
+      fault_at(Link::registration, Code::driver_not_installed, false,
+               fmt::format("{}'s driver is installed without its OpenCL.", name_of(vendor)),
+               {"neither the card's driver nor the Vendors key registers a library for it"},
+               install_driver(gpu->vendor())));
+}
+
+Fault card_off_the_bus(const Evidence& /*evidence*/, const Card& card) {
+  return fault_at(Link::registration, Code::driver_not_installed, false,
+                  fmt::format("No OpenCL driver for the {} is registered.", card.name),
+                  {"Device Manager lists no such card, as in a virtual machine"},
+                  "The graphics driver of the host has to bring it.");
+}
+
+Fault hardware_absent(const Evidence& evidence) {
+  std::vector<std::string> seen;
+  for (const os::Adapter& adapter : evidence.adapters)
+    seen.push_back(fmt::format("Device Manager lists \"{}\"", adapter.name));
+  if (seen.empty()) seen.emplace_back("Device Manager lists no display adapter");
+  return fault_at(
+      Link::kernel_driver, Code::no_gpu_hardware, false,
+      "Windows shows no GPU of NVIDIA's, AMD's or Intel's.", seen,
+      "A laptop may switch its card off on battery or in an eco mode, and a virtual machine must "
+      "be given one. Otherwise shut down, and check the card's seating and power cables.");
+}
+
+Fault registration_fault(const Evidence& evidence, const Driver& driver, const Device& shown) {
+  const std::vector<std::string> seen = {printable(driver.origin + " names " + driver.library),
+                                         fmt::format("loaded by name, it shows {}", shown.name)};
+  if (driver.icd_state == IcdState::in_ignored_variable)
+    return fault_at(Link::registration, Code::loader_ignores_variable, true,
+                    "OpenCL.dll ignores OCL_ICD_FILENAMES in a program run as administrator.", seen,
+                    "Use a terminal that is not run as administrator.");
+  return fault_at(Link::registration, Code::icd_disabled, true,
+                  "The driver is switched off in the registry.", seen,
+                  "Unless that is meant, switch it on " +
+                      icd::set_in_vendors_key(driver.library, true, evidence.host.is_root));
+}
+
+std::optional<Fault> loading_fault(const Evidence& evidence, const Driver& driver) {
+  if (!driver.alone) return std::nullopt;
+  const apis::Probe& probe = *driver.alone;
+  if (probe.failure)
+    return Fault{probe.library ? Link::platform : Link::library,
+                 icd::blame_driver(probe, driver.origin, evidence.host.is_root)};
+  if (!probe.library || probe.library->has_symbol) return std::nullopt;
+  const auto fault = [&](Code code, const std::string& what) {
+    std::vector<std::string> seen = {printable(driver.origin + " names " + driver.library)};
+    if (probe.library->error) seen.push_back(*probe.library->error);
+    const std::string file = printable(std::filesystem::path(driver.library).filename().string());
+    return fault_at(Link::library, code, true, fmt::format("The OpenCL driver {} {}.", file, what),
+                    seen, mend(evidence, driver));
+  };
+  if (!probe.library->error) return fault(Code::library_not_a_driver, "lacks the functions of one");
+  if (driver.is_file_missing)
+    return fault(Code::library_missing, "is registered, and is not there");
+  if (driver.is_for_another_processor)
+    return fault(Code::library_wrong_architecture, "is not for 64-bit x86 programs");
+  if (!driver.missing_dependencies.empty())
+    return fault(Code::library_dependency_missing,
+                 "does not find " + joined(driver.missing_dependencies, ", "));
+  return fault(Code::library_damaged, "cannot be loaded");
+}
+
+Fault device_refused(const Evidence& evidence, const Driver& driver, const os::PciGpu& gpu) {
+  std::vector<std::string> seen = {printable(driver.library) + " loads"};
+  if (driver.alone)
+    seen.insert(seen.end(), driver.alone->output.begin(), driver.alone->output.end());
+  return remote_session_fault(evidence).value_or(
+      fault_at(Link::device, Code::driver_has_no_device, false,
+               fmt::format("{}'s OpenCL driver does not show the card.", name_of(driver.vendor)),
+               seen, install_driver(gpu.vendor())));
+}
+
+std::vector<Finding> registration_warnings(const Evidence& evidence) {
+  std::vector<std::string> twice;
+  std::vector<std::string> only;
+  for (const Device& device : evidence.devices) {
+    if (!is_of_pack(device)) continue;
+    const bool has_own = std::ranges::any_of(evidence.devices, [&](const Device& other) {
+      return !is_of_pack(other) && is_same_card(device, other);
+    });
+    (has_own ? twice : only).push_back(device.name);
+  }
+  // To remove the pack would take a card away that has nothing else.
+  if (!only.empty())
+    return {{Code::compatibility_pack,
+             Severity::note,
+             Certainty::proven,
+             fmt::format("{} runs OpenCL through Microsoft's Compatibility Pack, on Direct3D 12.",
+                         joined(only, " and ")),
+             {},
+             "If the card's maker has an OpenCL driver for it, that is faster."}};
+  if (twice.empty()) return {};
+  return {{Code::compatibility_pack,
+           Severity::note,
+           Certainty::proven,
+           "Microsoft's Compatibility Pack lists the GPU a second time, and a program may take "
+           "that one.",
+           {fmt::format("{} shows {}", kCompatibilityPlatform, joined(twice, ", "))},
+           fmt::format("If a program is slow or crashes with OpenCL, {}.", icd::kRemovePack)}};
+}
+
+// Windows' drivers bring their whole compiler with them.
+std::optional<Symptom> compiler_symptom(const HostEnvironment& /*host*/, DriverVendor /*vendor*/,
+                                        Link /*link*/, const Finding& /*failure*/) {
+  return std::nullopt;
+}
+
+}  // namespace gpucheck::doctor::opencl

@@ -1,0 +1,64 @@
+// Chooses, among the faults that the rules see, the one that explains each missing device.
+
+#include <algorithm>
+#include "rules.hpp"
+#include "../vendors.hpp"
+
+namespace gpucheck::doctor::opencl {
+namespace {
+
+// A driver that shows the device when it is loaded by name lacks only its registration.
+bool find_unused_driver(const Evidence& evidence, const Driver& driver, const Wanted& wanted,
+                        Walk& walk) {
+  if (!driver.alone || driver.icd_state == IcdState::registered) return false;
+  const Device* shown = revealed_by(*driver.alone, evidence, wanted);
+  if (shown != nullptr)
+    walk = {walk.gpu, &driver, nullptr, shown, registration_fault(evidence, driver, *shown)};
+  return shown != nullptr;
+}
+
+}  // namespace
+
+Walk walk_gpu(const Evidence& evidence, const os::PciGpu& gpu) {
+  Walk walk{.gpu = &gpu, .fault = machine_fault(evidence, gpu)};
+  if (walk.fault) return walk;
+  const Wanted wanted = [&](const Device& device) { return is_card(device, gpu); };
+  for (const Driver& driver : evidence.drivers) {
+    if (find_unused_driver(evidence, driver, wanted, walk)) return walk;
+    // What the card's own driver registers comes first, and the leftovers of older ones after it.
+    if (walk.driver == nullptr && driver.icd_state == IcdState::registered &&
+        driver.vendor == driver_vendor_of(gpu.vendor()))
+      walk.driver = &driver;
+  }
+  if (find_environment_fix(evidence, wanted, walk)) return walk;
+  if (!evidence.loader) {
+    walk.fault = loader_fault(evidence);
+  } else if (walk.driver == nullptr) {
+    walk.fault = driver_absent(evidence, driver_vendor_of(gpu.vendor()), &gpu);
+  } else {
+    walk.fault =
+        loading_fault(evidence, *walk.driver).value_or(device_refused(evidence, *walk.driver, gpu));
+  }
+  return walk;
+}
+
+std::optional<Walk> walk_driver(const Evidence& evidence, const Driver& driver) {
+  if (!driver.alone) return std::nullopt;
+  Walk walk{.driver = &driver};
+  const Wanted is_no_card = [&](const Device& device) {
+    return std::ranges::none_of(evidence.gpus,
+                                [&](const os::PciGpu& gpu) { return is_card(device, gpu); });
+  };
+  if (find_unused_driver(evidence, driver, is_no_card, walk)) return walk;
+  if (driver.icd_state != IcdState::registered) return std::nullopt;
+  // The loader also looks for a bare name along PATH, as gpucheck does not.
+  const bool may_be_on_path = driver.is_file_missing &&
+                              !std::filesystem::path(driver.library).has_parent_path() &&
+                              std::ranges::any_of(evidence.devices, [&](const Device& device) {
+                                return driver_of(device, evidence) == nullptr;
+                              });
+  if (!may_be_on_path) walk.fault = loading_fault(evidence, driver);
+  return walk.fault ? std::optional(walk) : std::nullopt;
+}
+
+}  // namespace gpucheck::doctor::opencl

@@ -1,0 +1,222 @@
+#include "gpucheck/devices/cards.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "gpucheck/apis/catalogue.hpp"
+#include "gpucheck/hardware/soc.hpp"
+#include "gpucheck/model/text.hpp"
+#include "gpucheck/os/system.hpp"
+
+namespace gpucheck::devices {
+namespace {
+
+struct VisibilityVariable {
+  const char* name;
+  Vendor vendor;
+};
+
+constexpr std::array<VisibilityVariable, 4> kVisibilityVariables = {
+    {{"CUDA_VISIBLE_DEVICES", Vendor::nvidia},
+     {"ROCR_VISIBLE_DEVICES", Vendor::amd},
+     {"GPU_DEVICE_ORDINAL", Vendor::amd},
+     {"ZE_AFFINITY_MASK", Vendor::intel}}};
+
+// How many of this vendor's GPUs the variables leave visible. Nothing if none of them is set.
+std::optional<std::ptrdiff_t> visible_count(const os::Environment& environment, Vendor vendor) {
+  // A driver stops reading the list at the first entry that is no index and no UUID, such as -1.
+  const auto ends_list = [](const std::string& entry) {
+    const std::string_view id = trimmed(entry);
+    const bool is_index = !id.empty() && id[0] >= '0' && id[0] <= '9';
+    return !is_index && !id.starts_with("GPU-") && !id.starts_with("MIG-");
+  };
+  std::optional<std::ptrdiff_t> fewest;
+  for (const auto& [name, its_vendor] : kVisibilityVariables) {
+    if (its_vendor != vendor || !environment.contains(name)) continue;
+    const std::vector<std::string> entries = split(environment.at(name), ",");
+    const std::ptrdiff_t count = std::ranges::find_if(entries, ends_list) - entries.begin();
+    fewest = std::min(fewest.value_or(count), count);
+  }
+  return fewest;
+}
+
+// A card on the bus, or a card that only a driver shows.
+struct Slot {
+  Card card;
+  const os::PciGpu* gpu = nullptr;
+};
+
+// A driver that gives no address is matched by name, or else by vendor. Integrated GPUs are taken
+// first, because a discrete card must not pass for tested when its device may be another's.
+Slot* slot_for(const Card& shown, std::vector<Slot>& slots) {
+  const Device& device = shown.devices.front();
+  const auto first_where = [&](const auto& fits) -> Slot* {
+    const auto found = std::ranges::find_if(
+        slots, [&](const Slot& slot) { return slot.gpu != nullptr && fits(slot); });
+    return found != slots.end() ? &*found : nullptr;
+  };
+  if (shown.pci_address) {
+    if (Slot* exact = first_where([&](const Slot& slot) { return slot.gpu->address == shown.pci_address; }))
+      return exact;
+    return first_where([&](const Slot& slot) { return may_be_at(device, slot.gpu->address); });
+  }
+  const auto is_free = [&](const Slot& slot) {
+    return !slot.gpu->is_passed_through() &&
+           std::ranges::none_of(slot.card.devices, [&](const Device& other) {
+             return other.id.api == device.id.api && other.id.platform == device.id.platform;
+           });
+  };
+  const auto may_be = [&](const Slot& slot) {
+    return is_free(slot) && slot.card.vendor == shown.vendor;
+  };
+  Slot* slot = first_where([&](const Slot& one) { return is_free(one) && one.gpu->name == shown.name; });
+  if (slot == nullptr)
+    slot = first_where([&](const Slot& one) { return may_be(one) && one.gpu->is_integrated(); });
+  return slot != nullptr ? slot : first_where(may_be);
+}
+
+std::vector<Slot> fill_slots(const Hardware& hardware, std::span<const Device> devices) {
+  std::vector<Slot> slots;
+  for (const os::PciGpu& gpu : hardware.gpus) {
+    if (!gpu.can_compute()) continue;
+    slots.push_back({{.name = name_of(gpu),
+                      .vendor = gpu.vendor(),
+                      .pci_address = gpu.address,
+                      .is_on_bus = true,
+                      .has_nvidia_driver = gpu.has_nvidia_driver()},
+                     &gpu});
+  }
+  for (const Card& shown : group_into_cards(devices)) {
+    Slot* const slot = slot_for(shown, slots);
+    if (slot == nullptr) {
+      slots.push_back({shown});
+      continue;
+    }
+    if (slot->card.devices.empty()) slot->card.name = shown.name;
+    std::ranges::copy(shown.devices, std::back_inserter(slot->card.devices));
+  }
+  return slots;
+}
+
+// The GPUs of WSL, sandboxes and single-board computers are on no bus.
+void add_cards_off_the_bus(const Hardware& hardware, std::vector<Slot>& slots) {
+  const auto is_nvidia = [](const Slot& slot) { return slot.card.vendor == Vendor::nvidia; };
+  if (hardware.has_nvidia_gpu && std::ranges::none_of(slots, is_nvidia))
+    slots.push_back({{.name = "NVIDIA GPU", .vendor = Vendor::nvidia}});
+  if (!slots.empty()) return;
+  for (const os::PlatformGpu& gpu : hardware.platform_gpus) {
+    if (hardware::find_soc_gpu(gpu.driver)) return slots.push_back({{.name = gpu.driver + " GPU"}});
+  }
+}
+
+// A fallback API may ignore the variables, and a card that they hide may belong to another job.
+void drop_devices_of_hidden_cards(const Hardware& hardware, std::vector<Slot>& slots) {
+  const auto is_fallback = [](const Device& device) {
+    return apis::info_of(device.id.api).policy == apis::Policy::fallback;
+  };
+  for (Slot& slot : slots) {
+    const auto visible = visible_count(hardware.environment, slot.card.vendor);
+    const auto present = std::ranges::count_if(
+        slots, [&](const Slot& other) { return other.card.vendor == slot.card.vendor; });
+    if (visible && *visible < present && std::ranges::all_of(slot.card.devices, is_fallback))
+      slot.card.devices.clear();
+  }
+}
+
+bool is_withheld(const Card& card, const Hardware& hardware, const std::vector<Slot>& slots) {
+  std::ptrdiff_t shown = 0;
+  bool shows_mig_instance = false;
+  for (const Slot& other : slots) {
+    if (other.card.vendor != card.vendor || other.card.devices.empty()) continue;
+    ++shown;
+    for (const Device& device : other.card.devices)
+      shows_mig_instance = shows_mig_instance || contains(device.name, " MIG ");
+  }
+  const auto visible = visible_count(hardware.environment, card.vendor);
+  if (visible && shown >= *visible) return true;
+  if (!card.has_nvidia_driver) return hardware.withheld.contains(card.pci_address.value_or(""));
+  // A process that has a MIG instance is not shown the other cards.
+  if (shows_mig_instance) return true;
+  // The driver makes a card's node when it first starts the card, so outside a container a missing
+  // node proves nothing until the driver is seen to work.
+  return hardware.granted_nvidia_nodes && (shown > 0 || hardware.in_container) &&
+         std::cmp_less_equal(*hardware.granted_nvidia_nodes, shown);
+}
+
+std::optional<Exemption> exemption_of(const Slot& slot, const Hardware& hardware,
+                                      const std::vector<Slot>& slots) {
+  if (!slot.card.devices.empty()) return std::nullopt;
+  const os::PciGpu* const gpu = slot.gpu;
+  if (gpu != nullptr && gpu->is_passed_through()) return Exemption::passed_through;
+  if (is_withheld(slot.card, hardware, slots)) return Exemption::withheld;
+  if (gpu == nullptr) return std::nullopt;
+  if (hardware::is_too_old_to_compute(gpu->generation())) return Exemption::display_only;
+  const bool has_discrete = std::ranges::any_of(slots, [](const Slot& other) {
+    return is_reached(other.card) && (other.gpu == nullptr || !other.gpu->is_integrated());
+  });
+  return gpu->is_integrated() && has_discrete ? std::optional(Exemption::integrated) : std::nullopt;
+}
+
+}  // namespace
+
+Hardware read_hardware(const std::filesystem::path& sysroot) {
+  Hardware hardware{.gpus = os::pci_gpus(sysroot),
+                    .platform_gpus = os::platform_gpus(sysroot),
+                    .has_nvidia_gpu = os::has_nvidia_gpu(sysroot),
+                    .environment = os::environment(),
+                    .in_container = os::is_in_container(sysroot),
+                    .granted_nvidia_nodes = os::granted_nvidia_nodes(sysroot)};
+  for (const os::PciGpu& gpu : hardware.gpus) {
+    if (os::is_render_node_withheld(sysroot, gpu)) hardware.withheld.insert(gpu.address);
+  }
+  return hardware;
+}
+
+bool has_gpu_of(Vendor vendor, const std::filesystem::path& sysroot) {
+  if (vendor == Vendor::nvidia) return os::has_nvidia_gpu(sysroot);
+  return std::ranges::any_of(os::pci_gpus(sysroot), [&](const os::PciGpu& gpu) {
+    return gpu.vendor() == vendor && !gpu.is_passed_through();
+  });
+}
+
+std::vector<Card> find_cards(const Hardware& hardware, std::span<const Device> devices) {
+  std::vector<Slot> slots = fill_slots(hardware, devices);
+  add_cards_off_the_bus(hardware, slots);
+  drop_devices_of_hidden_cards(hardware, slots);
+  std::vector<Card> cards;
+  for (const Slot& slot : slots) {
+    cards.push_back(slot.card);
+    cards.back().exemption = exemption_of(slot, hardware, slots);
+  }
+  std::ranges::stable_partition(cards, [](const Card& card) { return !card.devices.empty(); });
+  return cards;
+}
+
+bool is_reached(const Card& card) {
+  return std::ranges::any_of(card.devices, [](const Device& device) {
+    return apis::info_of(device.id.api).can_run(device);
+  });
+}
+
+std::string name_of(const os::PciGpu& gpu) {
+  return gpu.name.value_or(
+      fmt::format("{} GPU {:04x}:{:04x}", name_of(gpu.vendor()), gpu.vendor_id, gpu.device_id));
+}
+
+bool is_visibility_variable(std::string_view name) {
+  return std::ranges::any_of(kVisibilityVariables,
+                             [&](const VisibilityVariable& one) { return name == one.name; });
+}
+
+bool has_all_assigned_gpus(const os::Environment& environment, std::span<const Device> found) {
+  const auto gpus = std::ranges::count_if(found, [](const Device& device) {
+    return device.type == DeviceType::gpu && !device.same_as;
+  });
+  std::ptrdiff_t assigned = 0;
+  // Slurm sets several of them to the same list.
+  for (const VisibilityVariable& variable : kVisibilityVariables)
+    assigned = std::max(assigned, std::ssize(split(os::value_of(environment, variable.name), ",")));
+  return assigned > 0 && gpus >= assigned;
+}
+
+}  // namespace gpucheck::devices

@@ -1,0 +1,92 @@
+#include "gpucheck/devices/plan.hpp"
+
+#include <algorithm>
+
+#include "gpucheck/apis/catalogue.hpp"
+
+namespace gpucheck::devices {
+namespace {
+
+const Card* card_of(const Device& device, std::span<const Card> cards) {
+  const auto found =
+      std::ranges::find_if(cards, [&](const Card& card) { return card.has_device(device.id); });
+  return found != cards.end() ? &*found : nullptr;
+}
+
+// The first API of the catalogue that can run the kernels on the card.
+std::optional<Api> api_that_runs(const Card& card) {
+  for (const apis::ApiInfo& info : apis::catalogue()) {
+    const Device* const device = card.device(info.api);
+    if (device != nullptr && info.can_run(*device)) return info.api;
+  }
+  return std::nullopt;
+}
+
+bool is_listed(const Device& device, std::span<const Card> cards, const DeviceFilter& filter) {
+  const Api api = device.id.api;
+  const Card* const card = card_of(device, cards);
+  if (device.type == DeviceType::gpu && card == nullptr) return false;  // a variable hides it
+  if (api == kHostApi || apis::info_of(api).policy == apis::Policy::first_choice ||
+      filter.has_id_of(api) || (filter.is_api_chosen() && filter.uses(api)))
+    return true;
+  return card != nullptr && api_that_runs(*card) == api;
+}
+
+std::optional<Device> native_device(const Card& card, const Device& own) {
+  const Api native = apis::first_that(&apis::ApiInfo::takes_ptx).api;
+  // The instances of a card under MIG share its address, so nobody knows which would be the one.
+  const auto count = std::ranges::count_if(
+      card.devices, [&](const Device& device) { return device.id.api == native; });
+  return own.id.api != native && count == 1 ? std::optional(*card.device(native)) : std::nullopt;
+}
+
+void add_smoke_tests(const Card& card, Plan& plan) {
+  for (const Device& device : card.devices) {
+    const auto is_target = [&](const Target& target) { return target.device.id == device.id; };
+    const apis::ApiInfo info = apis::info_of(device.id.api);
+    if (info.policy != apis::Policy::first_choice && info.can_run(device) &&
+        std::ranges::none_of(plan.targets, is_target))
+      plan.smoke_tests.push_back({device});
+  }
+}
+
+}  // namespace
+
+Plan plan(std::span<const Card> cards, std::span<const Device> devices, const DeviceFilter& filter,
+          Baseline baseline) {
+  Plan made;
+  for (const Device& device : devices) {
+    if (is_listed(device, cards, filter)) made.devices.push_back(device);
+  }
+  mark_repeated_cards(made.devices);
+  Selection selection = select(made.devices, filter, baseline);
+  made.targets = std::move(selection.targets);
+  made.missing = std::move(selection.missing);
+  for (Target& target : made.targets) {
+    const Card* const card = card_of(target.device, cards);
+    if (card != nullptr && !filter.api) target.native = native_device(*card, target.device);
+  }
+  for (const Card& card : cards) {
+    if (!filter.is_api_chosen() && is_requested(card, made)) add_smoke_tests(card, made);
+  }
+  return made;
+}
+
+bool is_requested(const Card& card, const Plan& plan) {
+  return std::ranges::any_of(plan.targets, [&](const Target& target) {
+    return target.requested && card.has_device(target.device.id);
+  });
+}
+
+void mark_repeated_cards(std::vector<Device>& devices) {
+  for (auto later = devices.begin(); later != devices.end(); ++later) {
+    // The Compatibility Pack's device is the repeat, wherever the loader puts it.
+    const auto end = later->platform == kCompatibilityPlatform ? devices.end() : later;
+    const auto first = std::find_if(devices.begin(), end, [&](const Device& device) {
+      return device.platform != kCompatibilityPlatform && is_same_card(device, *later);
+    });
+    if (first != end) later->same_as = first->same_as.value_or(first->id);
+  }
+}
+
+}  // namespace gpucheck::devices

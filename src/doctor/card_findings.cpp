@@ -1,0 +1,72 @@
+#include "card_findings.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "card_status.hpp"
+#include "gpucheck/model/text.hpp"
+
+namespace gpucheck::doctor {
+namespace {
+
+// "the AMD GPU 1002:744c at 0000:03:00.0", or "7 GPUs".
+std::string cards_text(const std::vector<const Card*>& cards) {
+  return cards.size() == 1 ? "the " + cards[0]->label() : counted(cards.size(), "GPU");
+}
+
+struct ExemptionText {
+  Exemption exemption;
+  Code code;
+  const char* reason;
+};
+
+constexpr std::array<ExemptionText, 4> kExemptions = {
+    {{Exemption::withheld, Code::gpu_withheld, "withheld from this container or job"},
+     {Exemption::passed_through, Code::gpu_withheld, "reserved for a virtual machine"},
+     {Exemption::display_only, Code::gpu_unreachable, "too old for any current compute driver"},
+     {Exemption::integrated, Code::gpu_unreachable, "integrated, with no compute driver set up"}}};
+
+}  // namespace
+
+Finding unreachable_finding(const std::vector<const Card*>& cards,
+                            std::span<const Examination> examinations) {
+  std::vector<std::string> titles;
+  for (const Examination& examination : examinations) {
+    if (lacks(*cards[0], examination.api)) titles.push_back(apis::title_of(examination.api));
+  }
+  Finding finding{.code = Code::gpu_unreachable,
+                  .cause = fmt::format("No {} device was found for {}.", joined(titles, " or "),
+                                       cards_text(cards))};
+  for (const Card* card : cards) {
+    std::string line = card->label() + " was not tested";
+    if (!card->devices.empty() && devices::is_reached(*card))
+      line = fmt::format("{} is reached only through {}", card->label(),
+                         apis::title_of(card->devices[0].id.api));
+    finding.evidence.push_back(line);
+  }
+  finding.fix = "To test only the other GPUs, name them with --device.";
+  return finding;
+}
+
+std::vector<Finding> notes_on_exempt_cards(const std::vector<const Card*>& cards) {
+  std::vector<Finding> notes;
+  for (const auto& [exemption, code, reason] : kExemptions) {
+    std::vector<const Card*> own;
+    std::ranges::copy_if(cards, std::back_inserter(own),
+                         [kind = exemption](const Card* card) { return card->exemption == kind; });
+    if (own.empty()) continue;
+    Finding& note = notes.emplace_back(Finding{
+        .code = code,
+        .severity = Severity::note,
+        .cause = fmt::format("gpucheck did not test {}, which {} {}.", cards_text(own),
+                             own.size() == 1 ? "is" : "are", reason),
+        .subject = reason});
+    if (exemption == Exemption::integrated) note.fix = "To use it too, see:\n$ gpucheck doctor";
+    for (const Card* card : own) {
+      if (own.size() > 1) note.evidence.push_back(card->label());
+    }
+  }
+  return notes;
+}
+
+}  // namespace gpucheck::doctor

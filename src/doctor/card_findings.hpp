@@ -1,0 +1,19 @@
+#pragma once
+
+// The findings that name the cards which no API reaches.
+
+#include <span>
+#include <vector>
+
+#include "gpucheck/doctor/diagnoser.hpp"
+
+namespace gpucheck::doctor {
+
+/// `cards` must not be empty.
+Finding unreachable_finding(const std::vector<const Card*>& cards,
+                            std::span<const Examination> examinations);
+
+/// One for each kind of exemption among these cards.
+std::vector<Finding> notes_on_exempt_cards(const std::vector<const Card*>& cards);
+
+}  // namespace gpucheck::doctor

@@ -1,0 +1,229 @@
+// The diagnosis of an API that is one library, and the pieces that other APIs use too.
+
+#include "gpucheck/doctor/diagnoser.hpp"
+
+#include <algorithm>
+
+#include "gpucheck/devices/cards.hpp"
+#include "gpucheck/doctor/advice.hpp"
+#include "gpucheck/doctor/gather.hpp"
+#include "gpucheck/model/text.hpp"
+#include "gpucheck/telemetry/monitor.hpp"
+#include "gpucheck/workloads/primary.hpp"
+
+namespace gpucheck::doctor {
+namespace {
+
+Finding no_card_for(const apis::ApiInfo& info) {
+  if (!info.vendor) {
+    return {.code = Code::no_gpu_hardware,
+            .cause = "This machine has no GPU that can compute.",
+            .evidence = {"no NVIDIA, AMD or Intel GPU is on the PCI bus"}};
+  }
+  return {.code = Code::no_gpu_hardware,
+          .cause = fmt::format("This machine has no {} GPU, and {} runs on no other.",
+                               name_of(*info.vendor), info.title),
+          .evidence = {"there is none on the PCI bus"},
+          .fix = "This tests other GPUs, through the APIs that they have:\n$ gpucheck doctor"};
+}
+
+Fault too_old_to_test(const apis::ApiInfo& info, const Device& device) {
+  Fault fault = fault_at(
+      Link::build, Code::gpu_unsupported, true,
+      fmt::format("gpucheck cannot test {} on {}.", info.title, device.name),
+      {fmt::format("its kernels need {}", info.kernels_need)}, {});
+  fault.finding.subject = to_string(device.id);
+  return fault;
+}
+
+bool lacks_card_off_the_bus(const Evidence& evidence) {
+  if (evidence.cards.empty()) return evidence.devices.empty() && !evidence.host.sees_pci_bus;
+  return std::ranges::any_of(evidence.cards, [&](const Card& card) {
+    return !card.is_on_bus && card.device(evidence.api) == nullptr;
+  });
+}
+
+}  // namespace
+
+Fault fault_of(const SmokeTest& test) {
+  const std::optional<Stage>& stage = test.result.failed_while;
+  const Link link = !stage                    ? Link::result
+                    : stage == Stage::running  ? Link::launch
+                    : stage == Stage::building ? Link::build
+                                               : Link::context;
+  return {link, *test.failure};
+}
+
+Fault probe_fault(const Evidence& evidence, std::string fix) {
+  const apis::Probe& probe = evidence.probe;
+  Fault fault{probe.loader ? Link::initialisation : Link::library,
+              worker::finding_for(*probe.failure, apis::title_of(evidence.api))};
+  if (probe.failure->cause == worker::Failure::Cause::hang && probe.waited < apis::kProvenHang)
+    fault.finding.certainty = Certainty::suspected;
+  fault.finding.fix = std::move(fix);
+  fault.finding.subject = evidence.api.name();
+  return fault;
+}
+
+std::vector<os::EnvironmentChanges> each_unset(const os::Environment& environment,
+                                               std::initializer_list<const char*> names) {
+  std::vector<os::EnvironmentChanges> changes;
+  for (const char* name : names) {
+    if (environment.contains(name)) changes.push_back({{name, std::nullopt}});
+  }
+  return changes;
+}
+
+bool passes_smoke_test(worker::Supervisor& supervisor, const Device& device,
+                       const os::EnvironmentChanges& changes, const std::string& compiler_options) {
+  runner::Settings settings = workloads::smoke_test_settings();
+  settings.compiler_options = compiler_options;
+  const devices::Target target{device, false, changes};
+  Report scratch{.devices = {device}};
+  workloads::primary().bench({settings, {&target, 1}, supervisor, scratch});
+  return scratch.results.at(0).status == Outcome::pass;
+}
+
+bool try_environments(worker::Supervisor& supervisor, const Device& device,
+                      const std::vector<os::EnvironmentChanges>& candidates, SmokeTest& test) {
+  // A pass with nothing changed would make any change look like a fix.
+  if (passes_smoke_test(supervisor, device)) return false;
+  const auto fix = std::ranges::find_if(candidates, [&](const os::EnvironmentChanges& changes) {
+    return passes_smoke_test(supervisor, device, changes);
+  });
+  if (fix != candidates.end()) test.passes_with = *fix;
+  return !test.passes_with;
+}
+
+LibraryDiagnoser::LibraryDiagnoser(Evidence evidence) : evidence_(std::move(evidence)) {
+  // A stub is no part of a driver, and has no version.
+  if (const auto& library = evidence_.probe.loader; library && apis::nvidia_version_of(*library))
+    evidence_.nvidia_libraries = {*library};
+}
+
+void LibraryDiagnoser::gather(worker::Supervisor& supervisor, const GatherOptions& options) {
+  const auto& failure = evidence_.probe.failure;
+  const bool hangs = failure && failure->cause == worker::Failure::Cause::hang;
+  const bool is_card_missing =
+      evidence_.devices.empty() || std::ranges::any_of(evidence_.gpus, [&](const os::PciGpu& gpu) {
+        return is_unlisted(gpu, evidence_);
+      });
+  if (!hangs && is_card_missing) {
+    apis::Probes probes(supervisor);
+    std::vector<const apis::Probe*> started;
+    for (const os::EnvironmentChanges& changes : probe_experiments(evidence_, options.sysroot))
+      started.push_back(&probes.start({.api = evidence_.api, .changes = changes}));
+    // The sensors cannot explain a library that is not there.
+    if (options.may_wake_cards || (evidence_.probe.loader && evidence_.probe.loader->has_symbol))
+      evidence_.readings =
+          telemetry::Monitor(supervisor, options.sysroot, {.wakes_gpus = true}).sample();
+    for (const apis::Probe* probe : started) {
+      probes.wait(*probe);
+      evidence_.experiments.push_back(*probe);
+    }
+  }
+  std::vector<std::string> more;
+  const auto vendor = apis::info_of(evidence_.api).vendor;
+  if (vendor && evidence_.gpus.empty() && evidence_.platform_gpus.empty())
+    more = nodes_needed(*vendor, evidence_.host);
+  // Opening a card's own node starts the card.
+  if (options.may_wake_cards && unlisted_nvidia_cards(evidence_) > 0)
+    std::ranges::copy(nvidia_card_nodes(evidence_), std::back_inserter(more));
+  evidence_.nodes = open_nodes(supervisor, options.sysroot, evidence_, more);
+}
+
+void LibraryDiagnoser::experiment(worker::Supervisor& supervisor, const Device& device,
+                                  SmokeTest& test) {
+  try_environments(supervisor, device, kernel_experiments(evidence_.host.environment), test);
+}
+
+Examination LibraryDiagnoser::examine() const {
+  const apis::ApiInfo info = apis::info_of(evidence_.api);
+  Examination found{.api = info.api, .remarks = remarks(evidence_), .why_no_gpu = no_card_for(info)};
+  const auto add = [&](const Walk& walk) -> Path& {
+    const std::string subject = info.vendor ? fmt::format("{} GPU", name_of(*info.vendor)) : "GPU";
+    return found.paths.emplace_back(
+        path_of(evidence_, walk, subject, [&](Link link) { return describe(evidence_, link); }));
+  };
+  for (const Device& device : evidence_.devices) {
+    Walk walk{gpu_of(device, evidence_), &device};
+    const auto test = evidence_.smoke_tests.find(device.id);
+    if (!info.can_run(device)) {
+      walk.fault = too_old_to_test(info, device);
+      Path& path = add(walk);
+      path.chain.device.reset();  // it is as if the API had no device for the card
+      path.obstacle = Obstacle::not_set_up;
+    } else if (test != evidence_.smoke_tests.end()) {
+      if (test->second.failure) walk.fault = execution_fault(evidence_, device, test->second);
+      add(walk);
+    }
+  }
+  for (const os::PciGpu& gpu : evidence_.gpus) {
+    if (is_unlisted(gpu, evidence_)) add({.gpu = &gpu, .fault = device_absent(evidence_, &gpu)});
+  }
+  if (lacks_card_off_the_bus(evidence_)) {
+    Path& path = add({.fault = device_absent(evidence_, nullptr)});
+    path.vendor = info.vendor;
+    path.may_be_gpu = true;
+  }
+  return found;
+}
+
+std::vector<os::EnvironmentChanges> LibraryDiagnoser::probe_experiments(
+    const Evidence& evidence, const std::filesystem::path& /*sysroot*/) const {
+  return each_unset(evidence.host.environment, {"LD_PRELOAD"});
+}
+
+std::vector<os::EnvironmentChanges> LibraryDiagnoser::kernel_experiments(
+    const os::Environment& environment) const {
+  return each_unset(environment, {"LD_PRELOAD", "LD_LIBRARY_PATH"});
+}
+
+Fault LibraryDiagnoser::device_absent(const Evidence& evidence, const os::PciGpu* gpu) const {
+  const Wanted wanted = [&](const Device& device) { return gpu == nullptr || is_card(device, *gpu); };
+  if (const apis::Probe* fix = revealing_experiment(evidence, wanted))
+    return fixed_by(evidence, fix->request.changes, *revealed_by(*fix, evidence, wanted),
+                    Link::device);
+  if (auto fault = gpu != nullptr ? machine_fault(evidence, *gpu) : std::nullopt) return *fault;
+
+  const apis::Probe& probe = evidence.probe;
+  const std::string title = apis::title_of(evidence.api);
+  const std::string advice = consult_system_log(evidence.host, Vendor::other);
+  if (probe.failure) return probe_fault(evidence, advice);
+  if (!probe.loader->has_symbol) {
+    return fault_at(Link::library, Code::driver_not_installed, true,
+                    fmt::format("The library of {} cannot be opened.", title),
+                    {probe.loader->error.value_or("it lacks the API's functions")},
+                    fmt::format("Install the {} driver for this GPU.", title));
+  }
+  const backend::DriverState& driver = probe.inventory.driver;
+  if (driver.init_error && driver.init_error_kind != DriverErrorKind::no_device)
+    return fault_at(Link::initialisation, Code::driver_error, true, title + " does not start.",
+                    {*driver.init_error}, advice);
+  return fault_at(Link::device, Code::driver_has_no_device, false,
+                  title + " does not show the card.", {printable(probe.loader->path) + " loads"},
+                  advice);
+}
+
+Fault LibraryDiagnoser::execution_fault(const Evidence& evidence, const Device& device,
+                                        const SmokeTest& test) const {
+  Fault fault = fault_of(test);
+  if (fault.link != Link::result)
+    fault.finding.fix = consult_system_log(evidence.host, vendor_of(device));
+  if (!test.passes_with) return fault;
+  Fault fixed = fixed_by(evidence, *test.passes_with, device, fault.link);
+  fixed.finding.evidence.insert(fixed.finding.evidence.begin(), fault.finding.cause);
+  fixed.finding.device = device.id;
+  return fixed;
+}
+
+std::optional<std::string> LibraryDiagnoser::describe(const Evidence& evidence, Link link) const {
+  const auto& library = evidence.probe.loader;
+  return link == Link::library && library && library->has_symbol
+             ? std::optional(printable(library->path))
+             : std::nullopt;
+}
+
+std::vector<Finding> LibraryDiagnoser::remarks(const Evidence& /*evidence*/) const { return {}; }
+
+}  // namespace gpucheck::doctor

@@ -1,0 +1,118 @@
+#include "gpucheck/doctor/investigation.hpp"
+
+#include <algorithm>
+
+#include "gpucheck/doctor/gather.hpp"
+#include "gpucheck/workloads/primary.hpp"
+
+namespace gpucheck::doctor {
+namespace {
+
+Finding failure_of(const Result& result, const Report& run) {
+  // Warnings about the device come before the finding that ended its run.
+  for (auto finding = run.findings.rbegin(); finding != run.findings.rend(); ++finding) {
+    if (finding->device == result.device && !result.timed_out) return *finding;
+  }
+  return {.code = Code::driver_hung,
+          .certainty = Certainty::suspected,
+          .cause = device_of(run, result.device).name + ' ' + result.reason.value_or("") + '.',
+          .device = result.device};
+}
+
+}  // namespace
+
+Investigation::Investigation(const devices::Machine& machine, GatherOptions options,
+                             MakeDiagnoser make)
+    : machine_(machine), options_(std::move(options)), make_(make) {}
+
+void Investigation::include(Api api) {
+  std::unique_ptr<Diagnoser>& diagnoser = inquiries_[api].diagnoser;
+  if (diagnoser) return;
+  const apis::Discovery& discovery = *std::ranges::find(machine_.apis, api, &apis::Discovery::api);
+  const apis::ApiInfo info = apis::info_of(api);
+  Evidence evidence = look_at_machine(options_.sysroot);
+  evidence.api = api;
+  std::erase_if(evidence.gpus, [&](const os::PciGpu& gpu) { return !info.drives(gpu.vendor()); });
+  std::ranges::copy_if(machine_.cards, std::back_inserter(evidence.cards),
+                       [&](const Card& card) { return info.drives(card.vendor); });
+  evidence.probe = discovery.probe;
+  evidence.devices = discovery.inventory.devices;
+  evidence.discovery_faults = discovery.faults;
+  diagnoser = make_(std::move(evidence), discovery);
+}
+
+void Investigation::gather(worker::Supervisor& supervisor) {
+  for (auto& [api, inquiry] : inquiries_) {
+    if (!inquiry.diagnoser || inquiry.is_gathered) continue;
+    supervisor.begin("Examining " + apis::title_of(api));
+    inquiry.diagnoser->gather(supervisor, options_);
+    inquiry.is_gathered = true;
+  }
+}
+
+void Investigation::run_smoke_tests(worker::Supervisor& supervisor,
+                                    std::span<const devices::Target> targets) {
+  for (const apis::Discovery& discovery : machine_.apis) {
+    std::vector<devices::Target> own;
+    std::ranges::copy_if(targets, std::back_inserter(own), [&](const devices::Target& target) {
+      return target.device.id.api == discovery.api();
+    });
+    if (own.empty()) continue;
+    Report run{.devices = discovery.inventory.devices};
+    try {
+      workloads::primary().bench({workloads::smoke_test_settings(), own, supervisor, run});
+    } catch (const worker::Stopped&) {
+      record(run);
+      throw;
+    }
+    record(run);
+  }
+}
+
+void Investigation::record(const Report& run) {
+  for (Result result : run.results) {
+    // So small a job says nothing about speed.
+    result.throughput.reset();
+    result.speedup.reset();
+    results_.push_back(result);
+    if (result.status == Outcome::pass) {
+      inquiries_[result.device.api].smoke_tests[result.device] = {result};
+    } else if (result.status != Outcome::skipped) {
+      add_failure(result, failure_of(result, run));
+    }
+  }
+}
+
+void Investigation::add_failure(const Result& result, const Finding& finding) {
+  include(result.device.api);
+  inquiries_[result.device.api].smoke_tests[result.device] = {result, finding};
+}
+
+void Investigation::explain_failures(worker::Supervisor& supervisor) {
+  gather(supervisor);
+  for (auto& [api, inquiry] : inquiries_) {
+    for (auto& [id, test] : inquiry.smoke_tests) {
+      if (!test.failure || test.failure->code == Code::driver_hung ||
+          !inquiry.experimented_on.insert(id).second)
+        continue;
+      inquiry.diagnoser->experiment(supervisor,
+                                    *std::ranges::find(machine_.devices, id, &Device::id), test);
+    }
+  }
+}
+
+std::vector<Examination> Investigation::examine() {
+  std::vector<Examination> all;
+  for (const apis::Discovery& discovery : machine_.apis) {
+    const Inquiry& inquiry = inquiries_[discovery.api()];
+    if (!inquiry.diagnoser) {
+      all.push_back({discovery.api(), discovery.faults});
+      continue;
+    }
+    inquiry.diagnoser->evidence().smoke_tests = inquiry.smoke_tests;
+    all.push_back(inquiry.diagnoser->examine());
+  }
+  return all;
+}
+
+}  // namespace gpucheck::doctor

@@ -67,7 +67,7 @@ function(add_test_code name)
 endfunction()
 
 add_test_code(test_support support)
-add_test_code(unit_test_code analysis apis app backend devices doctor hardware model occupancy os parsers render
+add_test_code(unit_test_code analysis apis app backend devices doctor hardware model occupancy os parsers program render
               runner saved telemetry worker workloads)
 add_test_code(command_test_code commands)
 # Catch2 2 compiles its runner into the file that asks for it.
@@ -98,7 +98,7 @@ endif()
 set(groups verdict seeds cases proof tensor cuda-faults cuda health drivers stress cards clocks bench signals report
            diagnosis together programs watch microbenchmarks kernels lifecycle faults occupancy matrix sweep
            formats status browser gates compare extension input list captures parsers saved asian app arrays
-           devices doctor model opencl os render telemetry worker)
+           devices doctor model opencl os program render telemetry worker)
 foreach(group IN LISTS groups)
   add_test(NAME ${group} COMMAND gpucheck_tests --warn NoAssertions [${group}])
   string(APPEND ungrouped ~[${group}])

@@ -25,17 +25,17 @@ only_in src/apis/cuda/backend/ "CUDA's driver API" 'GPUCHECK_CU[(_]|\bdriver::'
 mapfile -t apis < <(sed -n 's/^API(\(.*\))$/\1/p' src/apis/catalogue.inc)
 ((${#apis[@]} > 0)) || complain "no API was found, so none is checked"
 for api in "${apis[@]}"; do
-  only_in "src/apis/$api/|src/doctor/program/|src/doctor/linux/program/|src/os/|include/gpucheck/model/api.hpp|src/telemetry/windows/counters.cpp" \
+  only_in "src/apis/$api/|src/program/|include/gpucheck/model/api.hpp|src/telemetry/windows/counters.cpp" \
     "the name $api" "\"$api\"|\\b$api(::| \\{$)"
   # These do not even mention one in a message. The distributions' package names are not ours.
   if grep -rniwE --include='*.?pp' --exclude=nvidia_packages.cpp "$api" include/gpucheck/apis \
-    {src,include/gpucheck}/{backend,devices,runner,analysis,saved,render} | grep -vE '^[^ ]*: *//|///<'; then
+    {src,include/gpucheck}/{backend,devices,runner,doctor,analysis,saved,render} | grep -vE '^[^ ]*: *//|///<'; then
     complain "code that serves every API names $api"
   fi
 done
 only_in src/cli/ "CLI11" 'CLI::|<CLI/'
 only_in 'src/cli/|src/os/|include/gpucheck/os/' "stdout and stderr" 'StandardStream::|\bstd::(cout|cerr|fputs)\b|fmt::print'
-only_in 'src/os/|src/doctor/linux/evidence/' "POSIX" '<(unistd|fcntl|poll|dlfcn|termios|signal|sys/[a-z]+)\.h>|<csignal>|\bpid_t\b|\bSIG[A-Z]+[,)]'
+only_in 'src/os/|include/gpucheck/os/|src/doctor/linux/evidence/|src/program/linux/observer' "POSIX" '<(unistd|fcntl|poll|dlfcn|termios|signal|sys/[a-z]+)\.h>|<csignal>|\bpid_t\b|\bSIG[A-Z]+[,)]'
 only_in src/os/windows/ "Win32" '<(windows|winevt|pdh|psapi|cfgmgr32)\.h>|\b(HANDLE|DWORD)\b'
 if grep -rnE '^ *# *(if|elif).*(_WIN32|__linux__|__MINGW)' src include; then complain "a system's code belongs in its folder"; fi
 mapfile -t called < <(grep -rhoE 'GPUCHECK_CL\(cl\w+' src | cut -d'(' -f2 | sort -u)
@@ -67,7 +67,7 @@ finds() {
   grep -F "gpucheck_$1.dir/" "$build/compile_commands.json" | grep -F "/modules/$2/include" >/dev/null
 }
 finds runner backend || complain "runner does not find the backend's headers"
-for pair in model:os backend:worker runner:workloads workloads:app app:render render:runner render:backend render:os apis:doctor analysis:runner saved:runner; do
+for pair in model:os backend:worker runner:workloads workloads:app app:render render:runner render:backend render:os apis:doctor doctor:program analysis:runner saved:runner; do
   if finds "${pair%:*}" "${pair#*:}"; then complain "${pair%:*} can include ${pair#*:}"; fi
 done
 exit $status

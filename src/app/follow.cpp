@@ -50,11 +50,11 @@ class LaunchClock {
 
 }  // namespace
 
-std::optional<doctor::ProgramRun> follow(const Context& context,
-                                         const std::vector<std::string>& command, Seconds interval,
-                                         os::EnvironmentChanges changes, ProgramPayload& payload) {
-  doctor::ProgramRun run{.counts_launches = os::conventions().observer_counts_launches};
-  std::optional<os::Observer> observer;
+std::optional<program::ProgramRun> follow(const Context& context,
+                                          const std::vector<std::string>& command, Seconds interval,
+                                          os::EnvironmentChanges changes, ProgramPayload& payload) {
+  program::ProgramRun run{.counts_launches = os::conventions().observer_counts_launches};
+  std::optional<program::Observer> observer;
   try {
     changes.merge(observer.emplace().environment());
   } catch (const std::system_error& error) {
@@ -115,14 +115,14 @@ std::optional<doctor::ProgramRun> follow(const Context& context,
 
   use.exit_code = status->code;
   use.cpu_seconds = program->cpu_time().count();
-  const os::LaunchCounts launches = observer ? observer->launches() : os::LaunchCounts();
+  const program::LaunchCounts launches = observer ? observer->launches() : program::LaunchCounts();
   if (observer) run.events = observer->events();
   if (observer && !observer->is_complete())
     run.blind_spot = "it did more than the observer has room for";
   if (os::UserProcess::has_live_descendants()) run.blind_spot = "it left processes running";
   run.other_launches = launches.on_others;
   run.time_launching = launching.total();
-  doctor::summarise(run, launches.on_gpus, attribution.has_held_context());
+  program::summarise(run, launches.on_gpus, attribution.has_held_context());
   if (launches.on_gpus > 0)
     use.first_kernel_seconds =
         std::clamp(Seconds(launches.first_on_gpu - start).count(), 0.0, use.wall_seconds);

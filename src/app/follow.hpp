@@ -1,14 +1,14 @@
 #pragma once
 
 #include "context.hpp"
-#include "gpucheck/doctor/program.hpp"
+#include "gpucheck/program/diagnosis.hpp"
 
 namespace gpucheck::app {
 
 /// Runs the user's command to its end, under the sensors and the observer. Gives nothing if it
 /// cannot be started, and then says why in the report and in `payload`.
-std::optional<doctor::ProgramRun> follow(const Context& context,
-                                         const std::vector<std::string>& command, Seconds interval,
-                                         os::EnvironmentChanges changes, ProgramPayload& payload);
+std::optional<program::ProgramRun> follow(const Context& context,
+                                          const std::vector<std::string>& command, Seconds interval,
+                                          os::EnvironmentChanges changes, ProgramPayload& payload);
 
 }  // namespace gpucheck::app

@@ -3,22 +3,22 @@
 #include <fmt/format.h>
 
 #include "follow.hpp"
-#include "survey.hpp"
 #include "gpucheck/model/text.hpp"
+#include "survey.hpp"
 
 namespace gpucheck::app {
 namespace {
 
 constexpr Seconds kDefaultInterval(0.1);
 
-bool has_worked(const doctor::ProgramRun& run) {
-  return run.use.exit_code == 0 && doctor::has_computed_on_gpu(run);
+bool has_worked(const program::ProgramRun& run) {
+  return run.use.exit_code == 0 && program::has_computed_on_gpu(run);
 }
 
 // Runs the command, and records how it ended. A command that --timeout ended did not fail itself.
-std::optional<doctor::ProgramRun> run_command(const Context& context,
-                                              const std::vector<std::string>& command,
-                                              Seconds interval, ProgramPayload& payload) {
+std::optional<program::ProgramRun> run_command(const Context& context,
+                                               const std::vector<std::string>& command,
+                                               Seconds interval, ProgramPayload& payload) {
   auto run = follow(context, command, interval, {}, payload);
   if (run) payload.command_use = run->use;
   if (!run || (run->use.exit_code != 0 && !has_finding(context.report, Code::deadline_passed)))
@@ -27,9 +27,9 @@ std::optional<doctor::ProgramRun> run_command(const Context& context,
 }
 
 // Doctor's own chain, for the API that the program tried or would most likely use.
-void examine_machine(const Context& context, doctor::ProgramEvidence& evidence,
+void examine_machine(const Context& context, program::ProgramEvidence& evidence,
                      ProgramPayload& payload) {
-  const auto api = doctor::likely_api(evidence.run, os::has_nvidia_gpu(context.sysroot));
+  const auto api = program::likely_api(evidence.run, os::has_nvidia_gpu(context.sysroot));
   if (!api) return;
   Report& report = context.report;
   Report machine;
@@ -90,15 +90,15 @@ Report doctor_program(const Invocation& invocation, const std::vector<std::strin
     if (!has_worked(*run)) escalate(report, Status::below_expectation);
     const bool was_ended = has_finding(report, Code::deadline_passed);
 
-    doctor::ProgramEvidence evidence = doctor::gather_for_program(*run, context.sysroot);
+    program::ProgramEvidence evidence = program::gather_for_program(*run, context.sysroot);
     if (was_ended) {
       // It did not fail, and there is no time to look further.
-      if (doctor::has_computed_on_gpu(*run)) evidence.run.use.exit_code = 0;
+      if (program::has_computed_on_gpu(*run)) evidence.run.use.exit_code = 0;
     } else if (!has_worked(*run) &&
-               (!doctor::has_computed_on_gpu(*run) || !run->use.failed_calls.empty())) {
+               (!program::has_computed_on_gpu(*run) || !run->use.failed_calls.empty())) {
       examine_machine(context, evidence, payload);
     }
-    std::vector<Finding> findings = doctor::diagnose_program(evidence);
+    std::vector<Finding> findings = program::diagnose_program(evidence);
     if (proves && !was_ended && !findings.empty() && findings[0].severity == Severity::error)
       prove(context, command, findings[0]);
     report.findings.insert(report.findings.end(), findings.begin(), findings.end());

@@ -104,9 +104,9 @@ void Survey::start_side_work() {
   }
   if (!has_work) return;
   context_.supervisor.begin("Examining the drivers");
-  side_work_ = std::async(
-      std::launch::async,
-      [this, side = context_.supervisor.for_side_work(targets().empty() ? 1 : kSideFraction)]() mutable {
+  side_work_ =
+      std::async(std::launch::async, [this, side = context_.supervisor.with_time_fraction(
+                                                targets().empty() ? 1 : kSideFraction)]() mutable {
         investigation_.run_smoke_tests(side, question_.plan.smoke_tests);
         has_run_smoke_tests_ = true;
         investigation_.explain_failures(side);
@@ -127,7 +127,8 @@ void Survey::wait() const {
 // What was found stands if there was no time to find out why. A card that was not tested does not.
 void Survey::finish_side_work() {
   wait();
-  if (!side_work_.valid() || ends_in_time([&] { side_work_.get(); }) || has_run_smoke_tests_) return;
+  if (!side_work_.valid() || ends_in_time([&] { side_work_.get(); }) || has_run_smoke_tests_)
+    return;
   const auto& results = investigation_.smoke_test_results();
   if (std::ranges::count(results, Outcome::driver_failure, &Result::status) > 0) return;
   fail(context_.report, Status::driver_failure,
@@ -142,7 +143,8 @@ void Survey::explain_failed_runs() {
   bool has_any = false;
   for (const Result& result : report.results) {
     if (result.status != Outcome::driver_failure || result.device == kHostId ||
-        result.workload != workloads::primary().name || apis::info_of(result.device.api).takes_source)
+        result.workload != workloads::primary().name ||
+        apis::info_of(result.device.api).takes_source)
       continue;
     for (const Finding& finding : report.findings) {
       if (finding.device != result.device || finding.severity != Severity::error) continue;

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "gpucheck/model/json.hpp"
+#include "gpucheck/os/posix/descriptor.hpp"
 #include "gpucheck/os/process.hpp"
-#include "os/posix/descriptor.hpp"
 #include "scratch.hpp"
 
 namespace gpucheck::test {

@@ -6,8 +6,8 @@
 #include <array>
 #include <charconv>
 
-#include "../posix/descriptor.hpp"
 #include "gpucheck/model/text.hpp"
+#include "gpucheck/os/posix/descriptor.hpp"
 
 namespace gpucheck::os {
 

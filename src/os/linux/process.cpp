@@ -13,10 +13,10 @@
 #include <csignal>
 #include <thread>
 
-#include "../posix/descriptor.hpp"
 #include "../posix/spawn.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/os/files.hpp"
+#include "gpucheck/os/posix/descriptor.hpp"
 
 namespace gpucheck::os {
 namespace {

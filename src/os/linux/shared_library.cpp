@@ -7,8 +7,8 @@
 
 #include <cstring>
 
-#include "../posix/descriptor.hpp"
 #include "gpucheck/model/text.hpp"
+#include "gpucheck/os/posix/descriptor.hpp"
 #include "gpucheck/os/process.hpp"
 
 namespace gpucheck::os {

@@ -12,10 +12,10 @@
 #include <system_error>
 #include <thread>
 
-#include "../posix/descriptor.hpp"
 #include "../posix/spawn.hpp"
 #include "gpucheck/os/files.hpp"
 #include "gpucheck/os/interrupts.hpp"
+#include "gpucheck/os/posix/descriptor.hpp"
 #include "gpucheck/os/system.hpp"
 
 namespace gpucheck::os {

@@ -1,4 +1,4 @@
-#include "descriptor.hpp"
+#include "gpucheck/os/posix/descriptor.hpp"
 
 #include <poll.h>
 #include <unistd.h>

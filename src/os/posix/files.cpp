@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <array>
 
-#include "descriptor.hpp"
+#include "gpucheck/os/posix/descriptor.hpp"
 
 namespace gpucheck::os {
 namespace {

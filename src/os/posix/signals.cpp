@@ -9,8 +9,8 @@
 
 #include <array>
 #include <cerrno>
-#include "descriptor.hpp"
 #include "gpucheck/os/interrupts.hpp"
+#include "gpucheck/os/posix/descriptor.hpp"
 
 namespace gpucheck::os {
 namespace {

@@ -11,7 +11,7 @@
 
 #include <atomic>
 #include "../screen.hpp"
-#include "descriptor.hpp"
+#include "gpucheck/os/posix/descriptor.hpp"
 #include "gpucheck/os/process.hpp"
 #include "spawn.hpp"
 

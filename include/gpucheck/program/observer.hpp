@@ -1,0 +1,54 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "gpucheck/os/process.hpp"
+#include "gpucheck/program/observer_events.hpp"
+
+namespace gpucheck::program {
+
+/// One thing that a process of the user's command did. Its text is printable.
+struct ObservedEvent {
+  EventKind kind = EventKind::none;
+  int process = 0;
+  std::int64_t value = 0;
+  std::string name, text;
+  std::uint64_t launches = 0;  ///< the number of GPU launches before this event
+};
+
+struct LaunchCounts {
+  std::uint64_t on_gpus = 0, on_others = 0;
+  std::chrono::steady_clock::time_point first_on_gpu;
+};
+
+/// Traces the calls that a command and its child processes make to the dynamic linker and the GPU
+/// drivers, without changing their results. On Windows it injects no code, and sees only which
+/// programs run and which DLLs they load.
+class Observer {
+ public:
+  /// Throws std::system_error if it has nowhere to put its files.
+  Observer();
+  ~Observer();
+
+  /// The environment changes that the command must be started with.
+  [[nodiscard]] os::EnvironmentChanges environment() const;
+
+  /// To be called often while the command runs.
+  void poll();
+
+  /// The launch counts so far. Cheap to call.
+  [[nodiscard]] LaunchCounts launches() const;
+
+  [[nodiscard]] std::vector<ObservedEvent> events() const;
+  /// False if events were dropped because the journal was full.
+  [[nodiscard]] bool is_complete() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace gpucheck::program

@@ -1,0 +1,117 @@
+// Chooses the first broken link between a program and the GPU.
+
+#include <fmt/format.h>
+
+#include "gpucheck/model/text.hpp"
+#include "rules.hpp"
+
+namespace gpucheck::program {
+namespace {
+
+std::optional<Finding> cpu_device_chosen(const ProgramEvidence& evidence) {
+  const ProgramRun& run = evidence.run;
+  if (run.other_launches == 0) return std::nullopt;
+  Finding finding =
+      suspicion(Code::cpu_device_chosen, "It runs its kernels on a device that is no GPU.",
+                {fmt::format("{} on {}", counted(run.other_launches, "launch", "launches"),
+                             joined(run.use.devices, ", "))},
+                "Choose a GPU in its settings, once OpenCL shows one.");
+  const auto gpu = std::ranges::find(evidence.devices, DeviceType::gpu, &Device::type);
+  if (gpu != evidence.devices.end() && gpu->id.api == kOpenCl)
+    finding.fix =
+        fmt::format("In its settings, choose platform {} ({}) and device {} ({}).",
+                    gpu->id.platform, gpu->platform.value_or(""), gpu->id.index, gpu->name);
+  if (const auto changes = opencl_variables_changed(evidence); !changes.empty()) {
+    finding.evidence.insert(finding.evidence.end(), changes.begin(), changes.end());
+    *finding.fix += " If it is not offered there, try without that change to its environment.";
+  }
+  return seen_directly(finding);
+}
+
+Finding never_requested(const ProgramEvidence& evidence) {
+  const ProgramRun& run = evidence.run;
+  const bool has_library = run.loaded("libcuda") || run.loaded("libOpenCL");
+  Finding finding = suspicion(
+      Code::gpu_never_requested, "It never gave the GPU any work.",
+      {run.first(EventKind::initialised) != nullptr
+           ? "it opened the driver, no call failed, and it launched nothing"
+       : has_library ? "it loaded GPU libraries, and never opened the driver"
+                     : "it never looked for CUDA, OpenCL or HIP",
+       "gpucheck's own kernel runs on the GPU here"},
+      has_library
+          ? "Look for its setting that chooses the device."
+          : "Look for its setting that chooses the device, or for a build of it with GPU support.");
+  // A runtime that finds too few functions in libcuda gives up before its first call.
+  if (run.loaded("libcuda.so") && run.first(EventKind::initialised) == nullptr)
+    *finding.fix +=
+        " If it says that the CUDA driver is insufficient, this tells which toolkits fit:\n$ "
+        "gpucheck doctor --api cuda";
+  if (std::ranges::count(evidence.packages, "torch", &PythonPackage::name) > 0)
+    finding.fix = "In PyTorch, move the model and its inputs there, with .to(\"cuda\").";
+  return finding;
+}
+
+// Without the failures and the lookups that it got over: those that a launch came after.
+ProgramEvidence since_last_launch(ProgramEvidence evidence) {
+  using enum EventKind;
+  ProgramRun& run = evidence.run;
+  std::erase_if(run.events, [&](const ObservedEvent& event) {
+    const bool may_be_cause = event.kind == requested || event.kind == failed ||
+                              event.kind == used_after_fork || event.kind == log ||
+                              (event.kind == initialised && event.value != 0);
+    return may_be_cause && event.launches < run.use.kernel_launches;
+  });
+  std::erase_if(run.use.failed_calls, [&](const std::string& call) {
+    return std::ranges::none_of(run.events, [&](const ObservedEvent& event) {
+      return event.value != 0 && failure_text(event) == call;
+    });
+  });
+  return evidence;
+}
+
+}  // namespace
+
+std::vector<Finding> diagnose_program(const ProgramEvidence& whole_run) {
+  const ProgramEvidence evidence = since_last_launch(whole_run);
+  const ProgramRun& run = evidence.run;
+  const CommandUse& use = run.use;
+  const bool has_launched = use.kernel_launches > 0U;
+  std::optional<Finding> cause;
+  if (has_launched && use.exit_code == 0) {
+    // A program that does not look at its errors succeeds with its last kernels left out.
+    cause = refused_call(evidence);
+    if (cause && (cause->code == Code::no_kernel_image || cause->code == Code::ptx_too_new)) {
+      cause->severity = Severity::warning;
+      cause->evidence.emplace_back("nothing was launched after that, so check its results");
+    } else {
+      cause = starvation(run);
+    }
+    return cause ? std::vector{*cause} : std::vector<Finding>();
+  }
+
+  cause = refused_call(evidence);
+  if (!cause && !has_launched) cause = cpu_device_chosen(evidence);
+  std::vector<Finding> findings = evidence.machine_faults;
+  if (cause) {
+    findings.insert(findings.begin(), *cause);
+  } else if (findings.empty()) {
+    cause = spoiled_environment(evidence);
+    if (!cause) cause = library_finding(evidence);
+    if (!cause && !has_launched) cause = cpu_only_package(evidence);
+    if (!cause) cause = unexplained_call(evidence);
+    // A command that failed may just not have got that far.
+    if (!cause && use.kernel_launches == 0U && use.exit_code == 0 && use.used_gpu != true)
+      cause = never_requested(evidence);
+    if (cause) findings.push_back(*cause);
+  }
+  if (!use.kernel_launches) {
+    findings.push_back({Code::not_observed,
+                        Severity::warning,
+                        Certainty::proven,
+                        "Its kernel launches could not be counted.",
+                        {run.blind_spot.value_or("")}});
+  }
+  return findings;
+}
+
+}  // namespace gpucheck::program

@@ -1,0 +1,118 @@
+// The packages and libraries that a program needs for the GPU.
+
+#include <fmt/format.h>
+
+#include "gpucheck/doctor/linux/advice.hpp"
+#include "gpucheck/hardware/toolkits.hpp"
+#include "gpucheck/model/text.hpp"
+#include "rules.hpp"
+
+namespace gpucheck::program {
+namespace {
+
+// "libcudnn.so" for libcudnn.so.9.
+std::string family_of(const std::string& file) { return file.substr(0, file.find(".so")) + ".so"; }
+std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/')); }
+
+// No framework computes without these. It looks for many others, and does without.
+bool is_essential(const std::string& file) {
+  const std::set<std::string> families = {"libcudart.so",   "libcublas.so",  "libcublasLt.so",
+                                          "libcudnn.so",    "libcufft.so",   "libcurand.so",
+                                          "libcusparse.so", "libcusolver.so"};
+  return families.contains(family_of(file));
+}
+
+void set_library_path(Finding& finding, const std::vector<std::string>& folders) {
+  finding.environment_fix = {
+      {"LD_LIBRARY_PATH", folders.empty() ? std::nullopt : std::optional(joined(folders, ":"))}};
+  finding.fix = doctor::change_environment(finding.environment_fix);
+}
+
+std::optional<Finding> missing_library(const ProgramEvidence& evidence) {
+  const ProgramRun& run = evidence.run;
+  for (const ObservedEvent& wish : run.events) {
+    if (wish.kind != EventKind::requested || !is_essential(wish.name) ||
+        wish.name == family_of(wish.name))
+      continue;
+    // A program that tries several versions is content with one; what it is linked with, it needs.
+    if (run.loaded(wish.value == 1 ? wish.name : family_of(wish.name))) continue;
+    Finding finding = suspicion(Code::cuda_library_missing,
+                                fmt::format("It needs {}, and does not find it.", wish.name),
+                                {fmt::format("{} sought it, and none was loaded",
+                                             wish.text.empty() ? "the program" : wish.text)},
+                                fmt::format("Install that major version of {}, or a build of the "
+                                            "program for the one that you have.",
+                                            wish.name.substr(3, wish.name.find('.') - 3)));
+    const auto& copies = evidence.library_copies;
+    const auto fitting = std::ranges::find(copies, wish.name, file_name_of);
+    const auto other = std::ranges::find_if(copies, [&](const std::string& path) {
+      return family_of(file_name_of(path)) == family_of(wish.name);
+    });
+    if (fitting != copies.end()) {
+      finding.evidence.push_back("a fitting copy is " + *fitting);
+      auto folders = split(os::value_of(evidence.host.environment, "LD_LIBRARY_PATH"), ":");
+      folders.insert(folders.begin(), folder_of(*fitting));
+      set_library_path(finding, folders);
+    } else if (other != copies.end()) {
+      finding.evidence.push_back("there is only another version: " + *other);
+    }
+    return finding;
+  }
+  return std::nullopt;
+}
+
+std::optional<Finding> shadowed_library(const ProgramEvidence& evidence) {
+  auto folders = split(os::value_of(evidence.host.environment, "LD_LIBRARY_PATH"), ":");
+  for (const std::string& loaded : evidence.run.use.libraries) {
+    const auto bundled =
+        std::ranges::find_if(evidence.library_copies, [&](const std::string& path) {
+          return contains(path, "-packages/") && file_name_of(path) == file_name_of(loaded);
+        });
+    if (!is_essential(file_name_of(loaded)) || contains(loaded, "-packages/") ||
+        bundled == evidence.library_copies.end() ||
+        std::erase_if(folders, [&](const std::string& folder) {
+          return folder == folder_of(loaded) || folder == folder_of(loaded) + '/';
+        }) == 0)
+      continue;
+    Finding finding =
+        suspicion(Code::cuda_library_shadowed,
+                  fmt::format("LD_LIBRARY_PATH hides its own {}.", file_name_of(loaded)),
+                  {"it loaded " + loaded, "its packages hold " + *bundled}, {});
+    set_library_path(finding, folders);
+    return finding;
+  }
+  return std::nullopt;
+}
+
+std::optional<Finding> old_driver(const ProgramRun& run) {
+  const auto* driver = run.first(EventKind::driver_version);
+  if (driver == nullptr || driver->value <= 0 || run.use.kernel_launches > 0U) return std::nullopt;
+  constexpr std::string_view kRuntime = "libcudart.so.";
+  std::int64_t major = 0;
+  if (const auto runtime = run.loaded(kRuntime))
+    major = std::strtol(file_name_of(*runtime).substr(kRuntime.size()).c_str(), nullptr, 10);
+  // A runtime that is linked in tells its version only by the functions that it asks for.
+  for (const ObservedEvent& event : run.events) {
+    if (event.kind == EventKind::wanted_version) major = std::max(major, event.value / 1000);
+  }
+  if (major <= driver->value / 1000) return std::nullopt;
+  return suspicion(Code::driver_too_old,
+                   fmt::format("It is built for CUDA {}, which the driver predates.", major),
+                   {"the driver is for CUDA " +
+                    hardware::cuda_version_text(static_cast<unsigned>(driver->value))},
+                   fmt::format("Install a build of it for CUDA {}. Or update the driver, if a "
+                               "newer one still takes this card:\n$ gpucheck doctor --api cuda",
+                               driver->value / 1000));
+}
+
+}  // namespace
+
+std::optional<Finding> library_finding(const ProgramEvidence& evidence) {
+  auto finding = missing_library(evidence);
+  if (!finding) finding = old_driver(evidence.run);
+  // Many programs work with another copy than their own.
+  if (!finding && evidence.run.use.exit_code != 0) finding = shadowed_library(evidence);
+  return finding;
+}
+
+}  // namespace gpucheck::program

@@ -1,0 +1,98 @@
+// What the observer can tell of a run, and where it is blind.
+
+#include <fmt/format.h>
+
+#include "rules.hpp"
+
+namespace gpucheck::program {
+namespace {
+
+// A program that was started and never showed the observer, or one that hands its work to another.
+std::optional<std::string> unobserved_program(const ProgramRun& run) {
+  const std::set<std::string> launchers = {"docker",    "podman",      "nerdctl",     "kubectl",
+                                           "apptainer", "singularity", "enroot",      "ssh",
+                                           "srun",      "sbatch",      "systemd-run", "flatpak"};
+  std::map<int, std::vector<std::string>> executed;
+  std::map<int, std::size_t> started;
+  for (const ObservedEvent& event : run.events) {
+    auto& programs = executed[event.process];
+    if (event.kind == EventKind::executing) programs.push_back(file_name_of(event.text));
+    if (event.kind == EventKind::not_executed && !programs.empty()) programs.pop_back();
+    if (event.kind != EventKind::started) continue;
+    if (launchers.contains(file_name_of(event.text)))
+      return file_name_of(event.text) + " runs its work out of sight; put gpucheck inside it";
+    // The command itself was started by gpucheck.
+    if (&event != run.first(EventKind::started)) ++started[event.process];
+  }
+  constexpr const char* kWhy =
+      " cannot be observed: it is static or setuid, or runs with another environment";
+  if (run.first(EventKind::started) == nullptr) return file_name_of(run.use.command.at(0)) + kWhy;
+  for (const auto& [process, programs] : executed) {
+    // The linker's own tool, which frameworks run to find libraries, is static.
+    if (programs.size() > started[process] && !programs.back().starts_with("ldconfig"))
+      return programs.back() + kWhy;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> unobserved_api(const ProgramRun& run, bool has_held_context) {
+  if (run.loaded("libamdhip64") && std::ranges::none_of(run.events, [](const auto& event) {
+        return event.name.starts_with("hip") && event.value != 0;
+      }))
+    return "launches through HIP are not counted";
+  if (run.loaded("libze_loader") || run.loaded("libvulkan."))
+    return "launches through Level Zero and Vulkan are not counted";
+  if (has_held_context && run.first(EventKind::initialised) == nullptr)
+    return "it reaches the driver in a way that cannot be observed";
+  return std::nullopt;
+}
+
+// What the observer itself knows that it misses.
+std::optional<std::string> linker_blind_spot(const ProgramRun& run) {
+  const ObservedEvent* const event = run.first(EventKind::blind_spot);
+  if (event == nullptr) return std::nullopt;
+  const std::string caller = event->text.empty() ? "the program" : file_name_of(event->text);
+  switch (static_cast<BlindSpot>(event->value)) {
+    case BlindSpot::direct_call:
+      return fmt::format("{} calls {} through its address, as code built with -fno-plt does",
+                         caller, event->name);
+    case BlindSpot::unknown_device:
+      return "its OpenCL driver did not tell whether a launch went to a GPU";
+    case BlindSpot::plugin_call:
+      return fmt::format(
+          "{} calls {}, and glibc before 2.35 hides the calls of a library that is "
+          "loaded at run time",
+          caller, event->name);
+    case BlindSpot::unseen_children:
+      return "it started other programs, which glibc before 2.35 can hide from the observer";
+    case BlindSpot::bind_now:
+      return "LD_BIND_NOW is set, and glibc before 2.35 then hides its calls from the observer";
+    case BlindSpot::static_tls:
+      return "it ran unobserved, because glibc before 2.32 has no room for both the observer and "
+             "its libraries' thread-local storage";
+    case BlindSpot::unsafe_linker:
+      return "it ran unobserved, because observing is not safe on aarch64 with glibc before 2.35";
+  }
+  return "it overwrote the observer's records";
+}
+
+}  // namespace
+
+std::optional<std::string> blind_spot_of(const ProgramRun& run, bool has_held_context) {
+  auto reason = linker_blind_spot(run);
+  if (!reason) reason = unobserved_program(run);
+  return reason ? reason : unobserved_api(run, has_held_context);
+}
+
+bool has_computed_on_gpu(const ProgramRun& run) { return run.use.kernel_launches > 0U; }
+
+std::optional<Api> likely_api(const ProgramRun& run, bool has_nvidia_gpu) {
+  if (run.loaded("libamdhip64")) return std::nullopt;
+  if (run.first(EventKind::initialised, "cl") != nullptr &&
+      run.first(EventKind::device, "cuda") == nullptr)
+    return kOpenCl;
+  return has_nvidia_gpu || run.first(EventKind::requested, "libcuda.so") != nullptr ? kCuda
+                                                                                    : kOpenCl;
+}
+
+}  // namespace gpucheck::program

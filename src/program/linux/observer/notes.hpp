@@ -1,0 +1,65 @@
+#pragma once
+
+// The observer is a library that the dynamic linker loads into a user's program, by LD_AUDIT. It
+// has a C library of its own there, and no C++ runtime: nothing in it may allocate, throw or print.
+
+#include <link.h>
+
+#include <string_view>
+
+#include "journal.hpp"
+
+namespace gpucheck::program::observer {
+
+// audit.cpp
+
+Journal& journal();
+
+/// `process` is this one, unless it is given.
+void note(EventKind kind, std::string_view name = {}, std::string_view text = {},
+          std::int64_t value = 0, int process = 0);
+
+/// `library` is a path, or empty for the program itself.
+void note_blind_spot(BlindSpot reason, std::string_view function = {},
+                     std::string_view library = {});
+
+/// Whether the linker has only version 1 of the audit interface, as in glibc before 2.35. RHEL 8
+/// and 9 have version 2.
+bool has_old_linker();
+
+/// Records the current values of the program's GPU environment variables.
+void note_variables();
+
+/// A function of the OpenCL library that the program uses.
+void* opencl_function(const char* name);
+
+// hooks.cpp
+
+/// The address that the program should call: a trampoline if `function` is traced, and otherwise
+/// `function` itself.
+std::uintptr_t hooked(std::string_view name, std::uintptr_t function);
+
+/// Whether the function launches kernels, or gives the address of one that does.
+bool leads_to_launch(std::string_view name);
+bool starts_program(std::string_view name);
+
+// imports.cpp
+
+/// For each object, before it is relocated. Notes a blind spot if its launches would be missed.
+void check_imports(const link_map& object, bool is_opened_later);
+
+// restart.cpp
+
+/// Starts the program again without the observer. It returns if that fails.
+void restart_unobserved(BlindSpot reason);
+
+/// Called for each linked library. It may restart the program with more static TLS.
+void make_room_for_tls(const link_map& library);
+
+// images.cpp
+
+/// The targets in a fatbin or in CUDA's wrapper of one, as in "sm_80 compute_90". Empty for other
+/// images.
+std::string_view targets_of(const void* image, std::array<char, 256>& buffer);
+
+}  // namespace gpucheck::program::observer

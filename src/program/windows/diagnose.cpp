@@ -1,0 +1,146 @@
+// What can be said of a program from outside it: the DLLs that it held, and its share of the GPU's
+// engines. Its calls and launches are out of sight.
+
+#include <algorithm>
+
+#include "../rules.hpp"
+#include "gpucheck/model/text.hpp"
+#include "gpucheck/telemetry/attribution.hpp"
+
+namespace gpucheck::program {
+namespace {
+
+constexpr const char* kShortUse = "it loaded GPU libraries, and a short use can pass unseen";
+
+using Names = std::initializer_list<const char*>;
+
+bool is_one_of(const std::string& path, Names starts) {
+  return std::ranges::any_of(
+      starts, [&](const char* start) { return lower_case(file_name_of(path)).starts_with(start); });
+}
+
+bool has_loaded(const ProgramRun& run, Names starts) {
+  return std::ranges::any_of(run.events, [&](const ObservedEvent& event) {
+    return event.kind == EventKind::loaded && is_one_of(event.text, starts);
+  });
+}
+
+bool has_compute_api(const ProgramRun& run) {
+  return has_loaded(run, {"nvcuda", "opencl.", "amdhip", "ze_loader", "directml", "ggml-vulkan"});
+}
+
+bool has_graphics_api(const ProgramRun& run) {
+  return has_loaded(run, {"vulkan-1", "d3d1", "opengl32"});
+}
+
+std::optional<Finding> missing_dll(const ProgramEvidence& evidence) {
+  for (const std::string& name : evidence.missing_imports) {
+    // The machine's own chain tells of nvcuda.dll and OpenCL.dll.
+    if (!is_one_of(name, {"cudart", "cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse",
+                          "nvrtc"}))
+      continue;
+    Finding finding = suspicion(
+        Code::cuda_library_missing, fmt::format("It needs {}, and does not find it.", name),
+        {"it is neither beside the program, nor in Windows' folders, nor on PATH"},
+        fmt::format("Install {}. Do not take the file from a site that offers DLLs.",
+                    is_one_of(name, {"cudnn"})
+                        ? "cuDNN, in the version that the number in that name says"
+                    : is_one_of(name, {"cudart"})
+                        ? "NVIDIA's CUDA toolkit, in the version that the number in that name says"
+                        : "NVIDIA's CUDA toolkit, in the version that the program was built for"));
+    const auto copy = std::ranges::find_if(evidence.library_copies, [&](const std::string& path) {
+      return lower_case(file_name_of(path)) == lower_case(name);
+    });
+    if (copy == evidence.library_copies.end()) return finding;
+    const std::string folder = std::filesystem::path(*copy).parent_path().string();
+    finding.evidence.push_back("a fitting copy is " + *copy);
+    finding.environment_fix = {
+        {"PATH", folder + ';' + os::value_of(evidence.host.environment, "PATH")}};
+    finding.fix = fmt::format("In PowerShell:\n$ Set-Item Env:PATH ({} + $env:PATH)",
+                              powershell_word(folder + ';'));
+    return finding;
+  }
+  const bool has_tensorflow =
+      std::ranges::any_of(evidence.packages, [](const PythonPackage& package) {
+        return package.name == "tensorflow" && package.has_gpu_code;
+      });
+  if (!has_tensorflow || has_loaded(evidence.run, {"cudart", "directml"}) ||
+      !evidence.host.has_nvidia_gpu)
+    return std::nullopt;
+  return suspicion(Code::cuda_library_missing,
+                   "Its TensorFlow does not seem to find CUDA's runtime.",
+                   {"no cudart64_*.dll was seen in it"},
+                   "Install the CUDA toolkit and cuDNN that this TensorFlow was built for, and put "
+                   "their bin folders on PATH.");
+}
+
+bool seems_idle(const ProgramEvidence& evidence) {
+  const ProgramRun& run = evidence.run;
+  // A command that failed may just not have got that far, and Direct3D and Vulkan compute too.
+  if (run.use.exit_code != 0 || has_graphics_api(run) || evidence.devices.empty()) return false;
+  if (run.blind_spot.value_or(kShortUse) != kShortUse) return false;
+  return run.is_load_known || !has_compute_api(run);
+}
+
+Finding left_idle(const ProgramEvidence& evidence) {
+  const bool has_api = has_compute_api(evidence.run);
+  return suspicion(
+      Code::gpu_never_requested, "It does not seem to give the GPU any work.",
+      {has_api ? "it loaded GPU libraries, and put next to no load on any of the GPU's engines"
+               : "it was not seen to load CUDA, OpenCL, HIP or DirectML",
+       "gpucheck's own kernel runs on the GPU here"},
+      std::ranges::count(evidence.packages, "torch", &PythonPackage::name) > 0
+          ? "In PyTorch, move the model and its inputs there, with .to(\"cuda\")."
+      : has_api
+          ? "Look for its setting that chooses the device."
+          : "Look for its setting that chooses the device, or for a build of it with GPU support.");
+}
+
+}  // namespace
+
+std::optional<std::string> blind_spot_of(const ProgramRun& run, bool /*has_held_context*/) {
+  for (const ObservedEvent& event : run.events) {
+    if (event.kind != EventKind::executing) continue;
+    if (event.text.empty()) return "one of its processes may not be looked into";
+    if (is_one_of(event.text, {"wsl.", "docker.", "podman.", "ssh."}))
+      return file_name_of(event.text) + " runs its work out of sight; put gpucheck inside it";
+  }
+  if (run.use.wall_seconds < 1) return "it ended too soon to be sampled";
+  if (has_compute_api(run) || has_graphics_api(run)) return kShortUse;
+  return std::nullopt;
+}
+
+bool has_computed_on_gpu(const ProgramRun& run) {
+  return has_compute_api(run) && std::ranges::any_of(run.use.gpus, [](const GpuUse& gpu) {
+           return gpu.peak_load_percent >= telemetry::kMinWorkPercent;
+         });
+}
+
+std::optional<Api> likely_api(const ProgramRun& run, bool has_nvidia_gpu) {
+  if (has_loaded(run, {"amdhip", "directml"})) return std::nullopt;
+  if (has_loaded(run, {"opencl."}) && !has_loaded(run, {"nvcuda"})) return kOpenCl;
+  return has_nvidia_gpu ? kCuda : kOpenCl;
+}
+
+std::vector<Finding> diagnose_program(const ProgramEvidence& whole_run) {
+  const ProgramRun& run = whole_run.run;
+  std::vector<Finding> findings = whole_run.machine_faults;
+  const bool has_computed = has_computed_on_gpu(run);
+  if (findings.empty() && !has_computed) {
+    auto cause = missing_dll(whole_run);
+    if (!cause) cause = cpu_only_package(whole_run);
+    if (!cause && seems_idle(whole_run)) cause = left_idle(whole_run);
+    if (cause) findings.push_back(*cause);
+  }
+  Finding limits{
+      Code::not_observed,
+      has_computed ? Severity::note : Severity::warning,
+      Certainty::proven,
+      "On Windows, its kernel launches and the driver's answers to it cannot be seen.",
+      {"gpucheck saw its DLLs and its load on the GPU's engines, and put no code into it"}};
+  if (run.blind_spot && !has_computed) limits.evidence.push_back(*run.blind_spot);
+  findings.push_back(limits);
+  return findings;
+}
+
+}  // namespace gpucheck::program

@@ -20,12 +20,12 @@ GPUCHECK_JSON_STRUCT(Inventory, platforms, devices, driver)
 namespace gpucheck::apis {
 namespace {
 
-Seconds time_for_discovery(const worker::Supervisor& supervisor, Seconds most) {
+Seconds time_for_discovery(const worker::Supervisor& supervisor, Seconds max_time) {
   constexpr Seconds kSlowButHealthy(2);
   const auto left = supervisor.time_left();
-  if (!left) return most;
+  if (!left) return max_time;
   // A driver that hangs must leave time for the others.
-  return std::min(most, std::max(*left / 2, std::min(*left * 0.9, kSlowButHealthy)));
+  return std::min(max_time, std::max(*left / 2, std::min(*left * 0.9, kSlowButHealthy)));
 }
 
 }  // namespace
@@ -64,12 +64,12 @@ struct Probes::Running {
   std::optional<worker::Worker> worker;
   bool has_ended = false;
   std::uint64_t page_faults = 0;
-  Seconds last_look{}, last_progress{};
+  Seconds last_poll{}, last_progress{};
 
   // On a busy machine or a slow disk, a healthy driver can take very long to load.
   bool is_still_loading(Seconds now) {
-    if (now - last_look >= Seconds(0.25)) {
-      last_look = now;
+    if (now - last_poll >= Seconds(0.25)) {
+      last_poll = now;
       const std::uint64_t before = std::exchange(page_faults, worker->page_faults());
       if (page_faults != before) last_progress = now;
     }
@@ -106,13 +106,13 @@ bool Probes::wait(const Probe& probe, double share) {
          (share >= 1 || supervisor_.active_time() - start_ < share * allowed_)) {
     // All of them, or one could stall on a full pipe and be taken for hung.
     for (const auto& running : all_) {
-      if (!running->has_ended) attend(*running, Seconds(running.get() == &awaited ? 0.01 : 0));
+      if (!running->has_ended) poll(*running, Seconds(running.get() == &awaited ? 0.01 : 0));
     }
   }
   return awaited.has_ended;
 }
 
-void Probes::attend(Running& running, Seconds limit) {
+void Probes::poll(Running& running, Seconds limit) {
   Probe& probe = running.probe;
   try {
     while (const auto reply = running.worker->poll(limit)) {

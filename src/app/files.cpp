@@ -41,7 +41,7 @@ void add_file_or_directory(const std::string& path, InputFiles& inputs) {
   for (std::vector<std::filesystem::path> folders = {path}; !folders.empty();) {
     const std::filesystem::path folder = folders.back();
     folders.pop_back();
-    if (const std::filesystem::directory_iterator trial(folder, error); error)
+    if (const std::filesystem::directory_iterator listing(folder, error); error)
       throw_usage_error({"directory", folder.string()}, "cannot read it: " + error.message());
     for (const auto& entry : os::entries_of(folder)) {
       const auto leave_out = [&](const char* why) {

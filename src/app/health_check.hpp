@@ -16,7 +16,7 @@ class HealthCheck {
   void around(const std::function<void()>& load);
 
  private:
-  telemetry::HealthSample await_sample(Seconds longest);
+  telemetry::HealthSample await_sample(Seconds max_wait);
   void conclude(telemetry::HealthSample before, const telemetry::HealthSample* after);
 
   const Context& context_;

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "follow.hpp"
 #include "gpucheck/model/text.hpp"
+#include "run_traced.hpp"
 #include "survey.hpp"
 
 namespace gpucheck::app {
@@ -19,7 +19,7 @@ bool has_worked(const program::ProgramRun& run) {
 std::optional<program::ProgramRun> run_command(const Context& context,
                                                const std::vector<std::string>& command,
                                                Seconds interval, ProgramPayload& payload) {
-  auto run = follow(context, command, interval, {}, payload);
+  auto run = run_traced(context, command, interval, {}, payload);
   if (run) payload.command_use = run->use;
   if (!run || (run->use.exit_code != 0 && !has_finding(context.report, Code::deadline_passed)))
     escalate(context.report, Status::command_failed);
@@ -54,7 +54,8 @@ void prove(const Context& context, const std::vector<std::string>& command, Find
     return;
   }
   ProgramPayload unused;
-  const auto again = follow(context, command, kDefaultInterval, finding.environment_fix, unused);
+  const auto again =
+      run_traced(context, command, kDefaultInterval, finding.environment_fix, unused);
   const bool is_fixed = again && has_worked(*again);
   finding.certainty = is_fixed ? Certainty::proven : Certainty::suspected;
   finding.evidence.push_back(

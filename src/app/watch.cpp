@@ -27,10 +27,10 @@ Finding nothing_to_watch(const Context& context, const telemetry::Monitor& monit
 // False if the user has had enough.
 bool wait_until(Clock::time_point time, const worker::Supervisor& supervisor, SampleView& view) {
   // A signal cuts a nap short; the deadline is noticed only after it.
-  const std::chrono::milliseconds longest(supervisor.time_left() ? 250 : 1000);
+  const std::chrono::milliseconds max_wait(supervisor.time_left() ? 250 : 1000);
   for (auto now = Clock::now(); now < time; now = Clock::now()) {
     supervisor.checkpoint();
-    if (!view.wait(std::min(longest, std::chrono::ceil<std::chrono::milliseconds>(time - now))))
+    if (!view.wait(std::min(max_wait, std::chrono::ceil<std::chrono::milliseconds>(time - now))))
       return false;
   }
   return true;

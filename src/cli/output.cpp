@@ -16,7 +16,7 @@
 namespace gpucheck::cli {
 namespace {
 
-void remark(std::string_view text) {
+void write_to_stderr(std::string_view text) {
   try {
     os::write(os::StandardStream::error, text);
   } catch (const std::system_error&) {
@@ -29,7 +29,7 @@ void print_error(const std::string& message, bool may_wrap = true) {
   const auto columns = may_wrap ? os::terminal_columns(os::StandardStream::error) : std::nullopt;
   const std::string text =
       columns ? render::error_text(message, {.columns = *columns}) : "gpucheck: " + message + '\n';
-  remark(text);
+  write_to_stderr(text);
 }
 
 bool print(Report& report, os::StandardStream stream, std::string_view text) {
@@ -128,12 +128,12 @@ std::string json_text(const Report& report, bool on_one_line) {
 }
 
 render::Style screen_style(const SharedOptions& options, os::StandardStream stream) {
-  constexpr std::size_t kWidestText = 100;
+  constexpr std::size_t kMaxColumns = 100;
   const auto columns = os::terminal_columns(stream);
   const bool is_unwanted = !os::environment_variable("NO_COLOR").value_or("").empty();
   return {.color = options.color.value_or(columns && !is_unwanted),
           .verbose = options.verbose,
-          .columns = std::min(columns.value_or(80), kWidestText)};
+          .columns = std::min(columns.value_or(80), kMaxColumns)};
 }
 
 bool deliver(Report& report, const Command& command, const Output& output) {
@@ -142,30 +142,31 @@ bool deliver(Report& report, const Command& command, const Output& output) {
   if (has_samples && (report.status == Status::pass || report.status == Status::interrupted))
     return true;
   // A usage error is said on stderr; there is more to say only if something ran.
-  const bool is_refused =
+  const bool has_only_usage_error =
       report.status == Status::usage_error && report.results.empty() && !report.is_replay;
   const auto* program = std::get_if<ProgramPayload>(&report.payload);
-  const bool has_text = !is_refused && !(program != nullptr && program->start_error);
+  const bool has_text = !has_only_usage_error && !(program != nullptr && program->start_error);
   // A monitor must not go on reading an earlier pass.
   const bool is_monitored = options.file_format == render::Format::prometheus ||
                             options.file_format == render::Format::junit ||
                             options.file_format == render::Format::line;
-  const bool is_saved = file && !skips_write && (!is_refused || is_monitored) && !has_samples &&
-                        save(report, options, *file);
+  const bool is_saved = file && !skips_write && (!has_only_usage_error || is_monitored) &&
+                        !has_samples && save(report, options, *file);
   if (!report.is_replay || (file && !is_saved)) print_usage_errors(report, !has_text);
 
-  const bool is_beside = stdout_holds == Output::Stdout::command;
-  if (is_beside && is_saved) return true;
-  const bool is_usual = stdout_holds == Output::Stdout::report;
-  const os::StandardStream stream = is_usual || (options.is_json() && !is_beside)
-                                        ? os::StandardStream::output
-                                        : os::StandardStream::error;
+  const bool command_owns_stdout = stdout_holds == Output::Stdout::command;
+  if (command_owns_stdout && is_saved) return true;
+  const bool report_owns_stdout = stdout_holds == Output::Stdout::report;
+  const os::StandardStream stream =
+      report_owns_stdout || (options.is_json() && !command_owns_stdout) ? os::StandardStream::output
+                                                                        : os::StandardStream::error;
   const render::Style style = screen_style(options, stream);
-  const render::Format format =
-      is_usual || is_beside ? options.format.value_or(render::Format::text) : render::Format::text;
+  const render::Format format = report_owns_stdout || command_owns_stdout
+                                    ? options.format.value_or(render::Format::text)
+                                    : render::Format::text;
   std::string text;
   if (options.is_json()) {
-    text = for_shared_pipe(json_text(report, !is_usual && !is_beside));
+    text = for_shared_pipe(json_text(report, !report_owns_stdout && !command_owns_stdout));
   } else if (is_saved && has_text && !command.default_output.empty() && !options.quiet) {
     text = render::brief_text(report, style) + "\nThe report is in " + printable(*options.output) +
            '\n';
@@ -185,7 +186,7 @@ bool deliver(Report& report, const Command& command, const Output& output) {
 }
 
 void deliver_notice(Report& report, const std::string& notice, const SharedOptions& options) {
-  if (options.is_json()) remark(notice);
+  if (options.is_json()) write_to_stderr(notice);
   report.summary = "gpucheck " + std::string(version());
   print(report, os::StandardStream::output, options.is_json() ? json_text(report, false) : notice);
 }
@@ -207,7 +208,7 @@ void ProgressBar::replace_with(const std::string& lines) {
   for (const char byte : lines) output += byte == '\n' ? "\x1b[K\n" : std::string(1, byte);
   output += further_lines_ > 0 ? "\x1b[J" : "\x1b[K";
   further_lines_ = std::ranges::count(lines, '\n');
-  remark(output);
+  write_to_stderr(output);
 }
 
 }  // namespace gpucheck::cli

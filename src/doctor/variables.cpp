@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "gpucheck/model/text.hpp"
 #include "gpucheck/devices/cards.hpp"
 #include "gpucheck/doctor/advice.hpp"
 #include "gpucheck/doctor/rules.hpp"
+#include "gpucheck/model/text.hpp"
 
 namespace gpucheck::doctor {
 
@@ -25,7 +25,7 @@ Fault fixed_by(const Evidence& evidence, const os::EnvironmentChanges& changes,
   const std::string which = joined(names, " and ");
   const auto fault = [&](Link at, Code code, std::string cause) {
     Fault found = fault_at(at, code, true, std::move(cause), seen,
-                           change_environment(changes) + '\n' + make_it_last(is_setting));
+                           change_environment(changes) + '\n' + how_to_make_permanent(is_setting));
     found.finding.environment_fix = changes;
     found.finding.subject = which;
     return found;

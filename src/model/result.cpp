@@ -15,7 +15,7 @@ namespace gpucheck {
 namespace {
 
 // The rising sequence that is nearest by least squares: neighbours that fall share their mean.
-std::vector<double> rising_fit(std::vector<double> values) {
+std::vector<double> isotonic_fit(std::vector<double> values) {
   std::vector<std::size_t> starts;  // of runs of equal values
   for (std::size_t last = 0; last < values.size(); ++last) {
     std::size_t start = last;
@@ -33,13 +33,13 @@ std::vector<double> rising_fit(std::vector<double> values) {
   return values;
 }
 
-// `leads` are logarithms of the host's time over the device's. Fitting them first lets a stray
-// point move the crossing a little, instead of making a new one.
+// `log_speedups` are logarithms of the host's time over the device's. Fitting them first lets a
+// stray point move the crossing a little, instead of making a new one.
 std::optional<std::uint64_t> crossing(const std::vector<std::uint64_t>& sizes,
-                                      const std::vector<double>& leads) {
-  const double clear_lead = std::log(1.1);
-  const std::vector<double> fit = rising_fit(leads);
-  if (fit.back() < clear_lead || leads.back() <= 0) return std::nullopt;
+                                      const std::vector<double>& log_speedups) {
+  const double min_log_speedup = std::log(1.1);
+  const std::vector<double> fit = isotonic_fit(log_speedups);
+  if (fit.back() < min_log_speedup || log_speedups.back() <= 0) return std::nullopt;
   const std::size_t ahead = std::upper_bound(fit.begin(), fit.end(), 0.0) - fit.begin();
   if (ahead == 0) return sizes[0];
   const auto below = static_cast<double>(sizes[ahead - 1]);
@@ -84,19 +84,19 @@ std::string describe(const StressError& error) {
 std::optional<BreakEven> break_even(std::span<const SweepPoint> device,
                                     std::span<const SweepPoint> host) {
   std::vector<std::uint64_t> sizes;
-  std::vector<double> total_leads;
-  std::vector<double> kernel_leads;
+  std::vector<double> total_log_speedups;
+  std::vector<double> kernel_log_speedups;
   for (const SweepPoint& point : device) {
-    const SweepPoint* rival = point_at(host, point.size);
-    if (rival == nullptr) continue;
+    const SweepPoint* on_host = point_at(host, point.size);
+    if (on_host == nullptr) continue;
     sizes.push_back(point.size);
-    total_leads.push_back(std::log(rival->total_seconds / point.total_seconds));
-    kernel_leads.push_back(std::log(rival->total_seconds / point.kernel_seconds));
+    total_log_speedups.push_back(std::log(on_host->total_seconds / point.total_seconds));
+    kernel_log_speedups.push_back(std::log(on_host->total_seconds / point.kernel_seconds));
   }
   if (sizes.empty()) return std::nullopt;
   const SweepPoint& last = device.back();
   const double transfers = last.transfer_seconds();
-  return BreakEven{crossing(sizes, total_leads), crossing(sizes, kernel_leads),
+  return BreakEven{crossing(sizes, total_log_speedups), crossing(sizes, kernel_log_speedups),
                    transfers > last.kernel_seconds ? "transfer" : "kernel"};
 }
 

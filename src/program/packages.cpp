@@ -71,7 +71,7 @@ std::optional<Finding> cpu_only_package(const ProgramEvidence& evidence) {
     if (package.has_gpu_code) continue;
     const auto card = std::ranges::find(evidence.devices, kCuda,
                                         [](const Device& device) { return device.id.api; });
-    return suspicion(
+    return suspected_finding(
         Code::cpu_only_package, fmt::format("Its {} is a build for the CPU only.", package.name),
         {fmt::format(
              "{} holds {}", printable(package.site.string()),

@@ -10,8 +10,8 @@ namespace gpucheck::program {
 inline constexpr Api kOpenCl{"opencl"};
 inline constexpr Api kCuda{"cuda"};
 
-inline Finding suspicion(Code code, std::string cause, std::vector<std::string> evidence,
-                         std::optional<std::string> fix) {
+inline Finding suspected_finding(Code code, std::string cause, std::vector<std::string> evidence,
+                                 std::optional<std::string> fix) {
   return {
       code,          Severity::error, Certainty::suspected, std::move(cause), std::move(evidence),
       std::move(fix)};

@@ -62,7 +62,7 @@ class Probes {
  private:
   struct Running;
 
-  void attend(Running& running, Seconds limit);
+  void poll(Running& running, Seconds limit);
 
   worker::Supervisor& supervisor_;
   Seconds start_ = supervisor_.active_time();

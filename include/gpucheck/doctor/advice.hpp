@@ -17,7 +17,7 @@ std::string as_root(const HostEnvironment& host, std::string_view command);
 std::string change_environment(const os::EnvironmentChanges& changes);
 
 /// How to make such a change for good.
-const char* make_it_last(bool sets_variable);
+const char* how_to_make_permanent(bool sets_variable);
 
 /// How to see in the system's log whether a card of this vendor failed.
 std::string consult_system_log(const HostEnvironment& host, Vendor vendor);

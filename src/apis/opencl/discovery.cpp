@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <set>
 
-#include "gpucheck/model/text.hpp"
 #include "backend/opencl.hpp"
-#include "icd_registry.hpp"
+#include "gpucheck/model/text.hpp"
 #include "gpucheck/os/system.hpp"
+#include "icd_registry.hpp"
 
 namespace gpucheck::apis::opencl {
 namespace {
@@ -59,8 +59,7 @@ void isolate_drivers(Discovery& discovery, const Registry& registry) {
     const Probe& probe = discovery.alone[i];
     if (!used.insert(probe.library ? probe.library->path : *probe.request.library).second) continue;
     if (probe.failure) {
-      discovery.faults.push_back(
-          blame_driver(probe, registry.entries[i].origin, os::is_root()));
+      discovery.faults.push_back(blame_driver(probe, registry.entries[i].origin, os::is_root()));
     } else {
       add_isolated(discovery.inventory, probe);
     }
@@ -118,7 +117,7 @@ Finding blame_driver(const Probe& probe, const std::string& origin, bool is_root
     return finding;
   }
   finding.fix = "Update or reinstall it. Until then it takes every OpenCL program down" +
-                how_to_set_aside({*probe.request.library, origin}, is_root);
+                how_to_disable({*probe.request.library, origin}, is_root);
   return finding;
 }
 

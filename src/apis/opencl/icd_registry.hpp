@@ -75,7 +75,7 @@ struct Registry {
 Registry read_registry(const Loader& loader, const os::Environment& environment);
 
 /// The end of a sentence that tells how to keep the loader from a driver, if there is a safe way.
-std::string how_to_set_aside(const Registration& entry, bool is_root);
+std::string how_to_disable(const Registration& entry, bool is_root);
 
 /// Makes either loader load this library and no other.
 os::EnvironmentChanges only_driver(const std::string& library);

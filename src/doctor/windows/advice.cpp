@@ -1,7 +1,7 @@
 // Steps that a user of Windows can follow. Commands are PowerShell's.
 
-#include "gpucheck/model/text.hpp"
 #include "gpucheck/doctor/windows/rules.hpp"
+#include "gpucheck/model/text.hpp"
 
 namespace gpucheck::doctor {
 
@@ -18,7 +18,7 @@ std::string change_environment(const os::EnvironmentChanges& changes) {
   return text;
 }
 
-const char* make_it_last(bool sets_variable) {
+const char* how_to_make_permanent(bool sets_variable) {
   return sets_variable ? "To make that last, search the Start menu for \"environment variables\", "
                          "and set it there."
                        : "To make that last, search the Start menu for \"environment variables\", "

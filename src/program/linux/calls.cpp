@@ -10,7 +10,7 @@ namespace gpucheck::program {
 namespace {
 
 // The call, and the lines of its log.
-std::vector<std::string> seen_of(const ProgramRun& run, const ObservedEvent& call) {
+std::vector<std::string> evidence_of(const ProgramRun& run, const ObservedEvent& call) {
   std::vector<std::string> seen = {failure_text(call)};
   for (const ObservedEvent* next = &call + 1; next != run.events.data() + run.events.size();
        ++next) {
@@ -32,9 +32,9 @@ const ObservedEvent* failed_with(const ProgramRun& run, std::initializer_list<in
 }
 
 Finding no_kernel_image(const ProgramEvidence& evidence, const ObservedEvent& call) {
-  Finding finding = suspicion(Code::no_kernel_image, "It holds no code for this card.",
-                              seen_of(evidence.run, call),
-                              "Build it for this card, or install a build that names it.");
+  Finding finding = suspected_finding(Code::no_kernel_image, "It holds no code for this card.",
+                                      evidence_of(evidence.run, call),
+                                      "Build it for this card, or install a build that names it.");
   const auto built = std::ranges::find_if(evidence.run.events, [&](const ObservedEvent& event) {
     return event.kind == call.kind && event.value == call.value && !event.text.empty();
   });
@@ -55,62 +55,62 @@ Finding no_kernel_image(const ProgramEvidence& evidence, const ObservedEvent& ca
             : " of CUDA " + hardware::cuda_version_text(toolkits->first) + " or later",
         *device.architecture);
   }
-  return seen_directly(finding);
+  return as_proven(finding);
 }
 
-constexpr const char* kSpawn =
+constexpr const char* kSpawnAdvice =
     "Start the processes before the first use of CUDA, or spawn them. In Python: "
     "multiprocessing.set_start_method(\"spawn\").";
 
 }  // namespace
 
-std::optional<Finding> refused_call(const ProgramEvidence& evidence) {
+std::optional<Finding> known_call_failure(const ProgramEvidence& evidence) {
   // CUDA's codes, and OpenCL's negative ones.
   const ProgramRun& run = evidence.run;
   if (const auto* call = failed_with(run, {3});
       call != nullptr && call->kind == EventKind::used_after_fork)
-    return seen_directly(suspicion(Code::fork_after_init,
-                                   "It uses CUDA in a process forked after CUDA began.",
-                                   {"in the child, " + failure_text(*call)}, kSpawn));
+    return as_proven(suspected_finding(Code::fork_after_init,
+                                       "It uses CUDA in a process forked after CUDA began.",
+                                       {"in the child, " + failure_text(*call)}, kSpawnAdvice));
   if (const auto* call = failed_with(run, {2, -4})) {
-    return seen_directly(suspicion(Code::out_of_memory, "It ran out of GPU memory.",
-                                   seen_of(run, *call),
-                                   "Use a smaller batch or model, or close what else holds the "
-                                   "memory. This shows it:\n$ gpucheck watch"));
+    return as_proven(suspected_finding(Code::out_of_memory, "It ran out of GPU memory.",
+                                       evidence_of(run, *call),
+                                       "Use a smaller batch or model, or close what else holds the "
+                                       "memory. This shows it:\n$ gpucheck watch"));
   }
   if (const auto* call = failed_with(run, {209})) return no_kernel_image(evidence, *call);
   if (const auto* call = failed_with(run, {222})) {
-    Finding finding =
-        suspicion(Code::ptx_too_new, "Its PTX is newer than the driver.", seen_of(run, *call),
-                  "Update the driver, build it with an older toolkit, or build machine code for "
-                  "this card with `nvcc -arch=native`.");
+    Finding finding = suspected_finding(
+        Code::ptx_too_new, "Its PTX is newer than the driver.", evidence_of(run, *call),
+        "Update the driver, build it with an older toolkit, or build machine code for "
+        "this card with `nvcc -arch=native`.");
     if (const auto* driver = run.first(EventKind::driver_version))
       finding.evidence.push_back("the driver is for CUDA " +
                                  hardware::cuda_version_text(static_cast<unsigned>(driver->value)));
-    return seen_directly(finding);
+    return as_proven(finding);
   }
   if (const auto* call = failed_with(run, {218, -11, -43}))
-    return seen_directly(suspicion(
-        Code::kernel_build_failed, "One of its kernels does not build.", seen_of(run, *call),
+    return as_proven(suspected_finding(
+        Code::kernel_build_failed, "One of its kernels does not build.", evidence_of(run, *call),
         "Correct the kernel or its options, or report the log to the program's authors."));
   return std::nullopt;
 }
 
-std::optional<Finding> unexplained_call(const ProgramEvidence& evidence) {
+std::optional<Finding> other_call_failure(const ProgramEvidence& evidence) {
   const ProgramRun& run = evidence.run;
   // Looking for a kernel that is not there is routine.
   std::vector<std::string> calls = run.use.failed_calls;
   std::erase(calls, failure_text({.value = 500, .name = "cuLibraryGetKernel"}));
   if (!calls.empty())
-    return suspicion(Code::gpu_call_failed, "The driver refused one of its calls.", calls,
-                     std::nullopt);
+    return suspected_finding(Code::gpu_call_failed, "The driver refused one of its calls.", calls,
+                             std::nullopt);
   // PyTorch stops in such a child before it calls the driver.
   if (run.use.exit_code != 0 && run.first(EventKind::forked) != nullptr) {
-    Finding finding = suspicion(
+    Finding finding = suspected_finding(
         Code::fork_after_init, "It forked after CUDA began, and then failed.",
         {"such a child cannot use CUDA; one that only loads data does no harm"},
         std::string("This is the cause only if its own error speaks of a forked process.\n") +
-            kSpawn);
+            kSpawnAdvice);
     finding.severity = Severity::warning;
     return finding;
   }

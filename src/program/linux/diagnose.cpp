@@ -12,10 +12,10 @@ std::optional<Finding> cpu_device_chosen(const ProgramEvidence& evidence) {
   const ProgramRun& run = evidence.run;
   if (run.other_launches == 0) return std::nullopt;
   Finding finding =
-      suspicion(Code::cpu_device_chosen, "It runs its kernels on a device that is no GPU.",
-                {fmt::format("{} on {}", counted(run.other_launches, "launch", "launches"),
-                             joined(run.use.devices, ", "))},
-                "Choose a GPU in its settings, once OpenCL shows one.");
+      suspected_finding(Code::cpu_device_chosen, "It runs its kernels on a device that is no GPU.",
+                        {fmt::format("{} on {}", counted(run.other_launches, "launch", "launches"),
+                                     joined(run.use.devices, ", "))},
+                        "Choose a GPU in its settings, once OpenCL shows one.");
   const auto gpu = std::ranges::find(evidence.devices, DeviceType::gpu, &Device::type);
   if (gpu != evidence.devices.end() && gpu->id.api == kOpenCl)
     finding.fix =
@@ -25,13 +25,13 @@ std::optional<Finding> cpu_device_chosen(const ProgramEvidence& evidence) {
     finding.evidence.insert(finding.evidence.end(), changes.begin(), changes.end());
     *finding.fix += " If it is not offered there, try without that change to its environment.";
   }
-  return seen_directly(finding);
+  return as_proven(finding);
 }
 
 Finding never_requested(const ProgramEvidence& evidence) {
   const ProgramRun& run = evidence.run;
   const bool has_library = run.loaded("libcuda") || run.loaded("libOpenCL");
-  Finding finding = suspicion(
+  Finding finding = suspected_finding(
       Code::gpu_never_requested, "It never gave the GPU any work.",
       {run.first(EventKind::initialised) != nullptr
            ? "it opened the driver, no call failed, and it launched nothing"
@@ -79,7 +79,7 @@ std::vector<Finding> diagnose_program(const ProgramEvidence& whole_run) {
   std::optional<Finding> cause;
   if (has_launched && use.exit_code == 0) {
     // A program that does not look at its errors succeeds with its last kernels left out.
-    cause = refused_call(evidence);
+    cause = known_call_failure(evidence);
     if (cause && (cause->code == Code::no_kernel_image || cause->code == Code::ptx_too_new)) {
       cause->severity = Severity::warning;
       cause->evidence.emplace_back("nothing was launched after that, so check its results");
@@ -89,16 +89,16 @@ std::vector<Finding> diagnose_program(const ProgramEvidence& whole_run) {
     return cause ? std::vector{*cause} : std::vector<Finding>();
   }
 
-  cause = refused_call(evidence);
+  cause = known_call_failure(evidence);
   if (!cause && !has_launched) cause = cpu_device_chosen(evidence);
   std::vector<Finding> findings = evidence.machine_faults;
   if (cause) {
     findings.insert(findings.begin(), *cause);
   } else if (findings.empty()) {
-    cause = spoiled_environment(evidence);
+    cause = environment_finding(evidence);
     if (!cause) cause = library_finding(evidence);
     if (!cause && !has_launched) cause = cpu_only_package(evidence);
-    if (!cause) cause = unexplained_call(evidence);
+    if (!cause) cause = other_call_failure(evidence);
     // A command that failed may just not have got that far.
     if (!cause && use.kernel_launches == 0U && use.exit_code == 0 && use.used_gpu != true)
       cause = never_requested(evidence);

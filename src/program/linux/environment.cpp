@@ -11,7 +11,7 @@
 namespace gpucheck::program {
 namespace {
 
-constexpr const char* kRemoveIt =
+constexpr const char* kRemoveVariableAdvice =
     "Remove that from the program, or from the scripts that start it.";
 
 // As the process had it at that call.
@@ -49,22 +49,22 @@ std::optional<Finding> wrong_libcuda(const ProgramRun& run, DriverErrorKind kind
   const bool is_stub = kind == DriverErrorKind::stub_library || contains(libcuda, "/stubs/");
   if (!is_stub && (kind != DriverErrorKind::driver_mismatch || !contains(libcuda, "/compat")))
     return std::nullopt;
-  return seen_directly(
-      suspicion(is_stub ? Code::cuda_stub_library : Code::cuda_compat_library,
-                is_stub ? "It loads the toolkit's stub for libcuda."
-                        : "It loads cuda-compat's libcuda, which does not fit.",
-                {"it loaded " + libcuda},
-                "Take that folder out of what the program or its wrapper searches: "
-                "LD_LIBRARY_PATH, or the RPATH that it was linked with."));
+  return as_proven(
+      suspected_finding(is_stub ? Code::cuda_stub_library : Code::cuda_compat_library,
+                        is_stub ? "It loads the toolkit's stub for libcuda."
+                                : "It loads cuda-compat's libcuda, which does not fit.",
+                        {"it loaded " + libcuda},
+                        "Take that folder out of what the program or its wrapper searches: "
+                        "LD_LIBRARY_PATH, or the RPATH that it was linked with."));
 }
 
 std::optional<Finding> hidden_gpus(const ProgramEvidence& evidence, const ObservedEvent& init) {
   for (const char* name : kDeviceVariables) {
     const auto value = value_seen(evidence.run, init, name);
     if (!value) continue;
-    Finding finding =
-        suspicion(Code::variable_hides_device, fmt::format("{} hides every GPU from it.", name),
-                  {failure_text(init), change_text(name, value)}, kRemoveIt);
+    Finding finding = suspected_finding(
+        Code::variable_hides_device, fmt::format("{} hides every GPU from it.", name),
+        {failure_text(init), change_text(name, value)}, kRemoveVariableAdvice);
     if (value != inherited_value(evidence, name)) return finding;
     finding.evidence.back() = fmt::format("{}={}", name, shell_word(*value));
     if (evidence.host.environment.contains("SLURM_JOB_ID")) {
@@ -103,10 +103,10 @@ std::optional<Finding> hidden_platforms(const ProgramEvidence& evidence) {
       }))
     return std::nullopt;
   seen.insert(seen.begin(), failure_text(*init));
-  return suspicion(changes_to(kLoaderVariables, evidence, *init).empty()
-                       ? Code::variable_hides_device
-                       : Code::variable_redirects_loader,
-                   "Its own environment hides OpenCL's drivers.", seen, kRemoveIt);
+  return suspected_finding(
+      changes_to(kLoaderVariables, evidence, *init).empty() ? Code::variable_hides_device
+                                                            : Code::variable_redirects_loader,
+      "Its own environment hides OpenCL's drivers.", seen, kRemoveVariableAdvice);
 }
 
 }  // namespace
@@ -118,7 +118,7 @@ std::vector<std::string> opencl_variables_changed(const ProgramEvidence& evidenc
   return changes.empty() ? changes_to(kDeviceVariables, evidence, *init) : changes;
 }
 
-std::optional<Finding> spoiled_environment(const ProgramEvidence& evidence) {
+std::optional<Finding> environment_finding(const ProgramEvidence& evidence) {
   const ObservedEvent* init = evidence.run.first(EventKind::initialised, "cu");
   if (init == nullptr) init = evidence.run.first(EventKind::initialised, "hip");
   const DriverErrorKind kind =

@@ -30,28 +30,28 @@ void set_library_path(Finding& finding, const std::vector<std::string>& folders)
 
 std::optional<Finding> missing_library(const ProgramEvidence& evidence) {
   const ProgramRun& run = evidence.run;
-  for (const ObservedEvent& wish : run.events) {
-    if (wish.kind != EventKind::requested || !is_essential(wish.name) ||
-        wish.name == family_of(wish.name))
+  for (const ObservedEvent& request : run.events) {
+    if (request.kind != EventKind::requested || !is_essential(request.name) ||
+        request.name == family_of(request.name))
       continue;
     // A program that tries several versions is content with one; what it is linked with, it needs.
-    if (run.loaded(wish.value == 1 ? wish.name : family_of(wish.name))) continue;
-    Finding finding = suspicion(Code::cuda_library_missing,
-                                fmt::format("It needs {}, and does not find it.", wish.name),
-                                {fmt::format("{} sought it, and none was loaded",
-                                             wish.text.empty() ? "the program" : wish.text)},
-                                fmt::format("Install that major version of {}, or a build of the "
-                                            "program for the one that you have.",
-                                            wish.name.substr(3, wish.name.find('.') - 3)));
+    if (run.loaded(request.value == 1 ? request.name : family_of(request.name))) continue;
+    Finding finding = suspected_finding(
+        Code::cuda_library_missing, fmt::format("It needs {}, and does not find it.", request.name),
+        {fmt::format("{} sought it, and none was loaded",
+                     request.text.empty() ? "the program" : request.text)},
+        fmt::format("Install that major version of {}, or a build of the "
+                    "program for the one that you have.",
+                    request.name.substr(3, request.name.find('.') - 3)));
     const auto& copies = evidence.library_copies;
-    const auto fitting = std::ranges::find(copies, wish.name, file_name_of);
+    const auto matching = std::ranges::find(copies, request.name, file_name_of);
     const auto other = std::ranges::find_if(copies, [&](const std::string& path) {
-      return family_of(file_name_of(path)) == family_of(wish.name);
+      return family_of(file_name_of(path)) == family_of(request.name);
     });
-    if (fitting != copies.end()) {
-      finding.evidence.push_back("a fitting copy is " + *fitting);
+    if (matching != copies.end()) {
+      finding.evidence.push_back("a fitting copy is " + *matching);
       auto folders = split(os::value_of(evidence.host.environment, "LD_LIBRARY_PATH"), ":");
-      folders.insert(folders.begin(), folder_of(*fitting));
+      folders.insert(folders.begin(), folder_of(*matching));
       set_library_path(finding, folders);
     } else if (other != copies.end()) {
       finding.evidence.push_back("there is only another version: " + *other);
@@ -75,9 +75,9 @@ std::optional<Finding> shadowed_library(const ProgramEvidence& evidence) {
         }) == 0)
       continue;
     Finding finding =
-        suspicion(Code::cuda_library_shadowed,
-                  fmt::format("LD_LIBRARY_PATH hides its own {}.", file_name_of(loaded)),
-                  {"it loaded " + loaded, "its packages hold " + *bundled}, {});
+        suspected_finding(Code::cuda_library_shadowed,
+                          fmt::format("LD_LIBRARY_PATH hides its own {}.", file_name_of(loaded)),
+                          {"it loaded " + loaded, "its packages hold " + *bundled}, {});
     set_library_path(finding, folders);
     return finding;
   }
@@ -96,13 +96,14 @@ std::optional<Finding> old_driver(const ProgramRun& run) {
     if (event.kind == EventKind::wanted_version) major = std::max(major, event.value / 1000);
   }
   if (major <= driver->value / 1000) return std::nullopt;
-  return suspicion(Code::driver_too_old,
-                   fmt::format("It is built for CUDA {}, which the driver predates.", major),
-                   {"the driver is for CUDA " +
-                    hardware::cuda_version_text(static_cast<unsigned>(driver->value))},
-                   fmt::format("Install a build of it for CUDA {}. Or update the driver, if a "
-                               "newer one still takes this card:\n$ gpucheck doctor --api cuda",
-                               driver->value / 1000));
+  return suspected_finding(
+      Code::driver_too_old,
+      fmt::format("It is built for CUDA {}, which the driver predates.", major),
+      {"the driver is for CUDA " +
+       hardware::cuda_version_text(static_cast<unsigned>(driver->value))},
+      fmt::format("Install a build of it for CUDA {}. Or update the driver, if a "
+                  "newer one still takes this card:\n$ gpucheck doctor --api cuda",
+                  driver->value / 1000));
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ std::optional<Finding> starvation(const ProgramRun& run) {
 
   const double rate = static_cast<double>(*use.kernel_launches) / seconds;
   const double cores = use.cpu_seconds / use.wall_seconds;
-  Finding finding = suspicion(
+  Finding finding = suspected_finding(
       Code::gpu_starved, "The GPU mostly waits for its work.",
       {fmt::format("it was {:.0f}% busy in {} of launching, at {:.0f} launches a second", percent,
                    duration_text(seconds), rate),

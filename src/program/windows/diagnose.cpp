@@ -39,7 +39,7 @@ std::optional<Finding> missing_dll(const ProgramEvidence& evidence) {
     if (!is_one_of(name, {"cudart", "cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse",
                           "nvrtc"}))
       continue;
-    Finding finding = suspicion(
+    Finding finding = suspected_finding(
         Code::cuda_library_missing, fmt::format("It needs {}, and does not find it.", name),
         {"it is neither beside the program, nor in Windows' folders, nor on PATH"},
         fmt::format("Install {}. Do not take the file from a site that offers DLLs.",
@@ -67,11 +67,11 @@ std::optional<Finding> missing_dll(const ProgramEvidence& evidence) {
   if (!has_tensorflow || has_loaded(evidence.run, {"cudart", "directml"}) ||
       !evidence.host.has_nvidia_gpu)
     return std::nullopt;
-  return suspicion(Code::cuda_library_missing,
-                   "Its TensorFlow does not seem to find CUDA's runtime.",
-                   {"no cudart64_*.dll was seen in it"},
-                   "Install the CUDA toolkit and cuDNN that this TensorFlow was built for, and put "
-                   "their bin folders on PATH.");
+  return suspected_finding(
+      Code::cuda_library_missing, "Its TensorFlow does not seem to find CUDA's runtime.",
+      {"no cudart64_*.dll was seen in it"},
+      "Install the CUDA toolkit and cuDNN that this TensorFlow was built for, and put "
+      "their bin folders on PATH.");
 }
 
 bool seems_idle(const ProgramEvidence& evidence) {
@@ -82,9 +82,9 @@ bool seems_idle(const ProgramEvidence& evidence) {
   return run.is_load_known || !has_compute_api(run);
 }
 
-Finding left_idle(const ProgramEvidence& evidence) {
+Finding idle_gpu_finding(const ProgramEvidence& evidence) {
   const bool has_api = has_compute_api(evidence.run);
-  return suspicion(
+  return suspected_finding(
       Code::gpu_never_requested, "It does not seem to give the GPU any work.",
       {has_api ? "it loaded GPU libraries, and put next to no load on any of the GPU's engines"
                : "it was not seen to load CUDA, OpenCL, HIP or DirectML",
@@ -129,7 +129,7 @@ std::vector<Finding> diagnose_program(const ProgramEvidence& whole_run) {
   if (findings.empty() && !has_computed) {
     auto cause = missing_dll(whole_run);
     if (!cause) cause = cpu_only_package(whole_run);
-    if (!cause && seems_idle(whole_run)) cause = left_idle(whole_run);
+    if (!cause && seems_idle(whole_run)) cause = idle_gpu_finding(whole_run);
     if (cause) findings.push_back(*cause);
   }
   Finding limits{

@@ -41,8 +41,8 @@ std::string install_nvidia_driver(const HostEnvironment& host, const os::PciGpu&
 
 // advice.cpp
 
-/// With `anew`, also where the package manager thinks that it is there.
-std::string install(const HostEnvironment& host, const Package& package, bool anew = false);
+/// With `reinstall`, also where the package manager thinks that it is there.
+std::string install(const HostEnvironment& host, const Package& package, bool reinstall = false);
 
 /// How to find the package that holds a file.
 std::string find_provider(const HostEnvironment& host, std::string_view file);

@@ -11,7 +11,7 @@ std::optional<double> release_of(std::string_view os_release);
 // rules/kernel_driver.cpp
 std::optional<Fault> kernel_driver_fault(const Evidence& evidence, const os::PciGpu& gpu);
 std::optional<Fault> nvidia_version_fault(const Evidence& evidence);
-std::optional<Fault> loss_of(const Evidence& evidence, const os::PciGpu& gpu);
+std::optional<Fault> lost_gpu_fault(const Evidence& evidence, const os::PciGpu& gpu);
 
 // rules/nodes.cpp
 std::optional<Fault> node_fault(const Evidence& evidence, std::span<const std::string> paths);

@@ -7,8 +7,8 @@ namespace gpucheck::backend::cuda {
 namespace {
 
 struct CuKernel final : Kernel {
-  CuKernel(std::shared_ptr<void> its_module, const std::string& name)
-      : module(std::move(its_module)) {
+  CuKernel(std::shared_ptr<void> loaded_module, const std::string& name)
+      : module(std::move(loaded_module)) {
     GPUCHECK_CU_CALL(cuModuleGetFunction, &function, module.get(), name.c_str());
   }
 

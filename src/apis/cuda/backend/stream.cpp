@@ -9,8 +9,8 @@ Owned create_event() {
 
 // A command's time is that between two of CUDA's events, one on each side of it.
 struct CuEvent final : Event {
-  CuEvent(const char* its_name, const DeviceClock& clock)
-      : Event(clock, Clock::now()), name(its_name) {}
+  CuEvent(const char* command_name, const DeviceClock& clock)
+      : Event(clock, Clock::now()), name(command_name) {}
 
   void wait() override { check(GPUCHECK_CU(cuEventSynchronize)(end.get()), name); }
 

@@ -24,9 +24,9 @@ std::optional<std::string> nvidia_pci_address(cl_device_id device) {
 
 DeviceType classify(std::uint64_t type_bits, std::string_view name, std::string_view platform) {
   const std::string names = lower_case(name) + ' ' + lower_case(platform);
-  for (const char* imitation : {"oclgrind", "llvmpipe", "softpipe", "lavapipe", "swiftshader",
-                                "basic render driver", "emulation", "simulator"}) {
-    if (contains(names, imitation)) return DeviceType::simulator;
+  for (const char* software_device : {"oclgrind", "llvmpipe", "softpipe", "lavapipe", "swiftshader",
+                                      "basic render driver", "emulation", "simulator"}) {
+    if (contains(names, software_device)) return DeviceType::simulator;
   }
   const bool gpu = (type_bits & CL_DEVICE_TYPE_GPU) != 0;
   const bool cpu = (type_bits & CL_DEVICE_TYPE_CPU) != 0;

@@ -50,10 +50,10 @@ struct InfoResult {
 /// For any of the clGet*Info functions; `subject` is its parameters up to the key.
 template <class Function, class... Subject>
 InfoResult query_with(Function function, Subject... subject) {
-  constexpr std::size_t kLargestAnswer = 16 << 20;
+  constexpr std::size_t kMaxResultBytes = 16 << 20;
   std::size_t size = 0;
   if (const cl_int error = function(subject..., 0, nullptr, &size)) return {error};
-  if (size > kLargestAnswer) return {CL_OUT_OF_HOST_MEMORY};
+  if (size > kMaxResultBytes) return {CL_OUT_OF_HOST_MEMORY};
   std::string bytes(size, '\0');
   if (size == 0) return {};
   if (const cl_int error = function(subject..., size, bytes.data(), nullptr)) return {error};

@@ -6,9 +6,9 @@ namespace gpucheck::backend::opencl {
 namespace {
 
 struct ClEvent final : Event {
-  ClEvent(cl::Event event, const char* its_name, const DeviceClock& clock,
+  ClEvent(cl::Event event, const char* command_name, const DeviceClock& clock,
           Clock::time_point enqueued)
-      : Event(clock, enqueued), handle(std::move(event)), name(its_name) {}
+      : Event(clock, enqueued), handle(std::move(event)), name(command_name) {}
 
   void wait() override {
     const cl_int waited = handle.wait();
@@ -45,8 +45,8 @@ struct ClEvent final : Event {
 };
 
 struct ClStream final : Stream {
-  ClStream(const cl::Context& context, const cl::Device& device, DeviceClock& its_clock)
-      : Stream(its_clock),
+  ClStream(const cl::Context& context, const cl::Device& device, DeviceClock& device_clock)
+      : Stream(device_clock),
         queue(create<cl::CommandQueue>("clCreateCommandQueue", context, device,
                                        cl::QueueProperties::Profiling)) {}
 

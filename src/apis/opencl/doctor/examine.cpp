@@ -85,7 +85,8 @@ Path to_path(const Evidence& evidence, Walk walk) {
   if (is_of_driver) guess_devices(evidence, walk, path);
 
   path.has_crashed = has_crashed_or_erred(walk.driver);
-  const bool is_registered = walk.driver != nullptr && walk.driver->icd_state == IcdState::registered;
+  const bool is_registered =
+      walk.driver != nullptr && walk.driver->icd_state == IcdState::registered;
   // A library that drives no known card, or that the loader is not told of, is only left over.
   const bool is_left_over = walk.fault->finding.code == Code::kernel_driver_mismatch
                                 ? !is_registered
@@ -107,7 +108,8 @@ void add_cards_off_the_bus(const Evidence& evidence, std::vector<Path>& paths) {
     if (card.is_on_bus || card.device(evidence.api) != nullptr ||
         std::ranges::any_of(paths, is_its_driver))
       continue;
-    const Walk walk{.fault = evidence.loader ? card_off_the_bus(evidence, card) : loader_fault(evidence)};
+    const Walk walk{.fault = evidence.loader ? non_pci_card_fault(evidence, card)
+                                             : loader_fault(evidence)};
     Path path = path_of(evidence, {.fault = walk.fault}, card.name,
                         [&](Link link) { return describe_link(evidence, walk, link); });
     path.chain.pci_address = card.pci_address;

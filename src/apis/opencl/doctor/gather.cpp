@@ -1,14 +1,14 @@
 #include <algorithm>
 
+#include "../discovery.hpp"
 #include "gpucheck/os/conventions.hpp"
 #include "rules.hpp"
 #include "vendors.hpp"
-#include "../discovery.hpp"
 
 namespace gpucheck::doctor::opencl {
 namespace {
 
-bool is_something_missing(const Evidence& evidence, const GatherOptions& options) {
+bool is_device_missing(const Evidence& evidence, const GatherOptions& options) {
   const auto is_unseen = [&](const Card& card) { return card.device(evidence.api) == nullptr; };
   return options.lacks_a_device || std::ranges::any_of(evidence.cards, is_unseen);
 }
@@ -24,7 +24,7 @@ apis::ProbeRequest request_for(const Driver& driver) {
 
 // Everything at once, so that it costs the time of one probe.
 void probe_all(worker::Supervisor& supervisor, const std::vector<apis::Probe>& probed_alone,
- const std::vector<os::EnvironmentChanges>& experiments, Evidence& evidence) {
+               const std::vector<os::EnvironmentChanges>& experiments, Evidence& evidence) {
   apis::Probes probes(supervisor);
   std::vector<std::pair<Driver*, const apis::Probe*>> alone;
   for (Driver& driver : evidence.drivers) {
@@ -67,7 +67,7 @@ void gather_drivers(worker::Supervisor& supervisor, const GatherOptions& options
     evidence.drivers =
         named_drivers(*evidence.loader, evidence.registry, evidence.host.environment);
     auto experiments = dependency_experiments(evidence);
-    if (is_something_missing(evidence, options)) {
+    if (is_device_missing(evidence, options)) {
       for (Driver& driver : overlooked_drivers(evidence, options.sysroot))
         evidence.drivers.push_back(std::move(driver));
       for (auto& fix : fix_experiments(evidence)) experiments.push_back(std::move(fix));

@@ -44,7 +44,7 @@ std::vector<Finding> warnings(const Evidence& evidence);
 /// For a card on the bus that OpenCL does not list.
 Walk walk_gpu(const Evidence& evidence, const os::PciGpu& gpu);
 /// For one that is on no bus, and that no driver's walk accounts for.
-Fault card_off_the_bus(const Evidence& evidence, const Card& card);
+Fault non_pci_card_fault(const Evidence& evidence, const Card& card);
 /// Nothing for a driver that is in no trouble.
 std::optional<Walk> walk_driver(const Evidence& evidence, const Driver& driver);
 

@@ -7,11 +7,11 @@
 namespace gpucheck::doctor::opencl {
 namespace {
 
-using Signs = std::initializer_list<std::pair<const char*, DriverVendor>>;
+using Keywords = std::initializer_list<std::pair<const char*, DriverVendor>>;
 
-DriverVendor first_sign_in(const std::string& text, Signs signs) {
-  for (const auto& [sign, vendor] : signs) {
-    if (contains(lower_case(text), sign)) return vendor;
+DriverVendor vendor_by_keyword(const std::string& text, Keywords keywords) {
+  for (const auto& [keyword, vendor] : keywords) {
+    if (contains(lower_case(text), keyword)) return vendor;
   }
   return DriverVendor::other;
 }
@@ -19,27 +19,28 @@ DriverVendor first_sign_in(const std::string& text, Signs signs) {
 }  // namespace
 
 DriverVendor vendor_of_file(std::string_view path) {
-  return first_sign_in(std::filesystem::path(path).filename().string(),
-                       {{"nvidia", DriverVendor::nvidia},
-                        {"nvopencl", DriverVendor::nvidia},
-                        {"amdocl", DriverVendor::amd},
-                        {"intelopencl", DriverVendor::intel},
-                        {"igdrcl", DriverVendor::intel},
-                        {"intel.icd", DriverVendor::intel},
-                        {"rusticl", DriverVendor::mesa},
-                        {"mesa", DriverVendor::mesa},
-                        {"mali", DriverVendor::mali},
-                        {"pocl", DriverVendor::pocl}});
+  return vendor_by_keyword(std::filesystem::path(path).filename().string(),
+                           {{"nvidia", DriverVendor::nvidia},
+                            {"nvopencl", DriverVendor::nvidia},
+                            {"amdocl", DriverVendor::amd},
+                            {"intelopencl", DriverVendor::intel},
+                            {"igdrcl", DriverVendor::intel},
+                            {"intel.icd", DriverVendor::intel},
+                            {"rusticl", DriverVendor::mesa},
+                            {"mesa", DriverVendor::mesa},
+                            {"mali", DriverVendor::mali},
+                            {"pocl", DriverVendor::pocl}});
 }
 
 DriverVendor driver_vendor_of(const Device& device) {
-  return first_sign_in(device.platform.value_or(""), {{"nvidia", DriverVendor::nvidia},
-                                                      {"amd accelerated", DriverVendor::amd},
-                                                      {"graphics", DriverVendor::intel},
-                                                      {"rusticl", DriverVendor::mesa},
-                                                      {"clover", DriverVendor::mesa},
-                                                      {"arm platform", DriverVendor::mali},
-                                                      {"portable computing", DriverVendor::pocl}});
+  return vendor_by_keyword(device.platform.value_or(""),
+                           {{"nvidia", DriverVendor::nvidia},
+                            {"amd accelerated", DriverVendor::amd},
+                            {"graphics", DriverVendor::intel},
+                            {"rusticl", DriverVendor::mesa},
+                            {"clover", DriverVendor::mesa},
+                            {"arm platform", DriverVendor::mali},
+                            {"portable computing", DriverVendor::pocl}});
 }
 
 DriverVendor driver_vendor_of(Vendor vendor) {
@@ -48,15 +49,15 @@ DriverVendor driver_vendor_of(Vendor vendor) {
 }
 
 std::optional<Vendor> card_vendor_of(DriverVendor vendor) {
-  for (const Vendor maker : {Vendor::nvidia, Vendor::amd, Vendor::intel}) {
-    if (driver_vendor_of(maker) == vendor) return maker;
+  for (const Vendor card_vendor : {Vendor::nvidia, Vendor::amd, Vendor::intel}) {
+    if (driver_vendor_of(card_vendor) == vendor) return card_vendor;
   }
   return std::nullopt;
 }
 
 const char* name_of(DriverVendor vendor) {
-  constexpr std::array kMakers = {"NVIDIA", "AMD", "Intel", "Mesa", "Mali", "PoCL", "OpenCL"};
-  return kMakers.at(static_cast<std::size_t>(vendor));
+  constexpr std::array kNames = {"NVIDIA", "AMD", "Intel", "Mesa", "Mali", "PoCL", "OpenCL"};
+  return kNames.at(static_cast<std::size_t>(vendor));
 }
 
 bool can_drive(DriverVendor driver, const os::PciGpu& gpu) {

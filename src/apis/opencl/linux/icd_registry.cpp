@@ -129,7 +129,7 @@ Registry read_registry(const Loader& loader, const os::Environment& environment)
   return registry;
 }
 
-std::string how_to_set_aside(const Registration& entry, bool is_root) {
+std::string how_to_disable(const Registration& entry, bool is_root) {
   if (!is_file(entry.origin))
     return fmt::format("; to stop that, take it out of {}.", entry.origin);
   return fmt::format("; to stop that, set it aside:\n$ {}mv {} {}", is_root ? "" : "sudo ",

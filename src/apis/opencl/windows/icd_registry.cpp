@@ -56,7 +56,7 @@ std::string set_in_vendors_key(const std::string& library, bool is_enabled, bool
                      is_enabled ? 0 : 1);
 }
 
-std::string how_to_set_aside(const Registration& entry, bool is_root) {
+std::string how_to_disable(const Registration& entry, bool is_root) {
   if (entry.origin == kVendorsKey)
     return "; to stop that, switch it off " + set_in_vendors_key(entry.library, false, is_root);
   if (entry.origin == kCompatibilityPack) return fmt::format("; to stop that, {}.", kRemovePack);

@@ -5,18 +5,18 @@
 #include <unistd.h>
 #include <algorithm>
 
-#include "gpucheck/model/text.hpp"
-#include "gpucheck/worker/channel.hpp"
-#include "gpucheck/worker/worker.hpp"
 #include "gpucheck/doctor/doctor.hpp"
 #include "gpucheck/doctor/gather.hpp"
 #include "gpucheck/doctor/rules.hpp"
+#include "gpucheck/model/text.hpp"
+#include "gpucheck/worker/channel.hpp"
+#include "gpucheck/worker/worker.hpp"
 
 namespace gpucheck::doctor {
 namespace {
 
 // NOLINTBEGIN(concurrency-mt-unsafe): only one thread reads the user and group databases
-bool is_on_record(gid_t group) {
+bool is_member_in_database(gid_t group) {
   const passwd* user = ::getpwuid(::geteuid());
   if (user == nullptr) return false;
   int count = 0;
@@ -38,7 +38,7 @@ NodeAccess try_node(const std::filesystem::path& sysroot, const std::string& pat
   access.group_id = status.st_gid;
   if (const group* entry = ::getgrgid(status.st_gid)) access.group = printable(entry->gr_name);
   access.is_member_now = status.st_gid == ::getegid() || ::group_member(status.st_gid) != 0;
-  access.is_member_on_record = is_on_record(status.st_gid);
+  access.is_member_on_record = is_member_in_database(status.st_gid);
   return access;
 }
 // NOLINTEND(concurrency-mt-unsafe)
@@ -56,7 +56,8 @@ void serve_nodes(worker::Channel& channel) {
 }
 
 std::vector<NodeAccess> open_nodes(worker::Supervisor& supervisor,
-                                   const std::filesystem::path& sysroot, const Evidence& evidence, const std::vector<std::string>& more) {
+                                   const std::filesystem::path& sysroot, const Evidence& evidence,
+                                   const std::vector<std::string>& more) {
   std::vector<std::string> paths;
   const auto add = [&](const std::vector<std::string>& some) {
     for (const std::string& path : some) {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "gpucheck/model/text.hpp"
 #include "gpucheck/doctor/linux/advice.hpp"
+#include "gpucheck/model/text.hpp"
 
 namespace gpucheck::doctor {
 namespace {
@@ -16,12 +16,12 @@ std::string as_root(const HostEnvironment& host, std::string_view command) {
   return fmt::format("$ {}{}", sudo(host), command);
 }
 
-std::string install(const HostEnvironment& host, const Package& package, bool anew) {
+std::string install(const HostEnvironment& host, const Package& package, bool reinstall) {
   const auto with = [&](const char* manager, const std::string& name) {
     return name.empty() ? fmt::format("Install {}.", package.description)
                         : as_root(host, fmt::format("{} {}", manager, name));
   };
-  const char* const apt = anew ? "apt install --reinstall" : "apt install";
+  const char* const apt = reinstall ? "apt install --reinstall" : "apt install";
   switch (host.distribution) {
     case Distribution::debian:
       return with(apt, package.debian);
@@ -30,7 +30,7 @@ std::string install(const HostEnvironment& host, const Package& package, bool an
     case Distribution::fedora:
       // Each of dnf's two commands does nothing where the other is needed.
       return with("dnf install", package.fedora) +
-             (anew && !package.fedora.empty()
+             (reinstall && !package.fedora.empty()
                   ? "\nOr, if it is installed:\n" + with("dnf reinstall", package.fedora)
                   : "");
     case Distribution::arch:
@@ -72,7 +72,7 @@ std::string change_environment(const os::EnvironmentChanges& changes) {
   return joined(lines, "\n");
 }
 
-const char* make_it_last(bool sets_variable) {
+const char* how_to_make_permanent(bool sets_variable) {
   return sets_variable
              ? "To make that last, do the same in your shell's profile or the service's unit."
              : "To make that last, remove it where it is set.";
@@ -80,9 +80,9 @@ const char* make_it_last(bool sets_variable) {
 
 std::string consult_system_log(const HostEnvironment& host, Vendor vendor) {
   return vendor == Vendor::nvidia ? "The kernel's log shows whether the card has failed:\n" +
-                                as_root(host, "dmesg | grep NVRM")
-                          : "The kernel's log shows whether the GPU hung or was reset:\n" +
-                                as_root(host, "dmesg | tail -50");
+                                        as_root(host, "dmesg | grep NVRM")
+                                  : "The kernel's log shows whether the GPU hung or was reset:\n" +
+                                        as_root(host, "dmesg | tail -50");
 }
 
 const char* free_device_memory() {

@@ -11,7 +11,8 @@ namespace gpucheck::doctor {
 namespace {
 
 // The installed version of NVIDIA's driver, if it is one that does not know this card.
-std::optional<std::string> unfit_nvidia_version(const Evidence& evidence, const os::PciGpu& gpu) {
+std::optional<std::string> unsupported_nvidia_version(const Evidence& evidence,
+                                                      const os::PciGpu& gpu) {
   auto version = evidence.host.nvidia_module_version;
   for (const os::LoadResult& library : evidence.nvidia_libraries) {
     if (!version) version = apis::nvidia_version_of(library);
@@ -42,7 +43,7 @@ Fault unbound(const Evidence& evidence, const os::PciGpu& gpu, Vendor card_vendo
                {gpu.address + " has no driver in /sys/bus/pci/devices"}, {});
   Finding& finding = fault.finding;
   const char* const module = module_for(gpu);
-  if (const auto version = unfit_nvidia_version(evidence, gpu)) {
+  if (const auto version = unsupported_nvidia_version(evidence, gpu)) {
     finding.evidence.push_back(
         fmt::format("the installed driver, {}, does not support this card", *version));
     finding.fix = install_nvidia_driver(host, gpu);
@@ -114,7 +115,7 @@ std::optional<Fault> kernel_driver_fault(const Evidence& evidence, const os::Pci
 }
 
 // A card that is kept from this process is not its loss.
-std::optional<Fault> loss_of(const Evidence& evidence, const os::PciGpu& gpu) {
+std::optional<Fault> lost_gpu_fault(const Evidence& evidence, const os::PciGpu& gpu) {
   for (const GpuReadings& readings : evidence.readings) {
     if (readings.pci_address == gpu.address && readings.state == GpuState::lost)
       return Fault{Link::kernel_driver, lost_gpu_finding(gpu.address, kUnreachable)};
@@ -136,7 +137,7 @@ std::optional<Fault> loss_of(const Evidence& evidence, const os::PciGpu& gpu) {
 std::optional<Fault> machine_fault(const Evidence& evidence, const os::PciGpu& gpu) {
   std::vector<std::string> nodes = nodes_needed(gpu);
   std::erase(nodes, "/dev/kfd");  // only ROCm needs it
-  auto fault = loss_of(evidence, gpu);
+  auto fault = lost_gpu_fault(evidence, gpu);
   if (!fault) fault = kernel_driver_fault(evidence, gpu);
   if (!fault) fault = node_fault(evidence, nodes);
   return fault ? fault : card_node_fault(evidence, gpu);

@@ -4,16 +4,16 @@
 #include <cerrno>
 #include <system_error>
 
-#include "gpucheck/model/text.hpp"
 #include "gpucheck/doctor/linux/advice.hpp"
 #include "gpucheck/doctor/linux/rules.hpp"
+#include "gpucheck/model/text.hpp"
 
 namespace gpucheck::doctor {
 namespace {
 
 bool is_nvidia_node(const NodeAccess& node) { return contains(node.path, "nvidia"); }
 
-std::vector<std::string> seen_at(const NodeAccess& node) {
+std::vector<std::string> evidence_of(const NodeAccess& node) {
   std::string line =
       fmt::format("opening {}: {}", node.path, std::generic_category().message(node.error));
   if (node.error != EACCES) return {line};
@@ -23,18 +23,19 @@ std::vector<std::string> seen_at(const NodeAccess& node) {
 
 Fault at_node(const NodeAccess& node, Code code, std::string cause, std::string fix) {
   Fault fault =
-      fault_at(Link::device_nodes, code, true, std::move(cause), seen_at(node), std::move(fix));
+      fault_at(Link::device_nodes, code, true, std::move(cause), evidence_of(node), std::move(fix));
   // One change of the user's groups or of the container's options mends all the nodes of a folder.
   const bool is_of_group = code == Code::group_not_joined || code == Code::group_needs_login;
-  const bool is_of_folder = code == Code::container_lacks_device || code == Code::sandbox_hides_device;
-  fault.finding.subject = is_of_group ? std::to_string(node.group_id)
-      : !is_of_folder ? node.path
-      : is_nvidia_node(node) ? "/dev/nvidia"
-      : node.path.substr(0, node.path.rfind('/'));
+  const bool is_of_folder =
+      code == Code::container_lacks_device || code == Code::sandbox_hides_device;
+  fault.finding.subject = is_of_group            ? std::to_string(node.group_id)
+                          : !is_of_folder        ? node.path
+                          : is_nvidia_node(node) ? "/dev/nvidia"
+                                                 : node.path.substr(0, node.path.rfind('/'));
   return fault;
 }
 
-Fault not_passed_in(const NodeAccess& node) {
+Fault missing_in_container(const NodeAccess& node) {
   std::string option = "--device " + node.path;
   if (is_nvidia_node(node)) option = "--gpus all";
   if (node.path == "/dev/kfd" || contains(node.path, "/dri/")) option = "--device /dev/dri";
@@ -93,7 +94,7 @@ Fault unusable(const HostEnvironment& host, const NodeAccess& node) {
                    "If it could before, a `systemctl daemon-reload` on the host may have taken "
                    "that away: create the container anew. Otherwise start it with `--gpus all`.");
   }
-  if (is_withheld && host.in_container) return not_passed_in(node);
+  if (is_withheld && host.in_container) return missing_in_container(node);
   if (node.error == EPERM) {
     return at_node(node, Code::node_blocked,
                    fmt::format("A device policy keeps {} from this process.", node.path),
@@ -133,7 +134,8 @@ std::optional<Fault> card_node_fault(const Evidence& evidence, const os::PciGpu&
   const auto paths = nvidia_card_nodes(evidence);
   std::vector<const NodeAccess*> closed;
   for (const NodeAccess& node : evidence.nodes) {
-    if (node.error == EIO && std::ranges::count(paths, node.path) > 0) return unusable(evidence.host, node);
+    if (node.error == EIO && std::ranges::count(paths, node.path) > 0)
+      return unusable(evidence.host, node);
     // Outside a container, the driver makes these nodes only when it needs them.
     const bool is_closed = node.error == EPERM || node.error == EACCES ||
                            (node.error == ENOENT && evidence.host.in_container);

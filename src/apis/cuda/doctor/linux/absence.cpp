@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "gpucheck/model/text.hpp"
 #include "../rules.hpp"
 #include "gpucheck/doctor/linux/advice.hpp"
 #include "gpucheck/doctor/linux/rules.hpp"
+#include "gpucheck/model/text.hpp"
 
 namespace gpucheck::doctor::cuda {
 namespace {
@@ -33,7 +33,7 @@ bool is_stub(const apis::Probe& probe) {
 
 bool is_compat(const apis::Probe& probe) { return contains(libcuda_of(probe).path, "/compat"); }
 
-std::vector<std::string> seen_of(const apis::Probe& probe) {
+std::vector<std::string> evidence_of(const apis::Probe& probe) {
   const os::LoadResult library = libcuda_of(probe);
   std::vector<std::string> seen;
   if (library.error) seen.push_back(*library.error);
@@ -45,7 +45,7 @@ std::vector<std::string> seen_of(const apis::Probe& probe) {
 // Another libcuda than the driver's, or none, is loaded.
 Fault wrong_library(const apis::Probe& probe) {
   const auto fault = [&](Code code, const char* cause) {
-    return fault_at(Link::library, code, true, cause, seen_of(probe), {});
+    return fault_at(Link::library, code, true, cause, evidence_of(probe), {});
   };
   if (is_stub(probe))
     return fault(Code::cuda_stub_library, "The toolkit's stub stands in for libcuda.");
@@ -82,7 +82,7 @@ std::optional<Fault> fixed_by_experiment(const Evidence& evidence, const os::Pci
 std::optional<Fault> library_fault(const Evidence& evidence) {
   const HostEnvironment& host = evidence.host;
   const apis::Probe& probe = evidence.probe;
-  const std::string get_it =
+  const std::string how_to_install =
       host.in_container
           ? "Start the container with `--gpus all -e NVIDIA_DRIVER_CAPABILITIES=compute,utility`."
       : host.in_wsl ? "Install or update NVIDIA's driver in Windows, and none inside WSL."
@@ -92,20 +92,23 @@ std::optional<Fault> library_fault(const Evidence& evidence) {
     fault.finding.fix =
         "The stub is only for linking: keep its folder out of LD_LIBRARY_PATH and "
         "/etc/ld.so.conf.d. If the driver's libcuda is missing too:\n" +
-        get_it;
+        how_to_install;
     return fault;
   }
   if (!probe.loader || probe.loader->has_symbol) return std::nullopt;
-  if (!contains(probe.loader->error.value_or(""), "libcuda.so.1: cannot open shared object file: No such")) {
-    return fault_at(
-        Link::library, Code::library_damaged, true, "libcuda.so.1 cannot be used.", seen_of(probe),
-        host.in_container || host.in_wsl ? get_it : install(host, cuda_package(host), true));
+  if (!contains(probe.loader->error.value_or(""),
+                "libcuda.so.1: cannot open shared object file: No such")) {
+    return fault_at(Link::library, Code::library_damaged, true, "libcuda.so.1 cannot be used.",
+                    evidence_of(probe),
+                    host.in_container || host.in_wsl ? how_to_install
+                                                     : install(host, cuda_package(host), true));
   }
-  return host.in_container
-             ? fault_at(Link::library, Code::container_lacks_driver, true,
-                        "This container lacks NVIDIA's libcuda.", seen_of(probe), get_it)
-             : fault_at(Link::library, Code::driver_not_installed, true,
-                        "The driver's libcuda is not installed.", seen_of(probe), get_it);
+  return host.in_container ? fault_at(Link::library, Code::container_lacks_driver, true,
+                                      "This container lacks NVIDIA's libcuda.", evidence_of(probe),
+                                      how_to_install)
+                           : fault_at(Link::library, Code::driver_not_installed, true,
+                                      "The driver's libcuda is not installed.", evidence_of(probe),
+                                      how_to_install);
 }
 
 // A library of another version is no fault in itself: cuda-compat's is meant to be newer.
@@ -138,13 +141,14 @@ std::optional<Fault> initialisation_fault(const Evidence& evidence) {
   const HostEnvironment& host = evidence.host;
   const apis::Probe& probe = evidence.probe;
   if (probe.failure)
-    return probe_fault(evidence, "The kernel's log may say why:\n" + as_root(host, "dmesg | grep NVRM"));
+    return probe_fault(evidence,
+                       "The kernel's log may say why:\n" + as_root(host, "dmesg | grep NVRM"));
   const backend::DriverState& driver = probe.inventory.driver;
   if (!driver.init_error || driver.init_error_kind == DriverErrorKind::no_device)
     return std::nullopt;
   const auto fault = [&](Code code, const char* cause, const std::string& fix) {
-    return fault_at(Link::initialisation, code, code == Code::driver_error, cause, seen_of(probe),
-                    fix);
+    return fault_at(Link::initialisation, code, code == Code::driver_error, cause,
+                    evidence_of(probe), fix);
   };
   const char* const where = host.in_container ? "On the host, outside this container:\n" : "";
   const bool has_readings = std::ranges::any_of(
@@ -193,7 +197,7 @@ std::optional<Fault> mig_fault(const Evidence& evidence, const os::PciGpu* gpu) 
 }  // namespace
 
 Fault explain_absence(const Evidence& evidence, const os::PciGpu* gpu) {
-  std::optional<Fault> fault = gpu != nullptr ? loss_of(evidence, *gpu) : std::nullopt;
+  std::optional<Fault> fault = gpu != nullptr ? lost_gpu_fault(evidence, *gpu) : std::nullopt;
   if (!fault) fault = fixed_by_experiment(evidence, gpu);
   if (!fault && gpu != nullptr && gpu->driver != "nvidia")
     fault = kernel_driver_fault(evidence, *gpu);
@@ -209,7 +213,7 @@ Fault explain_absence(const Evidence& evidence, const os::PciGpu* gpu) {
   if (!fault && gpu != nullptr) fault = card_node_fault(evidence, *gpu);
   return fault.value_or(
       fault_at(Link::device, Code::driver_has_no_device, false, "CUDA does not show the card.",
-               seen_of(evidence.probe),
+               evidence_of(evidence.probe),
                "The kernel's log may say why:\n" + as_root(evidence.host, "dmesg | grep NVRM")));
 }
 

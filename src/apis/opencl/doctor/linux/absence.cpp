@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "../vendors.hpp"
 #include "gpucheck/hardware/soc.hpp"
 #include "gpucheck/model/text.hpp"
 #include "rules.hpp"
-#include "../vendors.hpp"
 
 namespace gpucheck::doctor::opencl {
 namespace {
@@ -114,7 +114,7 @@ Fault driver_absent(const Evidence& evidence, DriverVendor vendor, const os::Pci
       {nowhere}, get_driver(host, vendor, gpu));
 }
 
-Fault device_refused(const Evidence& evidence, const Driver& driver, const os::PciGpu* gpu) {
+Fault device_not_listed(const Evidence& evidence, const Driver& driver, const os::PciGpu* gpu) {
   const HostEnvironment& host = evidence.host;
   if (host.in_wsl && driver.vendor == DriverVendor::nvidia) return no_opencl_on_wsl();
   if (auto fault = gpu != nullptr ? too_old(host, *gpu) : std::nullopt) return *fault;
@@ -162,7 +162,7 @@ Fault device_refused(const Evidence& evidence, const Driver& driver, const os::P
           as_root(host, "dmesg | grep -iE 'NVRM|amdgpu|kfd|i915|xe '"));
 }
 
-Fault card_off_the_bus(const Evidence& evidence, const Card& card) {
+Fault non_pci_card_fault(const Evidence& evidence, const Card& card) {
   if (evidence.host.in_wsl || !evidence.platform_gpus.empty()) return hardware_absent(evidence);
   return driver_absent(evidence, driver_vendor_of(card.vendor), nullptr);
 }

@@ -3,11 +3,11 @@
 #include <array>
 #include <set>
 
+#include "../vendors.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/os/conventions.hpp"
 #include "gpucheck/os/files.hpp"
 #include "rules.hpp"
-#include "../vendors.hpp"
 
 namespace gpucheck::doctor::opencl {
 namespace {
@@ -58,7 +58,7 @@ IcdState icd_state_of(const icd::Loader& loader, const icd::VendorFile& file) {
   const std::string meant = icd::name_meant_by(file.bytes);
   if (meant.empty()) return IcdState::empty_file;
   return icd::name_read_from(loader, file.bytes) == meant ? IcdState::registered
-                                                              : IcdState::stray_bytes;
+                                                          : IcdState::stray_bytes;
 }
 
 Driver driver_in(const icd::VendorFile& file, IcdState icd_state) {
@@ -93,14 +93,13 @@ std::vector<Driver> overlooked_drivers(const Evidence& evidence,
   std::set<std::string> names;
   for (const Driver& driver : evidence.drivers) names.insert(driver.library);
   // One that was set aside on purpose stays unloaded, in any folder and version.
-  std::set<std::string> set_aside;
+  std::set<std::string> disabled;
   for (const icd::VendorFile& file : evidence.registry.files) {
-    if (file.path.ends_with(".disabled"))
-      set_aside.insert(stem_of(icd::name_meant_by(file.bytes)));
+    if (file.path.ends_with(".disabled")) disabled.insert(stem_of(icd::name_meant_by(file.bytes)));
   }
   std::vector<Driver> drivers;
   const auto add = [&](Driver driver) {
-    if (contains(driver.library, ".so") && !set_aside.contains(stem_of(driver.library)) &&
+    if (contains(driver.library, ".so") && !disabled.contains(stem_of(driver.library)) &&
         names.insert(driver.library).second) {
       drivers.push_back(std::move(driver));
     }
@@ -108,9 +107,8 @@ std::vector<Driver> overlooked_drivers(const Evidence& evidence,
 
   for (const icd::VendorFile& file : evidence.registry.files)
     add(driver_in(file, IcdState::misnamed_file));
-  for (const std::string& folder :
-       {evidence.loader->directory, std::string(icd::kSystemVendors),
-        std::string("/usr/share/OpenCL/vendors")}) {
+  for (const std::string& folder : {evidence.loader->directory, std::string(icd::kSystemVendors),
+                                    std::string("/usr/share/OpenCL/vendors")}) {
     for (const icd::VendorFile& file : icd::read_vendor_files(sysroot / folder.substr(1))) {
       if (file.path.ends_with(".icd")) add(driver_in(file, IcdState::in_ignored_directory));
     }

@@ -1,7 +1,7 @@
 #include <set>
-#include "rules.hpp"
-#include "../vendors.hpp"
 #include "../../discovery.hpp"
+#include "../vendors.hpp"
+#include "rules.hpp"
 
 namespace gpucheck::doctor::opencl {
 namespace {
@@ -26,8 +26,8 @@ void drop_wrong_guesses(std::vector<Driver>& drivers) {
   });
 }
 
-void look_for_lost_libraries(worker::Supervisor& supervisor, const std::filesystem::path& sysroot,
-                             Evidence& evidence) {
+void find_misplaced_libraries(worker::Supervisor& supervisor, const std::filesystem::path& sysroot,
+                              Evidence& evidence) {
   for (Driver& driver : evidence.drivers) {
     if (!driver.alone || did_load(driver)) continue;
     driver.is_for_another_processor = os::is_for_another_processor(driver.library);
@@ -45,7 +45,7 @@ void look_for_lost_libraries(worker::Supervisor& supervisor, const std::filesyst
 void examine_libraries(worker::Supervisor& supervisor, const std::filesystem::path& sysroot,
                        Evidence& evidence) {
   drop_wrong_guesses(evidence.drivers);
-  look_for_lost_libraries(supervisor, sysroot, evidence);
+  find_misplaced_libraries(supervisor, sysroot, evidence);
 }
 
 }  // namespace gpucheck::doctor::opencl

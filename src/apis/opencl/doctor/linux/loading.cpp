@@ -3,26 +3,27 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include "../../discovery.hpp"
+#include "../vendors.hpp"
 #include "gpucheck/model/text.hpp"
 #include "rules.hpp"
-#include "../vendors.hpp"
-#include "../../discovery.hpp"
 
 namespace gpucheck::doctor::opencl {
 namespace {
 
-std::string take_out(const Evidence& evidence, const Driver& driver) {
+std::string how_to_unregister(const Evidence& evidence, const Driver& driver) {
   if (!icd::is_file(driver.origin)) return fmt::format("Take it out of {}.", driver.origin);
   return as_root(evidence.host, "rm " + shell_word(driver.origin));
 }
 
 std::string reinstall_or_remove(const Evidence& evidence, const Driver& driver) {
-  const auto card = std::ranges::find_if(
-      evidence.gpus, [&](const os::PciGpu& gpu) { return gpu.can_compute() && driver_vendor_of(gpu.vendor()) == driver.vendor; });
+  const auto card = std::ranges::find_if(evidence.gpus, [&](const os::PciGpu& gpu) {
+    return gpu.can_compute() && driver_vendor_of(gpu.vendor()) == driver.vendor;
+  });
   const Package package =
       driver_package(driver.vendor, evidence.host, card != evidence.gpus.end() ? &*card : nullptr);
   return fmt::format("{}\nOr, if the driver is no longer wanted:\n{}",
-                     install(evidence.host, package, true), take_out(evidence, driver));
+                     install(evidence.host, package, true), how_to_unregister(evidence, driver));
 }
 
 Fault not_found(const Evidence& evidence, const Driver& driver, std::vector<std::string> seen) {
@@ -43,7 +44,7 @@ Fault not_found(const Evidence& evidence, const Driver& driver, std::vector<std:
                       : fmt::format("Name {} in {}.", printable(found), driver.origin));
 }
 
-Fault refused_by_linker(const Evidence& evidence, const Driver& driver, const std::string& error) {
+Fault linker_fault(const Evidence& evidence, const Driver& driver, const std::string& error) {
   const std::string name = printable(driver.library);
   const std::vector<std::string> seen = {fmt::format("{} names {}", printable(driver.origin), name),
                                          error};
@@ -89,7 +90,7 @@ std::optional<Fault> loading_fault(const Evidence& evidence, const Driver& drive
   const apis::Probe& probe = *driver.alone;
   // ocl-icd binds lazily, so a linker's complaint matters only if nothing came of the driver.
   if (probe.library && probe.library->error && probe.inventory.platforms.empty()) {
-    return refused_by_linker(evidence, driver, *probe.library->error);
+    return linker_fault(evidence, driver, *probe.library->error);
   }
   if (probe.failure) {
     return Fault{probe.library ? Link::platform : Link::library,
@@ -102,7 +103,7 @@ std::optional<Fault> loading_fault(const Evidence& evidence, const Driver& drive
                     {fmt::format("{} names it", printable(driver.origin)),
                      probe.library->has_symbol ? "it is the loader itself"
                                                : "it lacks clGetExtensionFunctionAddress"},
-                    take_out(evidence, driver));
+                    how_to_unregister(evidence, driver));
   }
   return std::nullopt;
 }

@@ -24,7 +24,7 @@ std::string stray_bytes_in(std::string_view bytes) {
 }
 
 // A new .icd file, where the loader will read it.
-std::string register_anew(const Evidence& evidence, const Driver& driver) {
+std::string how_to_register(const Evidence& evidence, const Driver& driver) {
   const icd::Registry& registry = evidence.registry;
   const bool is_lost = registry.redirect && !registry.directory_exists;
   const std::string directory = is_lost ? evidence.loader->directory : registry.directory;
@@ -105,7 +105,8 @@ Explanation explain(const Evidence& evidence, const Driver& driver) {
       return {Code::loader_ignores_variable,
               fmt::format("Only OCL_ICD_FILENAMES names the {} driver, and this loader ignores it.",
                           card_vendor),
-              "the loader in use is " + evidence.loader->label(), register_anew(evidence, driver)};
+              "the loader in use is " + evidence.loader->label(),
+              how_to_register(evidence, driver)};
     case IcdState::in_ignored_directory:
       return explain_directory(evidence, driver);
     case IcdState::disabled:  // only Windows can
@@ -117,7 +118,7 @@ Explanation explain(const Evidence& evidence, const Driver& driver) {
           fmt::format("The {} driver is installed but not registered.", card_vendor),
           fmt::format("{} is there, and no .icd file in {} names it", printable(driver.library),
                       printable(evidence.registry.directory)),
-          register_anew(evidence, driver)};
+          how_to_register(evidence, driver)};
 }
 
 }  // namespace

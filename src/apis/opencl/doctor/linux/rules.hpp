@@ -25,7 +25,7 @@ std::string new_icd_file(const Evidence& evidence, const std::string& directory,
 
 // absence.cpp
 /// For a driver that loads and still shows no device for this card.
-Fault device_refused(const Evidence& evidence, const Driver& driver, const os::PciGpu* gpu);
+Fault device_not_listed(const Evidence& evidence, const Driver& driver, const os::PciGpu* gpu);
 
 // packages.cpp. Where a package is not known to fit this card and this release, it has no name, and
 // the description says what to look for.

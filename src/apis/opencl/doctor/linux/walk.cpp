@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include "rules.hpp"
 #include "../vendors.hpp"
+#include "rules.hpp"
 
 namespace gpucheck::doctor::opencl {
 namespace {
@@ -44,13 +44,13 @@ Fault first_fault_of(const Evidence& evidence, const Driver& driver, const os::P
   if (auto fault = registration_fault(evidence, driver, nullptr)) return *fault;
   if (auto fault = loading_fault(evidence, driver)) return *fault;
   if (auto fault = gpu != nullptr ? card_node_fault(evidence, *gpu) : std::nullopt) return *fault;
-  return device_refused(evidence, driver, gpu);
+  return device_not_listed(evidence, driver, gpu);
 }
 
 }  // namespace
 
 Walk walk_gpu(const Evidence& evidence, const os::PciGpu& gpu) {
-  if (auto fault = loss_of(evidence, gpu)) return {.gpu = &gpu, .fault = fault};
+  if (auto fault = lost_gpu_fault(evidence, gpu)) return {.gpu = &gpu, .fault = fault};
   const DriverVendor card_vendor = driver_vendor_of(gpu.vendor());
   const Wanted wanted = [&](const Device& device) { return is_card(device, gpu); };
   std::vector<const Driver*> all;
@@ -91,8 +91,8 @@ std::optional<Walk> walk_driver(const Evidence& evidence, const Driver& driver) 
     return driver.alone && is_among(device, driver.alone->inventory.devices);
   };
   const bool is_in_use = std::ranges::any_of(evidence.devices, shows);
-  const bool is_merely_present = driver.icd_state >= IcdState::misnamed_file;
-  if (is_in_use && (is_merely_present || driver.icd_state == IcdState::registered))
+  const bool is_only_installed = driver.icd_state >= IcdState::misnamed_file;
+  if (is_in_use && (is_only_installed || driver.icd_state == IcdState::registered))
     return std::nullopt;
 
   Walk walk{nullptr, &driver};
@@ -101,10 +101,10 @@ std::optional<Walk> walk_driver(const Evidence& evidence, const Driver& driver) 
     if (std::ranges::any_of(evidence.gpus, is_this_card)) return false;  // has its own walk
     return shows(device) ||
            (driver.elsewhere && is_among(device, driver.elsewhere->inventory.devices)) ||
-           (!is_merely_present && driver_vendor_of(device) == driver.vendor);
+           (!is_only_installed && driver_vendor_of(device) == driver.vendor);
   };
   if (find_proven_fault(evidence, std::array{&driver}, wanted, walk)) return walk;
-  if (is_merely_present && driver.icd_state != IcdState::in_ignored_variable) return std::nullopt;
+  if (is_only_installed && driver.icd_state != IcdState::in_ignored_variable) return std::nullopt;
 
   walk.fault = first_fault_of(evidence, driver, nullptr);
   const bool finds_nothing = walk.fault->finding.code == Code::driver_has_no_device;

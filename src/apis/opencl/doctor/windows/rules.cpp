@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "../../discovery.hpp"
+#include "../vendors.hpp"
 #include "gpucheck/model/text.hpp"
 #include "rules.hpp"
-#include "../vendors.hpp"
-#include "../../discovery.hpp"
 
 namespace gpucheck::doctor::opencl {
 namespace {
@@ -13,11 +13,12 @@ namespace {
 constexpr const char* kRunOnCpu =
     "For OpenCL on the processor, install Intel's \"CPU Runtime for OpenCL Applications\".";
 
-std::string mend(const Evidence& evidence, const Driver& driver) {
+std::string how_to_repair(const Evidence& evidence, const Driver& driver) {
   if (driver.origin == icd::kCompatibilityPack)
     return "Update it in the Microsoft Store, or " + std::string(icd::kRemovePack) + '.';
   if (driver.origin == "OCL_ICD_FILENAMES") return "Correct that variable, or remove it.";
-  if (driver.origin != icd::kVendorsKey) return install_driver(card_vendor_of(driver.vendor).value_or(Vendor::other));
+  if (driver.origin != icd::kVendorsKey)
+    return install_driver(card_vendor_of(driver.vendor).value_or(Vendor::other));
   return "Install what it came with again. If it is left over from something that is gone, switch "
          "it off " +
          icd::set_in_vendors_key(driver.library, false, evidence.host.is_root);
@@ -64,7 +65,7 @@ Fault driver_absent(const Evidence& /*evidence*/, DriverVendor vendor, const os:
                install_driver(gpu->vendor())));
 }
 
-Fault card_off_the_bus(const Evidence& /*evidence*/, const Card& card) {
+Fault non_pci_card_fault(const Evidence& /*evidence*/, const Card& card) {
   return fault_at(Link::registration, Code::driver_not_installed, false,
                   fmt::format("No OpenCL driver for the {} is registered.", card.name),
                   {"Device Manager lists no such card, as in a virtual machine"},
@@ -108,7 +109,7 @@ std::optional<Fault> loading_fault(const Evidence& evidence, const Driver& drive
     if (probe.library->error) seen.push_back(*probe.library->error);
     const std::string file = printable(std::filesystem::path(driver.library).filename().string());
     return fault_at(Link::library, code, true, fmt::format("The OpenCL driver {} {}.", file, what),
-                    seen, mend(evidence, driver));
+                    seen, how_to_repair(evidence, driver));
   };
   if (!probe.library->error) return fault(Code::library_not_a_driver, "lacks the functions of one");
   if (driver.is_file_missing)
@@ -121,7 +122,7 @@ std::optional<Fault> loading_fault(const Evidence& evidence, const Driver& drive
   return fault(Code::library_damaged, "cannot be loaded");
 }
 
-Fault device_refused(const Evidence& evidence, const Driver& driver, const os::PciGpu& gpu) {
+Fault device_not_listed(const Evidence& evidence, const Driver& driver, const os::PciGpu& gpu) {
   std::vector<std::string> seen = {printable(driver.library) + " loads"};
   if (driver.alone)
     seen.insert(seen.end(), driver.alone->output.begin(), driver.alone->output.end());

@@ -1,8 +1,8 @@
 // Chooses, among the faults that the rules see, the one that explains each missing device.
 
 #include <algorithm>
-#include "rules.hpp"
 #include "../vendors.hpp"
+#include "rules.hpp"
 
 namespace gpucheck::doctor::opencl {
 namespace {
@@ -36,8 +36,8 @@ Walk walk_gpu(const Evidence& evidence, const os::PciGpu& gpu) {
   } else if (walk.driver == nullptr) {
     walk.fault = driver_absent(evidence, driver_vendor_of(gpu.vendor()), &gpu);
   } else {
-    walk.fault =
-        loading_fault(evidence, *walk.driver).value_or(device_refused(evidence, *walk.driver, gpu));
+    walk.fault = loading_fault(evidence, *walk.driver)
+                     .value_or(device_not_listed(evidence, *walk.driver, gpu));
   }
   return walk;
 }

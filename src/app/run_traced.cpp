@@ -2,13 +2,13 @@
 
 #include <set>
 
-#include "follow.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/os/conventions.hpp"
 #include "gpucheck/os/pci.hpp"
 #include "gpucheck/os/user_process.hpp"
 #include "gpucheck/telemetry/attribution.hpp"
 #include "gpucheck/telemetry/monitor.hpp"
+#include "run_traced.hpp"
 
 namespace gpucheck::app {
 namespace {
@@ -33,26 +33,27 @@ void allow_for_unwatched_gpus(const Context& context, const std::vector<GpuReadi
 // The time in which a command launched kernels, in half seconds.
 class LaunchClock {
  public:
-  void look(std::uint64_t launches, Clock::time_point now) {
+  void update(std::uint64_t launches, Clock::time_point now) {
     constexpr Seconds kStep(0.5);
-    if (now - last_look_ < kStep) return;
-    if (std::exchange(launches_, launches) != launches) total_ += now - last_look_;
-    last_look_ = now;
+    if (now - last_update_ < kStep) return;
+    if (std::exchange(launches_, launches) != launches) total_ += now - last_update_;
+    last_update_ = now;
   }
 
   [[nodiscard]] Seconds total() const { return total_; }
 
  private:
-  Clock::time_point last_look_ = Clock::now();
+  Clock::time_point last_update_ = Clock::now();
   std::uint64_t launches_ = 0;
   Seconds total_{};
 };
 
 }  // namespace
 
-std::optional<program::ProgramRun> follow(const Context& context,
-                                          const std::vector<std::string>& command, Seconds interval,
-                                          os::EnvironmentChanges changes, ProgramPayload& payload) {
+std::optional<program::ProgramRun> run_traced(const Context& context,
+                                              const std::vector<std::string>& command,
+                                              Seconds interval, os::EnvironmentChanges changes,
+                                              ProgramPayload& payload) {
   program::ProgramRun run{.counts_launches = os::conventions().observer_counts_launches};
   std::optional<program::Observer> observer;
   try {
@@ -99,7 +100,7 @@ std::optional<program::ProgramRun> follow(const Context& context,
     const auto now = Clock::now();
     use.wall_seconds = Seconds(now - start).count();
     if (observer) observer->poll();
-    if (observer) launching.look(observer->launches().on_gpus, now);
+    if (observer) launching.update(observer->launches().on_gpus, now);
     if (!status && now - last < interval) continue;
     // An ended command is on no GPU, so its last stretch counts as the one before.
     if (!status) gpus = sample(false);

@@ -1,5 +1,5 @@
-// A probe's worker replies up to three times, so that a crash loses nothing already learnt: about
-// the loader, about the one library if there is one, and with the inventory.
+// A probe's worker replies up to three times, so that a crash loses no earlier result. It reports
+// the loader, then the requested library if there is one, and then the inventory.
 
 #include "gpucheck/apis/probe.hpp"
 
@@ -104,7 +104,7 @@ bool Probes::wait(const Probe& probe, double share) {
       **std::ranges::find_if(all_, [&](const auto& running) { return &running->probe == &probe; });
   while (!awaited.has_ended &&
          (share >= 1 || supervisor_.active_time() - start_ < share * allowed_)) {
-    // All of them, or one could stall on a full pipe and be taken for hung.
+    // Poll every probe, or one could block on a full pipe and be declared hung.
     for (const auto& running : all_) {
       if (!running->has_ended) poll(*running, Seconds(running.get() == &awaited ? 0.01 : 0));
     }

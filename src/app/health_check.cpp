@@ -10,8 +10,8 @@ namespace {
 using telemetry::HealthReadings;
 using telemetry::HealthSample;
 
-// By each card's place in the sample, the first device that was asked for and may be that card.
-// A GPU that no card stands for gets one, with nothing known.
+// Maps each card's index in the sample to the first requested device that may be that card. A GPU
+// that matches no card is added to the sample, with unknown health.
 std::map<std::size_t, DeviceId> match_devices(const Targets& targets, HealthSample& sample,
                                               const std::string& why_unknown) {
   std::vector<GpuReadings> gpus;
@@ -42,7 +42,7 @@ void merge_late_samples(const HealthSample& after, HealthSample& before) {
   }
 }
 
-// Both readings of health are of an idle card.
+// Both health samples are taken at idle, so the throttle reasons come from the results.
 void add_throttling_under_load(const Report& report, DeviceId device, GpuReadings& gpu) {
   std::vector<std::string>& all = gpu.throttle_reasons.emplace();
   for (const Result& result : report.results) {

@@ -11,8 +11,8 @@ class HealthCheck {
   /// Starts the first reading, and does not wait for it.
   HealthCheck(const Context& context, const devices::DeviceFilter& filter);
 
-  /// Calls `load` between the two readings. Adds the report's `health` and its findings, also if
-  /// that throws Stopped. The report must list its devices by the end of `load`.
+  /// Calls `load` between the two readings. Adds the report's `health` and its findings, even if
+  /// `load` throws Stopped. The report must list its devices by the end of `load`.
   void around(const std::function<void()>& load);
 
  private:

@@ -54,7 +54,7 @@ runner::SavedKernels read_saved_kernels(Argument file, const worker::Supervisor&
 
 saved::SkippedLines read_runs(Argument file, const worker::Supervisor& supervisor,
                               const std::function<void(Report)>& take) {
-  // Blank space could go on for ever, as from `yes ''`.
+  // Limits endless whitespace, such as the output of `yes ''`.
   std::size_t since_document = 0;
   bool has_any = false;
   std::string why_none;

@@ -21,7 +21,7 @@ std::string read_compiler_options(Argument file, const worker::Supervisor& super
 
 runner::SavedKernels read_saved_kernels(Argument file, const worker::Supervisor& supervisor);
 
-/// The refusal of a file that can be read, and has not even a part of a run.
+/// Thrown for a readable file that contains no run, not even a partial one.
 struct HoldsNoRun : UsageError {
   using UsageError::UsageError;
 };
@@ -30,7 +30,7 @@ struct HoldsNoRun : UsageError {
 saved::SkippedLines read_runs(Argument file, const worker::Supervisor& supervisor,
                               const std::function<void(Report)>& take);
 
-/// The file must hold exactly one.
+/// The file must contain exactly one run.
 Report read_run(Argument file, const worker::Supervisor& supervisor);
 
 }  // namespace gpucheck::app

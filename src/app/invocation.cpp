@@ -17,7 +17,7 @@ namespace {
 
 constexpr const char* kWorkerFlag = "--internal-worker";
 
-// A reset shows as any error at all, or as a wrong result, so it goes before them.
+// A driver reset can cause any error or a wrong result, so its finding comes first.
 void note_driver_reset(Seconds elapsed, Report& report) {
   if (report.status != Status::driver_failure && report.status != Status::wrong_result) return;
   std::vector<std::string> evidence;

@@ -15,7 +15,8 @@ bool has_worked(const program::ProgramRun& run) {
   return run.use.exit_code == 0 && program::has_computed_on_gpu(run);
 }
 
-// Runs the command, and records how it ended. A command that --timeout ended did not fail itself.
+// Runs the command, and records how it ended. Termination by --timeout does not count as the
+// command's failure.
 std::optional<program::ProgramRun> run_command(const Context& context,
                                                const std::vector<std::string>& command,
                                                Seconds interval, ProgramPayload& payload) {
@@ -26,7 +27,7 @@ std::optional<program::ProgramRun> run_command(const Context& context,
   return run;
 }
 
-// Doctor's own chain, for the API that the program tried or would most likely use.
+// Runs doctor's machine diagnosis for the API that the program tried or would most likely use.
 void examine_machine(const Context& context, program::ProgramEvidence& evidence,
                      ProgramPayload& payload) {
   const auto api = program::likely_api(evidence.run, os::has_nvidia_gpu(context.sysroot));
@@ -35,7 +36,7 @@ void examine_machine(const Context& context, program::ProgramEvidence& evidence,
   Report machine;
   DoctorPayload diagnosis;
   const Context own{context.sysroot, context.supervisor, machine};
-  // Another card's fault is not why the program missed the one that works.
+  // If one card works, a fault in another does not explain why the program used no GPU.
   Survey(own, {.selectors = {DeviceType::gpu}, .api = api},
          {.scope = doctor::Scope::any_card, .is_thorough = true})
       .diagnose(diagnosis);
@@ -74,7 +75,7 @@ Report watch_program(const Invocation& invocation, const WatchOptions& options,
   return execute(invocation, blank, [&](const Context& context, ProgramPayload& payload) {
     const auto run =
         run_command(context, command, options.interval.value_or(kDefaultInterval), payload);
-    // A gate that cannot tell does not pass.
+    // --require-gpu also fails if GPU use is unknown.
     if (run && options.require_gpu && run->use.used_gpu != true)
       escalate(context.report, Status::below_expectation);
   });
@@ -93,7 +94,8 @@ Report doctor_program(const Invocation& invocation, const std::vector<std::strin
 
     program::ProgramEvidence evidence = program::gather_for_program(*run, context.sysroot);
     if (was_ended) {
-      // It did not fail, and there is no time to look further.
+      // The timeout ended the program, so it did not fail, and no time is left to examine the
+      // machine.
       if (program::has_computed_on_gpu(*run)) evidence.run.use.exit_code = 0;
     } else if (!has_worked(*run) &&
                (!program::has_computed_on_gpu(*run) || !run->use.failed_calls.empty())) {

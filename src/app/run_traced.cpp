@@ -13,13 +13,13 @@
 namespace gpucheck::app {
 namespace {
 
-// A GPU that no source covers might have been used unseen.
+// The command might have used a GPU that no sensor source covers.
 void allow_for_unwatched_gpus(const Context& context, const std::vector<GpuReadings>& watched,
                               CommandUse& use) {
   if (use.used_gpu != false) return;
   if (watched.empty()) use.reason = "this machine has no GPU with sensors";
   for (const os::PciGpu& card : os::pci_gpus(context.sysroot)) {
-    // Where NVML works, a card that it leaves out is one that this container or job may not use.
+    // Where NVML works, it omits only the cards that this container or job cannot access.
     const bool is_covered = std::ranges::any_of(watched, [&](const GpuReadings& gpu) {
       return gpu.pci_address == card.address || (gpu.uuid && card.has_nvidia_driver());
     });
@@ -30,7 +30,7 @@ void allow_for_unwatched_gpus(const Context& context, const std::vector<GpuReadi
   }
 }
 
-// The time in which a command launched kernels, in half seconds.
+// Sums the 0.5 s intervals in which a command launched kernels.
 class LaunchClock {
  public:
   void update(std::uint64_t launches, Clock::time_point now) {
@@ -102,7 +102,8 @@ std::optional<program::ProgramRun> run_traced(const Context& context,
     if (observer) observer->poll();
     if (observer) launching.update(observer->launches().on_gpus, now);
     if (!status && now - last < interval) continue;
-    // An ended command is on no GPU, so its last stretch counts as the one before.
+    // The sensors no longer list an exited command, so its last interval reuses the previous
+    // sample.
     if (!status) gpus = sample(false);
     attribution.add(gpus, now - std::exchange(last, now));
     if (status) attribution.add(sample(true), Seconds(0));

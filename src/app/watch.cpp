@@ -24,9 +24,9 @@ Finding nothing_to_watch(const Context& context, const telemetry::Monitor& monit
   return finding;
 }
 
-// False if the user has had enough.
+// Returns false if the user quits.
 bool wait_until(Clock::time_point time, const worker::Supervisor& supervisor, SampleView& view) {
-  // A signal cuts a nap short; the deadline is noticed only after it.
+  // A signal interrupts the wait, but the deadline is checked only between waits.
   const std::chrono::milliseconds max_wait(supervisor.time_left() ? 250 : 1000);
   for (auto now = Clock::now(); now < time; now = Clock::now()) {
     supervisor.checkpoint();
@@ -49,7 +49,7 @@ Report watch(const Invocation& invocation, const WatchOptions& options, SampleVi
 
     const auto interval =
         std::chrono::duration_cast<Clock::duration>(options.interval.value_or(Seconds(1)));
-    // The sample above was for the counters, which give rates only from their second.
+    // The sample above primed the counters, since a rate needs two samples.
     const auto start =
         Clock::now() + std::min<Clock::duration>(interval, std::chrono::milliseconds(100));
     os::sleep_for(std::chrono::ceil<std::chrono::milliseconds>(start - Clock::now()));

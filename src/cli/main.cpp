@@ -11,7 +11,7 @@ namespace {
 
 constexpr int kExitDriverFailure = 4;
 
-// As a shell gives it.
+// The exit code that a shell would report.
 int exit_code_of_command(const ProgramPayload& program) {
   if (program.command_use) return program.command_use->exit_code;
   return program.start_error == std::errc::no_such_file_or_directory ? 127 : 126;
@@ -50,7 +50,7 @@ int run(const std::vector<std::string>& arguments) {
     return text.empty() ? exit_code(Status::usage_error) : 0;
   }
   os::catch_interrupts();
-  // Now, because a console whose window is closing may no longer answer.
+  // Query this early, because a console whose window is closing may no longer respond.
   const bool was_double_clicked = arguments.empty() && os::was_double_clicked();
 
   CommandLine line(arguments);
@@ -84,7 +84,7 @@ int run(const std::vector<std::string>& arguments) {
   }
   const bool is_delivered = deliver(report, line.command(), output);
   if (was_double_clicked) keep_for_desktop(report);
-  // The status of a replay is that of the saved run, and not of showing it.
+  // A replay's status belongs to the saved run. The exit code tells only whether it was shown.
   if (report.is_replay) return exit_code(is_delivered ? Status::pass : Status::usage_error);
   return exit_code(report.status, report.payload);
 }
@@ -95,7 +95,7 @@ int run(const std::vector<std::string>& arguments) {
 int main(int argc, char** argv) try {
   return gpucheck::cli::run({argv + std::min(argc, 1), argv + argc});
 } catch (const std::exception& error) {
-  // Only while the report is written, as when memory has run out.
+  // Reached only if writing the report throws, for example when memory runs out.
   static_cast<void>(std::fprintf(stderr, "gpucheck: could not go on: %s\n", error.what()));
   return gpucheck::cli::kExitDriverFailure;
 }

@@ -20,11 +20,11 @@ void write_to_stderr(std::string_view text) {
   try {
     os::write(os::StandardStream::error, text);
   } catch (const std::system_error&) {
-    return;  // there is nowhere left to say so
+    return;  // there is nowhere left to report the error
   }
 }
 
-// In a log it stays one line.
+// Wraps only on a terminal, so that the message stays on one line in a log.
 void print_error(const std::string& message, bool may_wrap = true) {
   const auto columns = may_wrap ? os::terminal_columns(os::StandardStream::error) : std::nullopt;
   const std::string text =
@@ -141,12 +141,12 @@ bool deliver(Report& report, const Command& command, const Output& output) {
   if (!report.is_replay) report.summary = render::summary(report);
   if (has_samples && (report.status == Status::pass || report.status == Status::interrupted))
     return true;
-  // A usage error is said on stderr; there is more to say only if something ran.
+  // A usage error goes to stderr. A report follows only if something ran.
   const bool has_only_usage_error =
       report.status == Status::usage_error && report.results.empty() && !report.is_replay;
   const auto* program = std::get_if<ProgramPayload>(&report.payload);
   const bool has_text = !has_only_usage_error && !(program != nullptr && program->start_error);
-  // A monitor must not go on reading an earlier pass.
+  // Write these formats even after a usage error, so that monitoring does not read a stale pass.
   const bool is_monitored = options.file_format == render::Format::prometheus ||
                             options.file_format == render::Format::junit ||
                             options.file_format == render::Format::line;

@@ -16,18 +16,20 @@ bool concerns(const DeviceFilter& filter, const Selector& selector, Api api) {
          (selector != Selector(DeviceType::cpu) || !apis::info_of(api).vendor);
 }
 
-// Never true of the host, which select() treats apart.
+// Never true of the host, which select() handles separately.
 bool matches(const DeviceFilter& filter, const Selector& selector, const Device& device) {
   const DeviceId id = device.id;
   if (id == kHostId || !concerns(filter, selector, id.api) ||
       filter.platform.value_or(id.platform) != id.platform ||
       filter.device.value_or(id.index) != id.index)
     return false;
-  // Windows may bring the pack unasked. Its repeats, NPUs and software renderer must be named.
+  // Windows may install the Compatibility Pack automatically. Its duplicate GPUs, NPUs and software
+  // renderer match only an explicit id or platform.
   if (device.platform == kCompatibilityPlatform &&
       (device.same_as || device.type != DeviceType::gpu) && !filter.platform)
     return selector == Selector(id);
-  // A kind stands for each card under one API, even if an id has brought in another's devices.
+  // A device type selects each card through one API only, even if an id has added another API's
+  // devices.
   if (!filter.is_api_chosen() && device.same_as && device.same_as->api != id.api)
     return selector == Selector(id);
   return selector == Selector(AllDevices()) || selector == Selector(device.type) ||

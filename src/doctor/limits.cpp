@@ -9,7 +9,7 @@
 namespace gpucheck::doctor {
 
 void allow_for_address_space_limit(std::uint64_t limit_bytes, std::vector<Finding>& findings) {
-  // A driver that cannot map memory crashes, gives any error, or just shows no device.
+  // A driver that cannot map memory crashes, returns an arbitrary error, or lists no device.
   constexpr std::array kSymptoms = {
       Code::driver_error,         Code::driver_crashed,  Code::driver_exited,
       Code::driver_hung,          Code::driver_conflict, Code::driver_has_no_device,

@@ -52,7 +52,7 @@ Fault fixed_by(const Evidence& evidence, const os::EnvironmentChanges& changes,
             fmt::format("{} {} {}.", which, names.size() > 1 ? "hide" : "hides", device.name));
   const bool slurm_sets_it = std::ranges::any_of(names, devices::is_visibility_variable);
   if (slurm_sets_it && environment.contains("SLURM_JOB_ID")) {
-    hidden.finding.environment_fix.clear();  // the other cards are other jobs'
+    hidden.finding.environment_fix.clear();  // the other cards belong to other jobs
     hidden.finding.fix =
         "Slurm sets this to the GPUs that your job was given. Ask for what you need, as in `srun "
         "--gres=gpu:1`.";

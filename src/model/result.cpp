@@ -14,7 +14,7 @@
 namespace gpucheck {
 namespace {
 
-// The rising sequence that is nearest by least squares: neighbours that fall share their mean.
+// Isotonic regression by pooling adjacent violators: the non-decreasing least-squares fit.
 std::vector<double> isotonic_fit(std::vector<double> values) {
   std::vector<std::size_t> starts;  // of runs of equal values
   for (std::size_t last = 0; last < values.size(); ++last) {
@@ -33,8 +33,8 @@ std::vector<double> isotonic_fit(std::vector<double> values) {
   return values;
 }
 
-// `log_speedups` are logarithms of the host's time over the device's. Fitting them first lets a
-// stray point move the crossing a little, instead of making a new one.
+// `log_speedups` are logarithms of the host's time over the device's. Fitting them first means that
+// an outlier shifts the crossing slightly, instead of creating a new one.
 std::optional<std::uint64_t> crossing(const std::vector<std::uint64_t>& sizes,
                                       const std::vector<double>& log_speedups) {
   const double min_log_speedup = std::log(1.1);

@@ -11,7 +11,7 @@
 namespace gpucheck {
 namespace {
 
-// Controls, the byte order mark, and what separates lines or turns the text's direction.
+// Control characters, the byte order mark, line separators and bidirectional controls.
 bool is_invisible(char32_t code) {
   return code < 0x20 || (code >= 0x7F && code < 0xA0) || code == 0xFEFF ||
          (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
@@ -105,7 +105,7 @@ std::string powershell_word(std::string_view bytes) {
     return std::isalnum(static_cast<unsigned char>(byte)) != 0 || contains("_./:\\", {&byte, 1});
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
-  // It takes the typographic ones for quotes too.
+  // PowerShell also treats typographic single quotes as quotes.
   for (const std::string_view quote : {"'", "\u2018", "\u2019", "\u201A", "\u201B"}) {
     for (std::size_t at = 0; (at = word.find(quote, at)) != std::string::npos;
          at += 2 * quote.size())

@@ -1,4 +1,4 @@
-// The Python packages and CUDA libraries that a program had within reach.
+// The Python packages and CUDA libraries that were available to a program.
 
 #include "gpucheck/doctor/gather.hpp"
 #include "gpucheck/hardware/toolkits.hpp"
@@ -19,7 +19,7 @@ PythonPackage read_package(const Framework& framework, const std::filesystem::pa
   package.has_gpu_code = std::ranges::any_of(framework.gpu_code, [&](const char* pattern) {
     return !os::paths_matching((site / pattern).string()).empty();
   });
-  // Both install into one folder, where the later one's files win.
+  // onnxruntime and onnxruntime-gpu install into one directory, and overwrite each other's files.
   const auto has = [&](const char* name) {
     return std::ranges::any_of(package.distributions,
                                [&](const std::string& one) { return one.starts_with(name); });

@@ -6,7 +6,7 @@
 
 namespace gpucheck::program {
 
-// The APIs whose own calls the observer watches.
+// The APIs whose calls the observer traces.
 inline constexpr Api kOpenCl{"opencl"};
 inline constexpr Api kCuda{"cuda"};
 
@@ -22,22 +22,22 @@ std::string failure_text(const ObservedEvent& call);
 
 std::optional<Finding> cpu_only_package(const ProgramEvidence& evidence);
 
-// The rest is each system's own, in linux/ and windows/.
+// The rest is implemented per operating system, in linux/ and windows/.
 
-/// Why the command may have used a GPU unseen.
+/// Why the trace may have missed the command's use of a GPU.
 std::optional<std::string> blind_spot_of(const ProgramRun& run, bool has_held_context);
 
 struct Framework {
   const char *folder, *distribution;
-  std::vector<const char*> gpu_code;  ///< patterns, below the folder of packages
+  std::vector<const char*> gpu_code;  ///< glob patterns, relative to site-packages
 };
 const std::vector<Framework>& frameworks();
 
-/// How to get a package's build for a card that takes this major version of CUDA. Nothing if its
-/// makers' instructions must say.
+/// How to install a package's GPU build for this major version of CUDA. Empty if the user must
+/// follow the package's own instructions.
 std::optional<std::string> gpu_build_of(const PythonPackage& package, long cuda_major);
 
-/// Adds what there is of CUDA's libraries, in these folders of packages and elsewhere.
+/// Adds the CUDA libraries found in these site-packages directories and in the toolkits' locations.
 void find_libraries(const std::set<std::string>& sites, const std::filesystem::path& sysroot,
                     ProgramEvidence& evidence);
 

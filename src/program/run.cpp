@@ -1,4 +1,4 @@
-// What the observer's events come to.
+// Summarises the observer's events.
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Everything that doctor has seen, as plain data. Gathering it touches the machine; the rules that
-// read it do not.
+// Everything that doctor has collected, as plain data. Gathering it accesses the machine; the rules
+// that read it do not.
 
 #include <map>
 #include <optional>
@@ -9,8 +9,8 @@
 #include <vector>
 
 #include <set>
-#include "gpucheck/model/card.hpp"
 #include "gpucheck/apis/probe.hpp"
+#include "gpucheck/model/card.hpp"
 #include "gpucheck/os/pci.hpp"
 #include "gpucheck/os/platform_gpus.hpp"
 #include "gpucheck/os/windows/adapters.hpp"
@@ -19,7 +19,7 @@ namespace gpucheck::doctor {
 
 enum class Distribution { debian, ubuntu, fedora, arch, other };
 
-/// Where gpucheck is running, and as whom.
+/// The system that gpucheck runs on, and the user that it runs as.
 struct HostEnvironment {
   Distribution distribution = Distribution::other;
   bool is_root = false;
@@ -32,14 +32,14 @@ struct HostEnvironment {
   bool has_secure_boot = false;
   bool sees_pci_bus = true;
   std::optional<std::string> nvidia_module_version;
-  std::optional<double> release;  ///< of Debian or Ubuntu, or that which a derivative builds on
+  std::optional<double> release;  ///< Debian's or Ubuntu's; for a derivative, its base release
 
   bool has_nvswitch = false;
-  bool has_nvidia_gpu = false;  ///< also where the bus does not show it
+  bool has_nvidia_gpu = false;  ///< even if it is not visible on the PCI bus
   bool is_remote_session = false;
 };
 
-/// What came of really opening a device node for reading and writing.
+/// The result of opening a device node for reading and writing.
 struct NodeAccess {
   std::string path;
   int error = 0;  ///< errno
@@ -47,10 +47,10 @@ struct NodeAccess {
   unsigned group_id = 0;
   std::optional<std::string> group;
   bool is_member_now = false;        ///< this process has the node's group
-  bool is_member_on_record = false;  ///< the group database gives it to the user
+  bool is_member_on_record = false;  ///< the group database lists the user in that group
 };
 
-/// The checked kernel on one device.
+/// A short kernel run on one device, with its output verified.
 struct SmokeTest {
   Result result;
   std::optional<Finding> failure;
@@ -63,15 +63,15 @@ struct Evidence {
   Api api;
   HostEnvironment host;
   std::vector<Card> cards;            ///< that this API could drive, with every API's devices
-  std::vector<os::PciGpu> gpus;       ///< the same on the bus, and chips that only drive a display
-  std::set<std::string> off_the_bus;  ///< addresses among them
-  std::vector<GpuReadings> readings;  ///< taken only if a card of NVIDIA's driver is missing
+  std::vector<os::PciGpu> gpus;       ///< those cards on the PCI bus, and display-only adapters
+  std::set<std::string> off_the_bus;  ///< addresses of GPUs that have fallen off the bus
+  std::vector<GpuReadings> readings;  ///< taken only if an NVIDIA card is not listed
   std::vector<os::PlatformGpu> platform_gpus;
   std::vector<NodeAccess> nodes;
   std::vector<os::Adapter> adapters;  ///< on Windows
 
   apis::Probe probe;                             ///< what any program of this API sees
-  std::vector<os::LoadResult> nvidia_libraries;  ///< of this API, to hold against the kernel module
+  std::vector<os::LoadResult> nvidia_libraries;  ///< this API's, for the driver version check
   std::vector<Device> devices;                   ///< those that gpucheck can reach through it
   std::vector<Finding> discovery_faults;         ///< from loading its drivers together
   std::vector<apis::Probe> experiments;          ///< each with one change to the environment

@@ -17,7 +17,7 @@ enum class Certainty { proven, suspected };
 std::string_view name_of(Severity severity);
 std::string_view name_of(Certainty certainty);
 
-/// Something the user should know, with what was seen and what to do about it.
+/// An error, warning or note, with its evidence and its fix.
 struct Finding {
   FindingCode code;
   Severity severity = Severity::error;
@@ -34,8 +34,8 @@ struct Finding {
   std::string subject;
 };
 
-/// Adds the finding unless there is one with the same code and subject. Of those two, the more
-/// severe one stays.
+/// Adds the finding unless there is one with the same code and subject. In that case it keeps the
+/// more severe of the two.
 void add_once(std::vector<Finding>& findings, Finding finding);
 
 /// For a device, named by `label`, whose result failed a check.
@@ -46,10 +46,10 @@ inline constexpr const char* kPowerAdvice = "Check the power supply and the card
 
 inline constexpr const char* kUnreachable = "its driver cannot reach it";
 
-/// For a card that no longer answers. Its address may be unknown, and is then empty.
+/// For a card that no longer responds. Its address may be unknown, and is then empty.
 Finding lost_gpu_finding(const std::string& pci_address, const std::string& evidence);
 
-/// What must hold between the hardware and a checked result, in order.
+/// The steps from the hardware to a verified result, in order.
 enum class Link {
   kernel_driver,
   device_nodes,
@@ -75,7 +75,7 @@ struct LinkState {
   std::string detail;
 };
 
-/// One GPU or driver, walked as far as its first broken link.
+/// The steps checked for one GPU or driver, up to the first that fails.
 struct Chain {
   std::string subject;
   std::optional<std::string> pci_address;

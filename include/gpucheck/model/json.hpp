@@ -44,7 +44,7 @@ struct nlohmann::adl_serializer<std::optional<T>> {
 
 namespace gpucheck {
 
-/// The version of the report's form. Fields may be added without changing it.
+/// The version of the report's schema. Fields may be added without changing it.
 inline constexpr int kSchema = 1;
 
 /// Throws Json::out_of_range, naming `key`, unless `json` is a whole number from `min` to `max`.
@@ -74,9 +74,10 @@ void read_value(const Json& json, const char* key, std::vector<T>& values) {
     read_value(item, key, values.emplace_back());
 }
 
-// X(type, last, unknown) for each enum that is written as a word. Its values run from 0 to `last`,
-// and one that a later release adds reads as `unknown`. Every unit must see these declarations, or
-// the library writes a number there, and the linker may pick that form for all.
+// X(type, last, unknown) for each enum that is written as a string. Its values run from 0 to
+// `last`, and one that a later release adds reads as `unknown`. Every translation unit must see
+// these declarations. Otherwise the library instantiates its numeric conversion there, and the
+// linker may pick that one for the whole program.
 #define GPUCHECK_NAMED_ENUMS(X)       \
   X(DeviceType, host, accelerator)    \
   X(Outcome, skipped, skipped)        \
@@ -97,10 +98,10 @@ void read_value(const Json& json, const char* key, std::vector<T>& values) {
 GPUCHECK_NAMED_ENUMS(GPUCHECK_JSON_DECLARE)
 
 void to_json(Json&, const Api&);
-/// Throws UsageError for text that cannot be the name of one.
+/// Throws UsageError for text that is not a valid API name.
 void from_json(const Json&, Api&);
 void to_json(Json&, const DeviceId&);
-/// Throws UsageError for text that is no id.
+/// Throws UsageError for text that is not a device id.
 void from_json(const Json&, DeviceId&);
 void to_json(Json&, const Platform&);
 void from_json(const Json&, Platform&);

@@ -19,15 +19,14 @@ struct Reading {
 
 struct ProcessUse {
   int pid = 0;
-  std::optional<std::string> name;  ///< nothing if the process cannot be seen from here
+  std::optional<std::string> name;  ///< empty if the process is not visible to gpucheck
   bool is_compute = false;          ///< it holds a CUDA, OpenCL or ROCm context
   bool has_worked = false;          ///< the GPU has spent time on it
   std::optional<double> load_percent, encoder_percent, decoder_percent, memory_bytes;
-  std::optional<std::string>
-      engine;  ///< Windows' name for the one that bears its load: "3D", "Cuda"
+  std::optional<std::string> engine;  ///< Windows' name for its busiest GPU engine: "3D", "Cuda"
 };
 
-/// A GPU that is asleep has been powered down for being idle. One that is lost no longer answers.
+/// An asleep GPU has been powered down because it is idle. A lost GPU no longer responds.
 enum class GpuState { active, asleep, lost };
 
 std::string_view name_of(GpuState state);
@@ -49,8 +48,8 @@ struct GpuReadings {
   std::optional<std::vector<std::string>> throttle_reasons;  ///< empty if it is not throttled
   std::optional<std::vector<ProcessUse>> processes;
   GpuState state = GpuState::active;
-  /// The port that it is plugged into can be seen, as it cannot from a virtual machine. Otherwise
-  /// the link's maximum may be only the card's.
+  /// Whether the upstream PCIe port is visible, which it is not in a virtual machine. If it is not,
+  /// the link's maximum may be the card's limit rather than the slot's.
   bool is_slot_visible = false;
   std::optional<unsigned> mig_instances;  ///< only while MIG is on
   std::optional<bool> is_shareable;       ///< its compute mode admits several processes at once
@@ -59,7 +58,7 @@ struct GpuReadings {
     return power_limit_watts.value && power_limit_watts.value < default_power_limit_watts;
   }
 
-  /// Cards for laptops and dense servers are built to run so.
+  /// Cards for laptops and dense servers are designed to run at their default power limit.
   [[nodiscard]] bool is_only_at_default_power_limit() const {
     return throttle_reasons == std::vector<std::string>{"power_cap"} && !has_lowered_power_limit();
   }
@@ -100,7 +99,7 @@ inline constexpr std::array kSensors = {GPUCHECK_SENSOR(load_percent),
 /// The same GPU with every reading unknown.
 GpuReadings without_readings(const GpuReadings& gpu, const std::string& why);
 
-/// The same for one that is asleep or lost.
+/// Like without_readings(), for a GPU that is asleep or lost.
 GpuReadings inactive(const GpuReadings& gpu, GpuState state);
 
 /// What one process tree did with one GPU. Means are over the command's whole run.
@@ -111,10 +110,10 @@ struct GpuUse {
   std::optional<double> mean_load_percent, peak_load_percent, peak_memory_bytes;
   std::optional<double> mean_encoder_percent, mean_decoder_percent;
   std::optional<double> energy_joules;  ///< of the whole card, so unknown if it was shared
-  /// From its first load on this GPU to its last, and the mean load in that time.
+  /// The time from the tree's first load on this GPU to its last, and the mean load in that time.
   std::optional<double> active_seconds, active_load_percent;
-  std::optional<std::string> engine;  ///< at its peak
-  /// The card's memory load, over the time in which the tree alone ran kernels on it.
+  std::optional<std::string> engine;  ///< the busiest engine at peak load
+  /// The card's memory bandwidth utilization, over the time in which only this tree ran kernels.
   std::optional<double> memory_load_percent;
 };
 
@@ -125,15 +124,15 @@ struct CommandUse {
   double wall_seconds = 0;
   double cpu_seconds = 0;
   std::optional<bool> used_gpu;
-  std::optional<std::string> reason;             ///< what qualifies that answer
+  std::optional<std::string> reason;             ///< an explanation or caveat for used_gpu
   std::vector<GpuUse> gpus;                      ///< those that it used
   std::optional<std::uint64_t> kernel_launches;  ///< on GPUs; a graph counts as one
   std::optional<double> first_kernel_seconds;
   std::vector<std::string> libraries;  ///< the GPU libraries that it loaded
-  std::vector<std::string> devices;    ///< that it chose
+  std::vector<std::string> devices;    ///< the devices that it selected
   std::vector<std::string> failed_calls;
 
-  /// What headlines call it: a short file name, that of the program after `env NAME=VALUE`.
+  /// The program's short file name, for headlines. It skips a leading `env NAME=VALUE`.
   [[nodiscard]] std::string program_name() const;
 };
 

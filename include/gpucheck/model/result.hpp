@@ -22,7 +22,7 @@ enum class Outcome { pass, wrong_result, driver_failure, skipped };
 
 std::string_view name_of(Outcome outcome);
 
-/// What a worker was doing, in the order in which a device gets there.
+/// What a worker was doing, in execution order.
 enum class Stage { loading, context, building, running };
 
 enum class CheckStatus { pass, fail, inconclusive, not_run };
@@ -57,10 +57,10 @@ struct Speedup {
   DeviceId against;
 };
 
-/// A device's part in a job that several shared.
+/// One device's share of a multi-device job.
 struct Partition {
   double fraction = 0;
-  double throughput_alone = 0;  ///< on the job's first chunks, with the others at rest
+  double throughput_alone = 0;  ///< on the job's first chunks, with the other devices idle
 };
 
 /// One workload on one device. Only a result that passed has a throughput and a speedup.
@@ -71,15 +71,15 @@ struct Result {
   Outcome status = Outcome::skipped;
   std::optional<std::string> reason;
   std::optional<Stage> failed_while;                    ///< for a driver_failure
-  DriverErrorKind error_kind = DriverErrorKind::other;  ///< likewise; not saved
-  std::optional<bool> timed_out;  ///< true if it failed only by still working at the deadline
+  DriverErrorKind error_kind = DriverErrorKind::other;  ///< for a driver_failure; not saved
+  std::optional<bool> timed_out;  ///< true if its only failure was to miss the deadline
   Timing seconds;
   std::optional<Throughput> throughput;
   std::optional<Speedup> speedup;
   Json job;                        ///< like `values`, in a form that only its workload knows
   std::optional<bool> auto_sized;  ///< gpucheck chose the job's size
   std::optional<std::string> compiler_options;  ///< the user's own
-  std::optional<std::uint64_t> size;            ///< of a job that has no other terms
+  std::optional<std::uint64_t> size;            ///< of a job that has no other parameters
   Json values = Json::array();
   std::vector<Metric> figures;
   std::optional<Partition> share;
@@ -92,16 +92,17 @@ struct Result {
   std::optional<Api> ran_through;           ///< if another API than the device's own did the work
   std::optional<GpuReadings> idle, loaded;  ///< before gpucheck opened the GPU, and under its load
 
-  /// The one that did the work.
+  /// The API that did the work.
   [[nodiscard]] Api api() const { return ran_through.value_or(device.api); }
 };
 
-/// A job that several devices shared, finished and got right.
+/// A multi-device job that finished with a correct result.
 struct MultiDeviceResult {
   std::string workload;
   Timing seconds;
   Throughput throughput;
-  std::optional<double> efficiency;  ///< over the throughputs alone, if all did their part
+  /// The throughput over the sum of the devices' solo throughputs, if every device did its part.
+  std::optional<double> efficiency;
   Json values = Json::array();
 };
 

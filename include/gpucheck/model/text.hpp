@@ -12,7 +12,7 @@ namespace gpucheck {
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-/// Why bytes are refused as text, with what to do about it.
+/// The error message for bytes that are not valid text.
 inline constexpr const char* kNotText =
     "it is not UTF-8 text; save it as UTF-8, or as UTF-16 with a byte order mark";
 
@@ -27,8 +27,8 @@ std::optional<std::string> from_utf16(std::string_view bytes);
 /// UsageError, which gives only the cause.
 std::string decoded_text(std::string_view bytes);
 
-/// Makes foreign bytes safe for a terminal and for JSON: valid UTF-8 on one line, with control
-/// characters and broken sequences spelled out, as in \x1b.
+/// Makes untrusted bytes safe for a terminal and for JSON: valid UTF-8 on one line, with control
+/// characters and invalid sequences escaped, as in \x1b.
 std::string printable(std::string_view bytes);
 
 /// The columns that a terminal uses for valid UTF-8. A CJK character or an emoji takes two.
@@ -43,7 +43,7 @@ std::string shell_word(std::string_view bytes);
 /// The same for PowerShell.
 std::string powershell_word(std::string_view bytes);
 
-/// Of a path of either system's.
+/// The last component of a POSIX or Windows path.
 std::string file_name_of(std::string_view path);
 
 std::string_view trimmed(std::string_view text);

@@ -7,37 +7,37 @@
 
 namespace gpucheck::program {
 
-/// What was seen of one run of a command.
+/// The trace of one run of a command.
 struct ProgramRun {
   CommandUse use;
   std::vector<ObservedEvent> events;
-  std::uint64_t other_launches = 0;       ///< on OpenCL devices that are no GPUs
-  std::optional<std::string> blind_spot;  ///< why there may have been launches that were not seen
-  bool counts_launches = true;            ///< as the observer of Windows cannot
-  Seconds time_launching{};               ///< the half seconds in which there was a launch
+  std::uint64_t other_launches = 0;       ///< on OpenCL devices that are not GPUs
+  std::optional<std::string> blind_spot;  ///< why the trace may have missed launches
+  bool counts_launches = true;            ///< false on Windows
+  Seconds time_launching{};               ///< the total of the 0.5 s intervals with a launch
 
-  /// The first event of that kind, with a name that starts so. Null if there is none.
+  /// The first event of this kind whose name starts with `name`. Null if there is none.
   [[nodiscard]] const ObservedEvent* first(EventKind kind, std::string_view name = {}) const;
-  /// The path of the first library loaded whose file's name starts so.
+  /// The path of the first loaded library whose file name starts with `name`.
   [[nodiscard]] std::optional<std::string> loaded(std::string_view name) const;
-  bool is_load_known = false;  ///< the sensors covered every GPU, by process
+  bool is_load_known = false;  ///< the sensors reported per-process load for every GPU
 };
 
-/// Fills in the blind spot, and what `use` says of launches, libraries, devices and failed calls.
+/// Fills in the blind spot, and the launches, libraries, devices and failed calls in `use`.
 void summarise(ProgramRun& run, std::uint64_t gpu_launches, bool has_held_context);
 
-/// Whether the run shows that it did.
+/// Whether the run shows that the program computed on a GPU.
 bool has_computed_on_gpu(const ProgramRun& run);
 
-/// The API that the program tried or would most likely use. Nothing for one that gpucheck has no
+/// The API that the program tried or would most likely use. Empty for an API that gpucheck has no
 /// kernel for, such as HIP.
 std::optional<Api> likely_api(const ProgramRun& run, bool has_nvidia_gpu);
 
-/// A framework that the program loaded, as its Python environment has it.
+/// A framework that the program loaded, as installed in its Python environment.
 struct PythonPackage {
   std::string name;                        ///< "torch"
   std::filesystem::path site;              ///< the folder that it is installed in
-  std::vector<std::string> distributions;  ///< those there that bear on it: "torch-2.5.0+cpu"
+  std::vector<std::string> distributions;  ///< related ones in `site`: "torch-2.5.0+cpu"
   bool has_gpu_code = false;
 };
 
@@ -47,14 +47,14 @@ struct ProgramEvidence {
   std::vector<PythonPackage> packages;
   std::vector<std::string> library_copies;   ///< of CUDA's libraries, wherever they were found
   std::vector<std::string> missing_imports;  ///< DLLs without which it cannot start
-  std::vector<Device> devices;               ///< that gpucheck itself finds
-  std::vector<Finding> machine_faults;       ///< that keep it from finding or using a GPU
+  std::vector<Device> devices;               ///< those that gpucheck itself finds
+  std::vector<Finding> machine_faults;       ///< those that keep gpucheck from using a GPU
 };
 
-/// Reads the files that bear on the run. The devices and faults are the caller's to add.
+/// Reads the files that are relevant to the run. The caller adds the devices and the faults.
 ProgramEvidence gather_for_program(const ProgramRun& run, const std::filesystem::path& sysroot);
 
-/// A pure function. The cause comes first.
+/// A pure function. The first finding is the cause.
 std::vector<Finding> diagnose_program(const ProgramEvidence& whole_run);
 
 }  // namespace gpucheck::program

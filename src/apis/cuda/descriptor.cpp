@@ -18,7 +18,7 @@ backend::Inventory list_devices(const os::LoadResult& library, bool with_propert
 
 os::EnvironmentChanges without_cache() { return {{"CUDA_CACHE_DISABLE", "1"}}; }
 
-// Kernels in the driver's cache would hide that it is not allowed to compile any.
+// Cached kernels would hide that the driver's JIT compiler is disabled.
 os::EnvironmentChanges expose_disabled_compiler(const os::Environment& environment) {
   const bool is_disabled =
       environment.contains("CUDA_DISABLE_PTX_JIT") || environment.contains("CUDA_DISABLE_JIT");
@@ -35,7 +35,8 @@ Descriptor descriptor() {
            .terms = {"block", "thread", "shared memory", "SM"},
            .no_device_code = Code::no_cuda_device,
            .takes_ptx = true,
-           .can_run = runs_bundled_kernels, .kernels_need = "Maxwell or later"},
+           .can_run = runs_bundled_kernels,
+           .kernels_need = "Maxwell or later"},
           {.load = [] { return os::try_library(os::conventions().cuda_library, "cuInit"); },
            .list = list_devices,
            .open = backend::cuda::open,

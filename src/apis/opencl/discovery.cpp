@@ -46,7 +46,7 @@ Finding blame_conflict(const Discovery& discovery, const Registry& registry) {
 }
 
 void isolate_drivers(Discovery& discovery, const Registry& registry) {
-  // A layer is loaded with each of them, so none has been tried truly alone.
+  // The layer is loaded with every driver, so no driver has been probed in isolation.
   if (os::environment_variable("OPENCL_LAYERS") &&
       std::ranges::all_of(discovery.alone,
                           [](const Probe& probe) { return probe.failure.has_value(); })) {
@@ -70,9 +70,9 @@ void isolate_drivers(Discovery& discovery, const Registry& registry) {
 }  // namespace
 
 Discovery discover(Probes& probes, const Probe& together) {
-  // A slow driver is not yet a hung one, so the drivers are tried alone while it is waited for.
+  // A slow probe may still finish, so keep waiting for it while each driver is probed alone.
   const bool is_prompt = probes.wait(together, 0.25) && !together.failure;
-  // On a slow disk, even the loader takes its time.
+  // On a slow disk, even the loader is slow to load.
   for (double share = 0.3; !together.loader && !probes.wait(together, share);) share += 0.05;
   Registry registry;
   if (!is_prompt && together.loader && together.loader->has_symbol)

@@ -1,7 +1,7 @@
 #pragma once
 
 // Which drivers an ICD loader will try. The two loaders in use differ in the variables that they
-// honour and in how they read a file. Windows has only Khronos's, and no such files.
+// honour and in how they read a file. Windows has only the Khronos loader, and no .icd files.
 
 #include <filesystem>
 #include <optional>
@@ -27,11 +27,12 @@ struct Loader {
   std::string directory = kSystemVendors;
   bool reads_subdirectories = false;  ///< as conda's build does
 
-  /// Its path, and which of the two it is.
+  /// Its path, and whether it is ocl-icd or the Khronos loader.
   [[nodiscard]] std::string label() const;
 };
 
-/// From the strings in the library, since asking a loader who it is makes it load every driver.
+/// Identifies a loader by the strings in its library, since querying a loader makes it load every
+/// driver.
 Loader describe_loader(const std::string& path, std::string_view library_bytes);
 Loader read_loader(const std::string& path);
 
@@ -49,7 +50,7 @@ std::vector<VendorFile> read_vendor_files(const std::filesystem::path& directory
 
 bool has_icd_name(const Loader& loader, const std::string& path);
 
-/// The library name that this loader takes from a file's bytes, faults and all.
+/// The library name that this loader reads from a file's bytes, including any stray bytes.
 std::string name_read_from(const Loader& loader, std::string_view bytes);
 
 /// The library name that the file's author meant; empty if there is none.
@@ -66,15 +67,15 @@ inline bool is_file(std::string_view origin) { return origin.find('/') != std::s
 struct Registry {
   std::string directory;  ///< where the loader looks; empty if nowhere
   bool directory_exists = true;
-  std::optional<std::string> redirect;  ///< the variable that sent it there
+  std::optional<std::string> redirect;  ///< the variable that overrides the default directory
   std::vector<VendorFile> files;
   std::vector<Registration> entries;
-  std::vector<Registration> disabled;  ///< in Windows' Vendors key, with another value than 0
+  std::vector<Registration> disabled;  ///< in Windows' Vendors key, with a non-zero value
 };
 
 Registry read_registry(const Loader& loader, const os::Environment& environment);
 
-/// The end of a sentence that tells how to keep the loader from a driver, if there is a safe way.
+/// The end of a sentence that tells how to disable a driver, if there is a safe way.
 std::string how_to_disable(const Registration& entry, bool is_root);
 
 /// Makes either loader load this library and no other.
@@ -82,7 +83,7 @@ os::EnvironmentChanges only_driver(const std::string& library);
 
 inline constexpr const char* kStandardPath = "/usr/local/bin:/usr/bin:/bin";
 
-/// What workers are given where the environment lacks it, so that gpucheck runs from a bare
+/// Variables that workers get if the environment lacks them, so that gpucheck runs from a bare
 /// service or a read-only home: PoCL needs a cache directory, and some versions run `ld`.
 os::EnvironmentChanges worker_environment(const os::Environment& environment);
 

@@ -1,7 +1,7 @@
-// The card and its driver, by the error codes of Device Manager.
+// Diagnoses a card and its driver from Device Manager's error codes.
 
-#include "gpucheck/model/text.hpp"
 #include "gpucheck/doctor/windows/rules.hpp"
+#include "gpucheck/model/text.hpp"
 
 namespace gpucheck::doctor {
 namespace {

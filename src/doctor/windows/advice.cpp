@@ -1,4 +1,4 @@
-// Steps that a user of Windows can follow. Commands are PowerShell's.
+// Advice for Windows users. Commands are for PowerShell.
 
 #include "gpucheck/doctor/windows/rules.hpp"
 #include "gpucheck/model/text.hpp"

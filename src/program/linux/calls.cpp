@@ -1,4 +1,4 @@
-// What the driver's answers to a program mean.
+// Interprets the errors that the driver returned to a program.
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 namespace gpucheck::program {
 namespace {
 
-// The call, and the lines of its log.
+// The failed call, followed by the lines of its build log.
 std::vector<std::string> evidence_of(const ProgramRun& run, const ObservedEvent& call) {
   std::vector<std::string> seen = {failure_text(call)};
   for (const ObservedEvent* next = &call + 1; next != run.events.data() + run.events.size();
@@ -21,7 +21,7 @@ std::vector<std::string> evidence_of(const ProgramRun& run, const ObservedEvent&
   return seen;
 }
 
-// The last one, since a program may have got over those before it.
+// The last failure with one of these codes. The program may have recovered from earlier ones.
 const ObservedEvent* failed_with(const ProgramRun& run, std::initializer_list<int> codes) {
   const auto found =
       std::find_if(run.events.rbegin(), run.events.rend(), [&](const ObservedEvent& event) {
@@ -65,7 +65,7 @@ constexpr const char* kSpawnAdvice =
 }  // namespace
 
 std::optional<Finding> known_call_failure(const ProgramEvidence& evidence) {
-  // CUDA's codes, and OpenCL's negative ones.
+  // Positive error codes are CUDA's, and negative ones are OpenCL's.
   const ProgramRun& run = evidence.run;
   if (const auto* call = failed_with(run, {3});
       call != nullptr && call->kind == EventKind::used_after_fork)
@@ -98,13 +98,13 @@ std::optional<Finding> known_call_failure(const ProgramEvidence& evidence) {
 
 std::optional<Finding> other_call_failure(const ProgramEvidence& evidence) {
   const ProgramRun& run = evidence.run;
-  // Looking for a kernel that is not there is routine.
+  // Programs routinely look up kernels that do not exist.
   std::vector<std::string> calls = run.use.failed_calls;
   std::erase(calls, failure_text({.value = 500, .name = "cuLibraryGetKernel"}));
   if (!calls.empty())
     return suspected_finding(Code::gpu_call_failed, "The driver refused one of its calls.", calls,
                              std::nullopt);
-  // PyTorch stops in such a child before it calls the driver.
+  // In a forked child, PyTorch raises its own error before it calls the driver.
   if (run.use.exit_code != 0 && run.first(EventKind::forked) != nullptr) {
     Finding finding = suspected_finding(
         Code::fork_after_init, "It forked after CUDA began, and then failed.",

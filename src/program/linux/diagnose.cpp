@@ -1,4 +1,4 @@
-// Chooses the first broken link between a program and the GPU.
+// Finds the first step at which a program failed to use the GPU.
 
 #include <fmt/format.h>
 
@@ -41,7 +41,7 @@ Finding never_requested(const ProgramEvidence& evidence) {
       has_library
           ? "Look for its setting that chooses the device."
           : "Look for its setting that chooses the device, or for a build of it with GPU support.");
-  // A runtime that finds too few functions in libcuda gives up before its first call.
+  // A CUDA runtime that misses functions in libcuda gives up before its first call.
   if (run.loaded("libcuda.so") && run.first(EventKind::initialised) == nullptr)
     *finding.fix +=
         " If it says that the CUDA driver is insufficient, this tells which toolkits fit:\n$ "
@@ -51,7 +51,7 @@ Finding never_requested(const ProgramEvidence& evidence) {
   return finding;
 }
 
-// Without the failures and the lookups that it got over: those that a launch came after.
+// Drops each failed call and library lookup after which the program still launched a kernel.
 ProgramEvidence since_last_launch(ProgramEvidence evidence) {
   using enum EventKind;
   ProgramRun& run = evidence.run;
@@ -78,7 +78,7 @@ std::vector<Finding> diagnose_program(const ProgramEvidence& whole_run) {
   const bool has_launched = use.kernel_launches > 0U;
   std::optional<Finding> cause;
   if (has_launched && use.exit_code == 0) {
-    // A program that does not look at its errors succeeds with its last kernels left out.
+    // A program that ignores error codes can exit 0 although its last kernels never ran.
     cause = known_call_failure(evidence);
     if (cause && (cause->code == Code::no_kernel_image || cause->code == Code::ptx_too_new)) {
       cause->severity = Severity::warning;
@@ -99,7 +99,7 @@ std::vector<Finding> diagnose_program(const ProgramEvidence& whole_run) {
     if (!cause) cause = library_finding(evidence);
     if (!cause && !has_launched) cause = cpu_only_package(evidence);
     if (!cause) cause = other_call_failure(evidence);
-    // A command that failed may just not have got that far.
+    // A failed command may have stopped before it reached its GPU work.
     if (!cause && use.kernel_launches == 0U && use.exit_code == 0 && use.used_gpu != true)
       cause = never_requested(evidence);
     if (cause) findings.push_back(*cause);

@@ -1,4 +1,4 @@
-// What a program's own environment does to a driver that works for gpucheck.
+// Finds environment variables that break a driver for the program, although it works for gpucheck.
 
 #include <fmt/format.h>
 
@@ -14,7 +14,7 @@ namespace {
 constexpr const char* kRemoveVariableAdvice =
     "Remove that from the program, or from the scripts that start it.";
 
-// As the process had it at that call.
+// The variable's value in the process at the time of the call `init`.
 std::optional<std::string> value_seen(const ProgramRun& run, const ObservedEvent& init,
                                       std::string_view name) {
   for (const ObservedEvent& event : std::span(&init + 1, run.events.data() + run.events.size())) {
@@ -31,7 +31,8 @@ std::optional<std::string> inherited_value(const ProgramEvidence& evidence, cons
   return printable(own.at(name).substr(0, kMaxEventTextBytes));
 }
 
-// The last, since a wrapper may have looked before it changed anything.
+// The last initialisation, since a wrapper may have queried OpenCL before it changed the
+// environment.
 const ObservedEvent* opencl_init(const ProgramRun& run) {
   const auto found = std::find_if(run.events.rbegin(), run.events.rend(), [](const auto& event) {
     return event.kind == EventKind::initialised && event.name.starts_with("cl");
@@ -84,7 +85,8 @@ std::vector<std::string> changes_to(std::span<const char* const> names,
   for (const char* name : names) {
     const auto value = value_seen(evidence.run, init, name);
     const auto inherited = inherited_value(evidence, name);
-    // CUDA's copy of the Khronos loader cuts a list at its first colon, in the environment itself.
+    // CUDA's copy of the Khronos loader truncates the list at its first colon, in place in the
+    // environment.
     const bool may_be_cut = name == std::string_view("OCL_ICD_FILENAMES") && value && inherited &&
                             inherited->starts_with(*value + ':');
     if (value != inherited && !may_be_cut) changes.push_back(change_text(name, value));
@@ -92,7 +94,8 @@ std::vector<std::string> changes_to(std::span<const char* const> names,
   return changes;
 }
 
-// An inherited variable does the same to gpucheck, whose own chain then names it.
+// Only for variables that the program changed. An inherited variable also affects gpucheck, so the
+// machine's diagnosis reports it.
 std::optional<Finding> hidden_platforms(const ProgramEvidence& evidence) {
   constexpr int kNoPlatform = -1001;
   const ObservedEvent* init = opencl_init(evidence.run);
@@ -125,7 +128,7 @@ std::optional<Finding> environment_finding(const ProgramEvidence& evidence) {
       init != nullptr ? apis::driver_of(kCuda).error_kind(static_cast<int>(init->value))
                       : DriverErrorKind::other;
   auto finding = wrong_libcuda(evidence.run, kind);
-  // HIP has the same code for it.
+  // HIP uses the same error code as CUDA for "no device".
   if (!finding && kind == DriverErrorKind::no_device) finding = hidden_gpus(evidence, *init);
   return finding ? finding : hidden_platforms(evidence);
 }

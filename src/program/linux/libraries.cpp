@@ -14,7 +14,7 @@ namespace {
 std::string family_of(const std::string& file) { return file.substr(0, file.find(".so")) + ".so"; }
 std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/')); }
 
-// No framework computes without these. It looks for many others, and does without.
+// Frameworks require these libraries. They also look up many optional ones.
 bool is_essential(const std::string& file) {
   const std::set<std::string> families = {"libcudart.so",   "libcublas.so",  "libcublasLt.so",
                                           "libcudnn.so",    "libcufft.so",   "libcurand.so",
@@ -34,7 +34,7 @@ std::optional<Finding> missing_library(const ProgramEvidence& evidence) {
     if (request.kind != EventKind::requested || !is_essential(request.name) ||
         request.name == family_of(request.name))
       continue;
-    // A program that tries several versions is content with one; what it is linked with, it needs.
+    // A linked library must load in that exact version. With dlopen(), any version is enough.
     if (run.loaded(request.value == 1 ? request.name : family_of(request.name))) continue;
     Finding finding = suspected_finding(
         Code::cuda_library_missing, fmt::format("It needs {}, and does not find it.", request.name),
@@ -91,7 +91,7 @@ std::optional<Finding> old_driver(const ProgramRun& run) {
   std::int64_t major = 0;
   if (const auto runtime = run.loaded(kRuntime))
     major = std::strtol(file_name_of(*runtime).substr(kRuntime.size()).c_str(), nullptr, 10);
-  // A runtime that is linked in tells its version only by the functions that it asks for.
+  // A statically linked runtime reveals its version only through its cuGetProcAddress calls.
   for (const ObservedEvent& event : run.events) {
     if (event.kind == EventKind::wanted_version) major = std::max(major, event.value / 1000);
   }
@@ -111,7 +111,7 @@ std::optional<Finding> old_driver(const ProgramRun& run) {
 std::optional<Finding> library_finding(const ProgramEvidence& evidence) {
   auto finding = missing_library(evidence);
   if (!finding) finding = old_driver(evidence.run);
-  // Many programs work with another copy than their own.
+  // Many programs work with a copy other than their bundled one.
   if (!finding && evidence.run.use.exit_code != 0) finding = shadowed_library(evidence);
   return finding;
 }

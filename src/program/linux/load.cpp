@@ -1,4 +1,4 @@
-// Whether a program that uses the GPU keeps it waiting.
+// Detects a program that uses the GPU but leaves it mostly idle.
 
 #include <fmt/format.h>
 
@@ -8,7 +8,8 @@
 namespace gpucheck::program {
 
 std::optional<Finding> starvation(const ProgramRun& run) {
-  // A shorter or more broken run is mostly start-up and compiling, and says nothing of its loop.
+  // A shorter or more intermittent run is mostly start-up and compilation, and says nothing about
+  // the main loop.
   constexpr double kMinSeconds = 4;
   constexpr double kMinSteadiness = 0.7;
   constexpr double kStarvedPercent = 50;
@@ -19,7 +20,7 @@ std::optional<Finding> starvation(const ProgramRun& run) {
       !use.kernel_launches || seconds < kMinSeconds)
     return std::nullopt;
   const GpuUse& gpu = use.gpus[0];
-  // All the load that there was, as if it had fallen in the time of launching.
+  // Attribute all of the GPU's load to the time in which kernels were launched.
   const double percent = *gpu.mean_load_percent * use.wall_seconds / seconds;
   if (percent >= kStarvedPercent || seconds < kMinSteadiness * gpu.active_seconds.value_or(0))
     return std::nullopt;

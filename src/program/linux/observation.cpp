@@ -1,4 +1,4 @@
-// What the observer can tell of a run, and where it is blind.
+// What the trace of a run shows, and what it may have missed.
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 namespace gpucheck::program {
 namespace {
 
-// A program that was started and never showed the observer, or one that hands its work to another.
+// Finds a program that started without loading the observer, or a launcher such as docker or ssh.
 std::optional<std::string> unobserved_program(const ProgramRun& run) {
   const std::set<std::string> launchers = {"docker",    "podman",      "nerdctl",     "kubectl",
                                            "apptainer", "singularity", "enroot",      "ssh",
@@ -28,7 +28,7 @@ std::optional<std::string> unobserved_program(const ProgramRun& run) {
       " cannot be observed: it is static or setuid, or runs with another environment";
   if (run.first(EventKind::started) == nullptr) return file_name_of(run.use.command.at(0)) + kWhy;
   for (const auto& [process, programs] : executed) {
-    // The linker's own tool, which frameworks run to find libraries, is static.
+    // ldconfig is statically linked, and frameworks run it only to find libraries.
     if (programs.size() > started[process] && !programs.back().starts_with("ldconfig"))
       return programs.back() + kWhy;
   }
@@ -47,7 +47,7 @@ std::optional<std::string> unobserved_api(const ProgramRun& run, bool has_held_c
   return std::nullopt;
 }
 
-// What the observer itself knows that it misses.
+// The blind spots that the observer itself reported.
 std::optional<std::string> linker_blind_spot(const ProgramRun& run) {
   const ObservedEvent* const event = run.first(EventKind::blind_spot);
   if (event == nullptr) return std::nullopt;

@@ -16,7 +16,7 @@
 
 namespace gpucheck::program {
 
-// In the file that observer/embed.cmake writes.
+// Defined in the file that observer/embed.cmake generates.
 std::string_view observer_image();
 
 namespace {

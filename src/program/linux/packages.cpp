@@ -32,7 +32,7 @@ std::optional<std::string> gpu_build_of(const PythonPackage& package, long cuda_
 
 void find_libraries(const std::set<std::string>& sites, const std::filesystem::path& sysroot,
                     ProgramEvidence& evidence) {
-  // A package's own copies first: they are the ones that it was built for.
+  // A package's bundled copies come first, because it was built against them.
   std::vector<std::filesystem::path> folders;
   for (const std::string& site : sites)
     folders.insert(folders.end(), {site + "nvidia/*/lib", site + "torch/lib"});

@@ -10,15 +10,15 @@ inline Finding as_proven(Finding finding) {
 }
 
 // calls.cpp
-/// From what the driver answered the program.
+/// Findings from the errors that the driver returned to the program.
 std::optional<Finding> known_call_failure(const ProgramEvidence& evidence);
 std::optional<Finding> other_call_failure(const ProgramEvidence& evidence);
 
 // environment.cpp
-/// From what the program's own environment made of a driver, though gpucheck's works.
+/// For a driver that works for gpucheck but fails in the program's own environment.
 std::optional<Finding> environment_finding(const ProgramEvidence& evidence);
-/// A line of evidence for each variable that was not as gpucheck has it, when it opened OpenCL:
-/// the loader's, or else those that choose devices.
+/// A line of evidence for each variable that differed from gpucheck's when the program initialised
+/// OpenCL. Device selection variables are listed only if no loader variable differed.
 std::vector<std::string> opencl_variables_changed(const ProgramEvidence& evidence);
 
 // libraries.cpp

@@ -1,5 +1,5 @@
-// What can be said of a program from outside it: the DLLs that it held, and its share of the GPU's
-// engines. Its calls and launches are out of sight.
+// Diagnoses a program from outside, by the DLLs that it loaded and its load on the GPU's engines.
+// Its driver calls and launches cannot be traced.
 
 #include <algorithm>
 
@@ -35,7 +35,7 @@ bool has_graphics_api(const ProgramRun& run) {
 
 std::optional<Finding> missing_dll(const ProgramEvidence& evidence) {
   for (const std::string& name : evidence.missing_imports) {
-    // The machine's own chain tells of nvcuda.dll and OpenCL.dll.
+    // The machine's diagnosis covers nvcuda.dll and OpenCL.dll.
     if (!is_one_of(name, {"cudart", "cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse",
                           "nvrtc"}))
       continue;
@@ -76,7 +76,8 @@ std::optional<Finding> missing_dll(const ProgramEvidence& evidence) {
 
 bool seems_idle(const ProgramEvidence& evidence) {
   const ProgramRun& run = evidence.run;
-  // A command that failed may just not have got that far, and Direct3D and Vulkan compute too.
+  // A failed command may have stopped before it reached its GPU work, and Direct3D and Vulkan
+  // compute too.
   if (run.use.exit_code != 0 || has_graphics_api(run) || evidence.devices.empty()) return false;
   if (run.blind_spot.value_or(kShortUse) != kShortUse) return false;
   return run.is_load_known || !has_compute_api(run);

@@ -52,7 +52,7 @@ void Observer::poll() {
 
 std::vector<ObservedEvent> Observer::events() const { return state_->events; }
 
-// NOLINTBEGIN(readability-convert-member-functions-to-static): Linux's need the object
+// NOLINTBEGIN(readability-convert-member-functions-to-static): on Linux they use the object
 os::EnvironmentChanges Observer::environment() const { return {}; }
 
 LaunchCounts Observer::launches() const { return {}; }

@@ -1,4 +1,4 @@
-// Python's frameworks and CUDA's DLLs, as Windows has them.
+// Where Python frameworks and CUDA DLLs are installed on Windows.
 
 #include "../rules.hpp"
 #include "gpucheck/model/text.hpp"

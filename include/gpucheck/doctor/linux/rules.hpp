@@ -16,7 +16,7 @@ std::optional<Fault> lost_gpu_fault(const Evidence& evidence, const os::PciGpu& 
 // rules/nodes.cpp
 std::optional<Fault> node_fault(const Evidence& evidence, std::span<const std::string> paths);
 /// For an NVIDIA card that is missing though its driver works. Schedulers and containers withhold
-/// a card's node, and the node of a card that did not start cannot be opened.
+/// a card's node, and the node of a card that failed to initialise cannot be opened.
 std::optional<Fault> card_node_fault(const Evidence& evidence, const os::PciGpu& gpu);
 
 }  // namespace gpucheck::doctor

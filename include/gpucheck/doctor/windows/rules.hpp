@@ -6,11 +6,11 @@
 namespace gpucheck::doctor {
 
 // advice.cpp
-/// How to get a card maker's driver afresh.
+/// How to install the vendor's current driver.
 std::string install_driver(Vendor vendor);
 
 // adapters.cpp
-/// For a card that is missing with nothing else to blame.
+/// For a missing card that no other rule explains.
 std::optional<Fault> remote_session_fault(const Evidence& evidence);
 
 }  // namespace gpucheck::doctor

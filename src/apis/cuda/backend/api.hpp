@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
-#include "driver.hpp"
 #include "cuda.hpp"
+#include "driver.hpp"
 #include "gpucheck/model/errors.hpp"
 #include "gpucheck/os/conventions.hpp"
 #include "gpucheck/os/shared_library.hpp"
@@ -18,7 +18,7 @@
 
 namespace gpucheck::backend::cuda {
 
-/// Each caller's `name` has a type of its own, and so is looked up once.
+/// Each call site passes a distinct lambda type as `name`, so it looks up its function only once.
 template <class Function, class Name>
 Function* entry_point(Name name) {
   static auto* const address =
@@ -33,7 +33,8 @@ void check(driver::Result code, std::string_view call, std::string log = {});
 
 using Owned = std::unique_ptr<void, driver::Result (*)(driver::Handle)>;
 
-/// Calls a function whose first parameter takes what it makes, and owns that.
+/// Calls a function that returns a handle through its first parameter, and takes ownership of the
+/// handle.
 template <class Function, class... Arguments>
 Owned create(const char* call, driver::Result (*release)(driver::Handle), Function function,
              Arguments... arguments) {

@@ -5,7 +5,8 @@
 
 namespace gpucheck::backend::cuda {
 
-// The file, the macros and the PTX of each form; in the file that kernels/ptx/embed.cmake writes.
+// The file, macros and PTX of each kernel variant. Defined in the file that kernels/ptx/embed.cmake
+// generates.
 std::vector<std::array<std::string_view, 3>> embedded_ptx();
 
 std::string bundled_ptx(const ProgramSource& source) {

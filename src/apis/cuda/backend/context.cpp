@@ -39,7 +39,7 @@ class CuPinnedBuffer final : public PinnedBuffer {
   std::size_t size_;
 };
 
-// The one that CUDA's runtime would use too. It is current on the thread that makes this.
+// The context that the CUDA runtime also uses. It becomes current on the constructing thread.
 class PrimaryContext {
  public:
   explicit PrimaryContext(int device) : device_(device) {

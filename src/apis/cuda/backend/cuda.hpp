@@ -16,7 +16,7 @@ inline constexpr Api kApi{"cuda"};
 std::string error_name(int code);
 DriverErrorKind kind_of(int code);
 
-/// It opens no context. The driver's version is 13020 for CUDA 13.2.
+/// Lists the devices without creating a context. The driver version is 13020 for CUDA 13.2.
 Inventory take_inventory(bool with_properties);
 
 std::unique_ptr<Context> open(DeviceId device);

@@ -10,7 +10,7 @@ namespace gpucheck::backend::cuda {
 namespace {
 
 std::string uuid_of(int device) {
-  // Only the later function tells MIG instances apart.
+  // Only cuDeviceGetUuid_v2 distinguishes MIG instances.
   auto* const later = os::SharedLibrary(os::conventions().cuda_library)
                           .function<decltype(driver::cuDeviceGetUuid_v2)>("cuDeviceGetUuid_v2");
   driver::Uuid uuid{};

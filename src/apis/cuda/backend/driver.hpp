@@ -1,8 +1,8 @@
 #pragma once
 
 // The part of CUDA's driver API that gpucheck calls, under the names that libcuda.so.1 exports. The
-// toolkit's header is not needed; `./dev drivers` holds this file to it. All of it is in the driver
-// 450, but for cuDeviceGetUuid_v2.
+// toolkit's header is not needed; `./dev drivers` checks this file against it. Driver 450 has every
+// function except cuDeviceGetUuid_v2.
 
 #include <array>
 #include <cstddef>
@@ -53,7 +53,7 @@ using Uuid = std::array<unsigned char, 16>;
     unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes, Handle stream, \
     void** arguments, void** extra)
 
-// Each is a CU_DEVICE_ATTRIBUTE_.
+// Names without the prefix CU_DEVICE_ATTRIBUTE_.
 #define GPUCHECK_CUDA_ATTRIBUTES(X) \
   X(MAX_THREADS_PER_BLOCK, 1) X(MAX_GRID_DIM_X, 5) X(MAX_SHARED_MEMORY_PER_BLOCK, 8) \
   X(TOTAL_CONSTANT_MEMORY, 9) X(WARP_SIZE, 10) X(MAX_REGISTERS_PER_BLOCK, 12) X(CLOCK_RATE, 13) \
@@ -66,7 +66,7 @@ using Uuid = std::array<unsigned char, 16>;
   X(MANAGED_MEMORY, 83) X(COOPERATIVE_LAUNCH, 95) X(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97) \
   X(MAX_BLOCKS_PER_MULTIPROCESSOR, 106)
 
-// Each is a CU_.
+// Names without the prefix CU_.
 #define GPUCHECK_CUDA_CONSTANTS(X) \
   X(STREAM_NON_BLOCKING, 1) X(COMPUTEMODE_PROHIBITED, 2) X(COMPUTEMODE_EXCLUSIVE_PROCESS, 3) \
   X(JIT_INFO_LOG_BUFFER, 3) X(JIT_INFO_LOG_BUFFER_SIZE_BYTES, 4) X(JIT_ERROR_LOG_BUFFER, 5) \
@@ -74,7 +74,7 @@ using Uuid = std::array<unsigned char, 16>;
   X(FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0) X(FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1) \
   X(FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3) X(FUNC_ATTRIBUTE_NUM_REGS, 4)
 
-// Each is a CUDA_ERROR_. The driver has their names too, but the toolkit's stub does not.
+// Names without the prefix CUDA_ERROR_. The driver can name its errors, but the toolkit's stub cannot.
 #define GPUCHECK_CUDA_ERRORS(X) \
   X(INVALID_VALUE, 1) X(OUT_OF_MEMORY, 2) X(NOT_INITIALIZED, 3) X(DEINITIALIZED, 4) \
   X(STUB_LIBRARY, 34) X(DEVICE_UNAVAILABLE, 46) X(NO_DEVICE, 100) X(INVALID_DEVICE, 101) \

@@ -26,8 +26,8 @@ struct CuKernel final : Kernel {
   std::vector<std::vector<std::byte>> arguments;
 };
 
-// Drivers before 550 cannot list a module's functions. These are the names that follow PTX's
-// directive for a kernel or, in a cubin, that of a kernel's section.
+// Drivers before 550 cannot list a module's functions. This collects the names after `.entry` in
+// PTX, and after the section prefix `.nv.info.` in a cubin.
 std::set<std::string> likely_kernels(std::string_view image) {
   constexpr std::string_view kLetters =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$";
@@ -47,7 +47,7 @@ class CuProgram final : public Program {
     constexpr std::size_t kLogBytes = 256 << 10;
     std::string errors(kLogBytes, '\0');
     std::string report(kLogBytes, '\0');
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes numbers so
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes integer options as pointers
     const auto number = [](std::size_t value) { return reinterpret_cast<void*>(value); };
     std::array<int, 5> options = {driver::JIT_ERROR_LOG_BUFFER,
                                   driver::JIT_ERROR_LOG_BUFFER_SIZE_BYTES,

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the files of this backend need of each other.
+// Declarations that the files of this backend share.
 
 #include "api.hpp"
 #include "gpucheck/backend/backend.hpp"
@@ -32,7 +32,7 @@ std::unique_ptr<Stream> create_stream(DeviceClock& clock);
 /// From PTX or a cubin. With `is_verbose`, the log has the assembler's report.
 std::unique_ptr<Program> load(std::string image, bool is_verbose);
 
-/// The PTX that the build made of a file of kernels/, with these macros.
+/// The PTX that the build compiled from a file in kernels/, with these macros.
 std::string bundled_ptx(const ProgramSource& source);
 
 }  // namespace gpucheck::backend::cuda

@@ -7,7 +7,7 @@ Owned create_event() {
   return create("cuEventCreate", GPUCHECK_CU(cuEventDestroy_v2), GPUCHECK_CU(cuEventCreate), 0U);
 }
 
-// A command's time is that between two of CUDA's events, one on each side of it.
+// A command is timed by two CUDA events, recorded before and after it.
 struct CuEvent final : Event {
   CuEvent(const char* command_name, const DeviceClock& clock)
       : Event(clock, Clock::now()), name(command_name) {}

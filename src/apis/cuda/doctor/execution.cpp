@@ -1,9 +1,9 @@
-// What a device that CUDA lists can run, and why it does not.
+// Which toolkits a listed CUDA device supports, and why it fails its smoke test.
 
 #include <fmt/format.h>
 
-#include "gpucheck/hardware/toolkits.hpp"
 #include "gpucheck/doctor/advice.hpp"
+#include "gpucheck/hardware/toolkits.hpp"
 #include "rules.hpp"
 
 namespace gpucheck::doctor::cuda {
@@ -55,15 +55,15 @@ std::optional<Fault> known_cause(const Evidence& evidence, const Device& device,
 
 }  // namespace
 
-Fault explain_failure(const Evidence& evidence, const Device& device,
-                                          const SmokeTest& test) {
+Fault explain_failure(const Evidence& evidence, const Device& device, const SmokeTest& test) {
   Fault fault = fault_of(test);
   if (auto better = known_cause(evidence, device, test, fault.link)) {
     better->finding.evidence.insert(better->finding.evidence.begin(), fault.finding.cause);
     better->finding.device = device.id;
     return *better;
   }
-  if (fault.link != Link::result) fault.finding.fix = consult_system_log(evidence.host, Vendor::nvidia);
+  if (fault.link != Link::result)
+    fault.finding.fix = consult_system_log(evidence.host, Vendor::nvidia);
   return fault;
 }
 

@@ -14,12 +14,13 @@ namespace gpucheck::doctor::cuda {
 Fault explain_failure(const Evidence& evidence, const Device& device, const SmokeTest& test);
 std::optional<Finding> note_on_toolkits(const Evidence& evidence, const Device& device);
 
-// The rest is each system's own, in linux/ and windows/.
+// The rest is implemented per operating system, in linux/ and windows/.
 
-/// Why CUDA has no device for this card. Null stands for one that the bus does not show.
+/// Why CUDA has no device for this card. `gpu` is null for a card that is not visible on the PCI
+/// bus.
 Fault explain_absence(const Evidence& evidence, const os::PciGpu* gpu);
 
-/// Changes by which another library would be loaded for CUDA.
+/// Environment changes that would load a different libcuda.
 std::vector<os::EnvironmentChanges> library_experiments(const Evidence& evidence,
                                                         const std::filesystem::path& sysroot);
 

@@ -12,12 +12,12 @@
 #include <string>
 #include <string_view>
 
-#include "opencl.hpp"
 #include "gpucheck/model/errors.hpp"
+#include "opencl.hpp"
 
 namespace gpucheck::backend::opencl {
 
-/// Null if there is none. Throws os::LibraryError.
+/// Null if the loader lacks the function. Throws os::LibraryError if there is no loader.
 void* function_named(const char* name);
 
 /// Throws DriverError, naming the call, unless `code` is CL_SUCCESS.

@@ -25,7 +25,7 @@ Capabilities capabilities_of(cl_platform_id platform, cl_device_id device) {
   const std::string name = query_info(device, CL_DEVICE_NAME).text().value_or("");
   const DeviceType type =
       classify(query_info(device, CL_DEVICE_TYPE).number().value_or(0), name, platform_name);
-  constexpr std::uint64_t kMinAllocation = 128 << 20;  // that OpenCL 1.2 allows
+  constexpr std::uint64_t kMinAllocation = 128 << 20;  // OpenCL 1.2's minimum
   const std::uint64_t allocation =
       query_info(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE).number().value_or(kMinAllocation);
   return {

@@ -7,7 +7,7 @@
 namespace gpucheck::backend::opencl {
 namespace {
 
-// Drivers answer 0 for what they do not know.
+// Drivers return 0 for an unknown value.
 std::optional<std::uint64_t> positive(cl_device_id device, cl_device_info key) {
   const auto value = query_info(device, key).number();
   return value > 0U ? value : std::nullopt;
@@ -76,8 +76,7 @@ Inventory take_inventory(bool with_properties) {
     try {
       unsigned position = 0;
       for (cl_device_id device : list_devices(handle)) {
-        inventory.devices.push_back(
-            describe(device, {kApi, platform.index, position++}, platform));
+        inventory.devices.push_back(describe(device, {kApi, platform.index, position++}, platform));
         if (with_properties) inventory.devices.back().properties = read_properties(device);
       }
     } catch (const DriverError& error) {

@@ -101,7 +101,8 @@ std::unique_ptr<ClProgram> from_binary(const cl::Context& context, const cl::Dev
 }
 
 // NVIDIA's driver gives no log for a build that it has cached, and without its cache takes two
-// seconds to open a device. So the program's PTX is assembled again, with a comment that is new.
+// seconds to open a device. So the program's PTX is assembled again, with a unique comment that
+// causes a cache miss.
 std::string ptxas_log(const cl::Context& context, const cl::Device& device, const Program& program,
                       const std::string& options) {
   const std::string ptx = fmt::format("// {}\n{}", std::random_device()(), program.binary());
@@ -125,7 +126,7 @@ std::unique_ptr<Program> build(const cl::Context& context, const cl::Device& dev
         create<cl::Program>("clCreateProgramWithSource", context, text, /*build=*/false), device,
         std::string(trimmed(macros + options)));
   };
-  // The new macro misses the driver's cache, which may not notice that a header has changed.
+  // A unique macro bypasses the driver's cache, which may not notice that a header has changed.
   const std::string for_user_text =
       source.with_resource_report && !is_bundled
           ? fmt::format(" -cl-kernel-arg-info -DGPUCHECK_BUILD={}", std::random_device()())

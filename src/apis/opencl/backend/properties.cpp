@@ -207,7 +207,7 @@ Property read_property(cl_device_id device, const Query& query) {
 }  // namespace
 
 std::vector<Property> read_properties(cl_device_id device) {
-  // "OpenCL 3.0 ..." sorts by version. A device that will not say is asked everything.
+  // "OpenCL 3.0 ..." sorts by version. A device that reports no version gets every query.
   const auto version = query_info(device, CL_DEVICE_VERSION).text();
   std::vector<Property> properties;
   for (const QueryGroup& group : query_groups()) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Turns the bytes of a device query into a value. An answer of any size is safe to give.
+// Turns the bytes of a device query into a value. Every function accepts a result of any size.
 
 #include "gpucheck/model/device.hpp"
 #include "query.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
-// Asking a device about itself, and what the answers say that it is. This uses the C API: CLHPP
-// trusts the size of a driver's answer, and retains each device, which OpenCL 1.1 cannot do.
+// Device queries, and the device type and identity derived from them. This uses the C API: CLHPP
+// trusts the size that a driver reports, and retains each device, which OpenCL 1.1 cannot do.
 
 #include <cstring>
 #include <optional>
@@ -31,7 +31,7 @@ inline constexpr std::string_view kAmdAttributes = "cl_amd_device_attribute_quer
 inline constexpr std::string_view kPciBusInfo = "cl_khr_pci_bus_info";
 inline constexpr std::string_view kDeviceUuid = "cl_khr_device_uuid";
 
-/// What a driver said to a query. Each reading is empty if the query failed or has another size.
+/// The result of a query. Each accessor returns nothing if the query failed or the size is wrong.
 struct InfoResult {
   cl_int error = CL_SUCCESS;
   std::string bytes;
@@ -75,12 +75,12 @@ std::vector<cl_device_id> list_devices(cl_platform_id platform);
 /// The type that a device with these CL_DEVICE_TYPE bits and names really has.
 DeviceType classify(std::uint64_t type_bits, std::string_view name, std::string_view platform);
 
-/// Each gives nothing for an answer that names no PCI address or UUID.
+/// Each returns nothing if the result holds no PCI address or UUID.
 std::optional<std::string> khronos_pci_address(const InfoResult& info);
 std::optional<std::string> amd_pci_address(const InfoResult& info);
 std::optional<std::string> uuid_text(const InfoResult& info);
 
-/// By whichever extension the device offers.
+/// Uses whichever PCI extension the device supports.
 std::optional<std::string> pci_address_of(cl_device_id device);
 
 /// Every core property of the device's OpenCL version, and those of its vendor's extension.

@@ -60,7 +60,7 @@ struct ClStream final : Stream {
     cl::Event event;
     check(command(&wait_list, &event), call);
     auto owned = std::make_unique<ClEvent>(std::move(event), name, clock(), now);
-    check(queue.flush(), "clFlush");  // else a driver may hold it back
+    check(queue.flush(), "clFlush");  // otherwise a driver may delay the command
     return owned;
   }
 

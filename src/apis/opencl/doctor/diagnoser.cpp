@@ -32,7 +32,8 @@ class IcdDiagnoser final : public Diagnoser {
   }
 
   void experiment(worker::Supervisor& supervisor, const Device& listed, SmokeTest& test) override {
-    // It runs through its own driver, because a change could give the same id to another device.
+    // Run the device through its own driver alone, because a change could give the same id to
+    // another device.
     const Driver* const driver = driver_of(listed, evidence_);
     if (driver == nullptr) return;
     Device device = listed;
@@ -40,7 +41,8 @@ class IcdDiagnoser final : public Diagnoser {
       if (is_among(device, {&own, 1})) device.isolated_driver = {driver->library, own.id};
     }
     test.passes_unoptimised =
-        try_environments(supervisor, device, kernel_experiments(evidence_.host.environment), test) &&
+        try_environments(supervisor, device, kernel_experiments(evidence_.host.environment),
+                         test) &&
         test.result.status == Outcome::wrong_result &&
         passes_smoke_test(supervisor, device, {}, "-cl-opt-disable");
   }

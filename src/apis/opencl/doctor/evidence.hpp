@@ -1,6 +1,6 @@
 #pragma once
 
-// What doctor has seen of OpenCL's loader and drivers, and how it is gathered.
+// What doctor collects about OpenCL's loader and drivers, and how it is gathered.
 
 #include <filesystem>
 #include <optional>
@@ -12,7 +12,7 @@
 
 namespace gpucheck::doctor::opencl {
 
-/// Whose OpenCL driver it is.
+/// The vendor of an OpenCL driver.
 enum class DriverVendor { nvidia, amd, intel, mesa, mali, pocl, other };
 
 /// Whether the loader will try a driver and, if not, why not.
@@ -33,14 +33,14 @@ enum class IcdState {
 struct Driver {
   DriverVendor vendor = DriverVendor::other;
   IcdState icd_state = IcdState::registered;
-  std::string library;  ///< as its registration means it; may be empty
+  std::string library;  ///< the name without stray bytes; may be empty
   std::string origin;   ///< the file or variable that names it; empty if none does
-  std::string bytes;    ///< of that file
+  std::string bytes;    ///< the contents of that file
   std::optional<apis::Probe> alone;
   bool is_for_another_processor = false;
-  bool is_file_missing = false;                   ///< on Windows, whose error does not tell
-  std::vector<std::string> missing_dependencies;  ///< likewise
-  std::optional<apis::Probe> elsewhere;  ///< a like-named library that exists, if this does not
+  bool is_file_missing = false;                   ///< on Windows, whose error code is ambiguous
+  std::vector<std::string> missing_dependencies;  ///< on Windows too
+  std::optional<apis::Probe> elsewhere;  ///< a library of the same name, if this one is missing
 };
 
 struct Evidence : doctor::Evidence {
@@ -55,27 +55,27 @@ struct Evidence : doctor::Evidence {
 void gather_drivers(worker::Supervisor& supervisor, const GatherOptions& options,
                     const std::vector<apis::Probe>& probed_alone, Evidence& evidence);
 
-// The rest is each system's own, in linux/ and windows/.
+// The rest is implemented per operating system, in linux/ and windows/.
 
 /// The loaders on this machine besides the one in use.
 std::vector<icd::Loader> other_loaders(const Evidence& evidence);
 
-/// The drivers that the loader's own files and variables name, well or badly.
+/// The drivers that the loader's own files and variables name, including faulty registrations.
 std::vector<Driver> named_drivers(const icd::Loader& loader, const icd::Registry& registry,
                                   const os::Environment& environment);
 
-/// Drivers that may be installed although the loader is not told of them.
+/// Drivers that may be installed although they are not registered with the loader.
 std::vector<Driver> overlooked_drivers(const Evidence& evidence,
                                        const std::filesystem::path& sysroot);
 
-/// Learns more of the drivers that did not load.
+/// Collects more evidence about the drivers that did not load.
 void examine_libraries(worker::Supervisor& supervisor, const std::filesystem::path& sysroot,
                        Evidence& evidence);
 
 /// Changes that might bring a missing device back, the narrowest first.
 std::vector<os::EnvironmentChanges> fix_experiments(const Evidence& evidence);
 
-/// Changes that might take a present device away, as they would for other programs.
+/// Changes that might hide a listed device. Other programs may run in such an environment.
 std::vector<os::EnvironmentChanges> dependency_experiments(const Evidence& evidence);
 
 /// Changes that might make a failing kernel pass, the narrowest first.

@@ -1,11 +1,11 @@
-// Why a device that is listed does not give a checked result.
+// Why a device that is listed fails its smoke test.
 
 #include <algorithm>
 
+#include "gpucheck/doctor/advice.hpp"
 #include "gpucheck/model/text.hpp"
 #include "rules.hpp"
 #include "vendors.hpp"
-#include "gpucheck/doctor/advice.hpp"
 
 namespace gpucheck::doctor::opencl {
 namespace {
@@ -59,7 +59,8 @@ std::optional<Fault> execution_fault(const Evidence& evidence, const Device& dev
   fault.finding.fix =
       fault.link == Link::build
           ? "The kernel is plain OpenCL 1.2, so reinstall the driver or try another version."
-          : "Try another version of the driver. " + consult_system_log(evidence.host, Vendor::other);
+          : "Try another version of the driver. " +
+                consult_system_log(evidence.host, Vendor::other);
   return fault;
 }
 

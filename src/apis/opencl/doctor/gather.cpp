@@ -15,20 +15,20 @@ bool is_device_missing(const Evidence& evidence, const GatherOptions& options) {
 
 apis::ProbeRequest request_for(const Driver& driver) {
   apis::ProbeRequest request = icd::request_for_driver(driver.library);
-  // Intel's runtime gives its reasons for refusing a card only when asked to.
+  // Intel's runtime prints why it rejects a card only with these debug variables.
   if (driver.vendor == DriverVendor::intel) {
     request.changes = {{"NEOReadDebugKeys", "1"}, {"PrintDebugMessages", "1"}};
   }
   return request;
 }
 
-// Everything at once, so that it costs the time of one probe.
+// All probes run in parallel, so together they take as long as one.
 void probe_all(worker::Supervisor& supervisor, const std::vector<apis::Probe>& probed_alone,
                const std::vector<os::EnvironmentChanges>& experiments, Evidence& evidence) {
   apis::Probes probes(supervisor);
   std::vector<std::pair<Driver*, const apis::Probe*>> alone;
   for (Driver& driver : evidence.drivers) {
-    // The discovery may have waited for this one to hang already.
+    // Reuse discovery's probe, which may already have waited for this driver to time out.
     for (const apis::Probe& earlier : probed_alone) {
       if (earlier.request.library == driver.library) driver.alone = earlier;
     }
@@ -44,7 +44,8 @@ void probe_all(worker::Supervisor& supervisor, const std::vector<apis::Probe>& p
     probes.wait(*probe);
     driver->alone = *probe;
   }
-  // Where a driver hangs, so will most experiments; one that fixes it answers promptly.
+  // If a driver hangs, most experiments hang too. An experiment that fixes the hang finishes
+  // quickly.
   const bool hangs = evidence.probe.failure.has_value();
   for (const apis::Probe* probe : changed) {
     if (probes.wait(*probe, hangs ? 0.2 : 1)) evidence.experiments.push_back(*probe);

@@ -10,26 +10,27 @@
 
 namespace gpucheck::doctor::opencl {
 
-/// All that the rules make of the evidence.
+/// Applies all the rules to the evidence.
 Examination examine(Evidence evidence);
 
-/// One GPU, device or driver, and where its chain breaks. The pointers lead into the evidence.
+/// One GPU, device or driver, and the first step that fails for it. The pointers point into the
+/// evidence.
 struct Walk {
   const os::PciGpu* gpu = nullptr;
   const Driver* driver = nullptr;
   const Device* device = nullptr;  ///< set if the device is listed
-  const Device* hidden = nullptr;  ///< set if an experiment showed what would be listed
+  const Device* hidden = nullptr;  ///< set if only an experiment listed the device
   std::optional<Fault> fault;
 };
 
 // walk.cpp
 
-/// As doctor::fixed_by(), with what the loader's and the drivers' own variables mean.
+/// Like doctor::fixed_by(), with specific causes for the loader's and the drivers' variables.
 Fault fixed_by_variable(const Evidence& evidence, const os::EnvironmentChanges& changes,
                         const Device& device, Link link);
 /// Completes the walk if a change of environment was seen to bring a wanted device back.
 bool find_environment_fix(const Evidence& evidence, const Wanted& wanted, Walk& walk);
-/// Every listed device, every GPU that is not listed, and every other driver that is in trouble.
+/// Every listed device, every GPU that is not listed, and every other driver that has a fault.
 std::vector<Walk> walk_all(const Evidence& evidence);
 
 // execution.cpp
@@ -39,13 +40,13 @@ std::optional<Fault> execution_fault(const Evidence& evidence, const Device& dev
 // warnings.cpp: what works today, but may not for another program
 std::vector<Finding> warnings(const Evidence& evidence);
 
-// The rest is each system's own, in linux/ and windows/.
+// The rest is implemented per operating system, in linux/ and windows/.
 
 /// For a card on the bus that OpenCL does not list.
 Walk walk_gpu(const Evidence& evidence, const os::PciGpu& gpu);
-/// For one that is on no bus, and that no driver's walk accounts for.
+/// For a card that is not visible on the PCI bus, and that no driver's fault explains.
 Fault non_pci_card_fault(const Evidence& evidence, const Card& card);
-/// Nothing for a driver that is in no trouble.
+/// Empty for a driver without a fault.
 std::optional<Walk> walk_driver(const Evidence& evidence, const Driver& driver);
 
 Fault loader_fault(const Evidence& evidence);
@@ -60,7 +61,7 @@ struct Symptom {
   std::string fix;
 };
 
-/// What the words of a driver's compiler are known to mean.
+/// Recognises known errors in the output of a driver's compiler.
 std::optional<Symptom> compiler_symptom(const HostEnvironment& host, DriverVendor vendor, Link link,
                                         const Finding& failure);
 

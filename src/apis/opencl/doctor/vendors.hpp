@@ -1,6 +1,6 @@
 #pragma once
 
-// How to tell whose driver something is, and which cards it can drive.
+// Identifies a driver's vendor, and the cards that the driver supports.
 
 #include <optional>
 #include <string>
@@ -13,9 +13,9 @@ namespace gpucheck::doctor::opencl {
 /// From the name of a library or of an .icd file.
 DriverVendor vendor_of_file(std::string_view path);
 DriverVendor driver_vendor_of(const Device& device);
-/// The card maker's own driver.
+/// The card vendor's own driver.
 DriverVendor driver_vendor_of(Vendor vendor);
-/// The maker of the only cards that this driver can drive; nothing for other drivers.
+/// The card vendor, for a driver that supports only one vendor's cards. Empty for other drivers.
 std::optional<Vendor> card_vendor_of(DriverVendor vendor);
 
 /// "NVIDIA".
@@ -23,7 +23,7 @@ const char* name_of(DriverVendor vendor);
 
 bool can_drive(DriverVendor driver, const os::PciGpu& gpu);
 
-/// The driver that shows this device, or null.
+/// The driver that lists this device, or null.
 const Driver* driver_of(const Device& device, const Evidence& evidence);
 
 /// The device nodes that a driver with no PCI card must open.

@@ -10,7 +10,7 @@ bool is_explained(const std::vector<Walk>& walks, const Walk& walk) {
     if (!earlier.fault) return false;
     if (walk.hidden != nullptr && earlier.hidden != nullptr)
       return is_among(*walk.hidden, {earlier.hidden, 1});
-    // One variable may keep several drivers away.
+    // One variable may hide several drivers.
     const Finding& finding = walk.fault->finding;
     return earlier.driver == walk.driver ||
            (!finding.subject.empty() && earlier.fault->finding.code == finding.code &&
@@ -47,7 +47,8 @@ std::vector<Walk> walk_all(const Evidence& evidence) {
   std::vector<Walk> walks;
   for (const Device& device : evidence.devices) {
     Walk walk{gpu_of(device, evidence), driver_of(device, evidence), &device};
-    if (const auto test = evidence.smoke_tests.find(device.id); test != evidence.smoke_tests.end()) {
+    if (const auto test = evidence.smoke_tests.find(device.id);
+        test != evidence.smoke_tests.end()) {
       walk.fault = execution_fault(evidence, device, test->second);
     }
     walks.push_back(walk);
@@ -55,7 +56,8 @@ std::vector<Walk> walk_all(const Evidence& evidence) {
   for (const os::PciGpu& gpu : evidence.gpus) {
     if (is_unlisted(gpu, evidence)) walks.push_back(walk_gpu(evidence, gpu));
   }
-  // Blank files last: a library that would fill one explains it better.
+  // Empty .icd files come last, because an unregistered library that belongs in one is the better
+  // explanation.
   for (const bool blank : {false, true}) {
     for (const Driver& driver : evidence.drivers) {
       if (driver.library.empty() != blank) continue;

@@ -42,7 +42,7 @@ Loader describe_loader(const std::string& path, std::string_view library_bytes) 
                 .is_ocl_icd = contains(library_bytes, "OCL Icd free software"),
                 .reads_filenames = contains(library_bytes, "OCL_ICD_FILENAMES"),
                 .reads_vendor_path = contains(library_bytes, "OPENCL_VENDOR_PATH")};
-  // conda and Nix build in a directory of their own.
+  // conda and Nix compile in their own vendors directory.
   constexpr std::string_view kEnding = "/OpenCL/vendors";
   if (const std::size_t end = library_bytes.find(kEnding); end != std::string_view::npos) {
     const std::size_t start = library_bytes.rfind('\0', end) + 1;

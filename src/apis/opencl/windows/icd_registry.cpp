@@ -1,4 +1,4 @@
-// Every place that Khronos's loader reads on Windows, in its order.
+// Every location that the Khronos loader reads on Windows, in the order that it reads them.
 
 #include "../icd_registry.hpp"
 
@@ -12,7 +12,7 @@
 
 namespace gpucheck::apis::opencl {
 
-// An elevated process takes no driver from its environment.
+// In an elevated process, the loader ignores OCL_ICD_FILENAMES.
 Loader read_loader(const std::string& path) {
   return {.path = path, .reads_filenames = !os::is_root(), .directory = ""};
 }
@@ -36,7 +36,8 @@ Registry read_registry(const Loader& loader, const os::Environment& environment)
     for (const std::string& library : adapter.opencl_drivers)
       add(library, "the driver of " + adapter.name);
   }
-  // Mostly the same again, but a virtual machine gets its host's driver only this way.
+  // These mostly repeat the entries above, but a virtual machine gets its host's driver only this
+  // way.
   for (const os::WddmAdapter& adapter : os::wddm_adapters(false))
     add(adapter.opencl_driver.value_or(""), "the graphics driver");
   if (const auto pack = os::package_directory("Microsoft.D3DMappingLayers_8wekyb3d8bbwe"))
@@ -70,7 +71,8 @@ os::EnvironmentChanges only_driver(const std::string& library) {
 }
 
 os::EnvironmentChanges worker_environment(const os::Environment& /*environment*/) {
-  // Left over in the user's environment, it would hide from gpucheck what other programs meet.
+  // If the user's environment has this variable, gpucheck would miss drivers that other programs
+  // load.
   return {{backend::opencl::kOnlyDriverVariable, std::nullopt}};
 }
 

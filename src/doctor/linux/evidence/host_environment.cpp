@@ -2,11 +2,11 @@
 
 #include <cstdlib>
 #include <map>
+#include "gpucheck/doctor/gather.hpp"
+#include "gpucheck/doctor/linux/rules.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/os/files.hpp"
 #include "gpucheck/os/system.hpp"
-#include "gpucheck/doctor/gather.hpp"
-#include "gpucheck/doctor/linux/rules.hpp"
 
 namespace gpucheck::doctor {
 namespace {
@@ -40,7 +40,7 @@ std::optional<double> release_of(std::string_view os_release) {
   };
   const double own = std::strtod(field("VERSION_ID").c_str(), nullptr);
   if (own > 0 && (field("ID") == "debian" || field("ID") == "ubuntu")) return own;
-  // A derivative has numbers of its own, and Debian's next release has none yet.
+  // A derivative has its own version numbers, and Debian testing has no number yet.
   static const std::map<std::string, double> by_codename = {
       {"bullseye", 11}, {"bookworm", 12}, {"trixie", 13},   {"forky", 14},      {"sid", 14},
       {"focal", 20.04}, {"jammy", 22.04}, {"noble", 24.04}, {"resolute", 26.04}};

@@ -26,7 +26,7 @@ bool is_member_in_database(gid_t group) {
   return std::ranges::find(groups, group) != groups.end();
 }
 
-// A kernel driver can block this for good, so only a worker may call it.
+// A kernel driver can block this indefinitely, so only a worker may call it.
 NodeAccess try_node(const std::filesystem::path& sysroot, const std::string& path) {
   const auto real_path = sysroot / std::filesystem::path(path).relative_path();
   const int node = ::open(real_path.c_str(), O_RDWR | O_NOCTTY | O_CLOEXEC);
@@ -69,7 +69,7 @@ std::vector<NodeAccess> open_nodes(worker::Supervisor& supervisor,
     if (gpu.render_node) add({*gpu.render_node});
   }
   add(more);
-  // Those after one that hangs get a new worker.
+  // If opening a node hangs, a new worker opens the remaining nodes.
   std::vector<NodeAccess> nodes;
   while (nodes.size() < paths.size()) {
     worker::Worker opener(supervisor, kNodeService);

@@ -28,7 +28,7 @@ std::string install(const HostEnvironment& host, const Package& package, bool re
     case Distribution::ubuntu:
       return with(apt, package.ubuntu);
     case Distribution::fedora:
-      // Each of dnf's two commands does nothing where the other is needed.
+      // `dnf install` skips an installed package, and `dnf reinstall` skips a missing one.
       return with("dnf install", package.fedora) +
              (reinstall && !package.fedora.empty()
                   ? "\nOr, if it is installed:\n" + with("dnf reinstall", package.fedora)

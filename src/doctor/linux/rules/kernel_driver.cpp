@@ -10,7 +10,7 @@
 namespace gpucheck::doctor {
 namespace {
 
-// The installed version of NVIDIA's driver, if it is one that does not know this card.
+// The installed version of NVIDIA's driver, if that version does not support this card.
 std::optional<std::string> unsupported_nvidia_version(const Evidence& evidence,
                                                       const os::PciGpu& gpu) {
   auto version = evidence.host.nvidia_module_version;
@@ -114,7 +114,7 @@ std::optional<Fault> kernel_driver_fault(const Evidence& evidence, const os::Pci
   return card_vendor == Vendor::nvidia ? nvidia_version_fault(evidence) : std::nullopt;
 }
 
-// A card that is kept from this process is not its loss.
+// A card that a container or scheduler withholds from this process is not reported as lost.
 std::optional<Fault> lost_gpu_fault(const Evidence& evidence, const os::PciGpu& gpu) {
   for (const GpuReadings& readings : evidence.readings) {
     if (readings.pci_address == gpu.address && readings.state == GpuState::lost)

@@ -24,7 +24,8 @@ std::vector<std::string> evidence_of(const NodeAccess& node) {
 Fault at_node(const NodeAccess& node, Code code, std::string cause, std::string fix) {
   Fault fault =
       fault_at(Link::device_nodes, code, true, std::move(cause), evidence_of(node), std::move(fix));
-  // One change of the user's groups or of the container's options mends all the nodes of a folder.
+  // One change of the user's groups or of the container's options fixes several nodes, so they
+  // share a subject.
   const bool is_of_group = code == Code::group_not_joined || code == Code::group_needs_login;
   const bool is_of_folder =
       code == Code::container_lacks_device || code == Code::sandbox_hides_device;
@@ -108,7 +109,7 @@ Fault unusable(const HostEnvironment& host, const NodeAccess& node) {
                        : "The kernel driver did not finish starting. Its log says why:\n" +
                              as_root(host, "dmesg | grep -iE 'amdgpu|kfd|i915|xe |mali'"));
   }
-  // Groups are the wrong advice here: the driver itself refuses.
+  // The driver itself fails the open, so advice about groups would be wrong.
   return at_node(
       node, Code::node_failed, fmt::format("The kernel driver refuses to open {}.", node.path),
       node.path == "/dev/nvidia-uvm"
@@ -136,7 +137,7 @@ std::optional<Fault> card_node_fault(const Evidence& evidence, const os::PciGpu&
   for (const NodeAccess& node : evidence.nodes) {
     if (node.error == EIO && std::ranges::count(paths, node.path) > 0)
       return unusable(evidence.host, node);
-    // Outside a container, the driver makes these nodes only when it needs them.
+    // Outside a container, the driver creates these nodes on demand.
     const bool is_closed = node.error == EPERM || node.error == EACCES ||
                            (node.error == ENOENT && evidence.host.in_container);
     if (is_closed && std::ranges::count(paths, node.path) > 0) closed.push_back(&node);

@@ -1,5 +1,5 @@
-// Which series of NVIDIA's driver fits which card, and what each distribution has of it. The sources
-// are NVIDIA's support matrix and the distributions' package indexes.
+// Which NVIDIA driver series supports which card, and which series each distribution packages. The
+// sources are NVIDIA's support matrix and the distributions' package indexes.
 
 #include <cstdlib>
 
@@ -27,7 +27,7 @@ long nvidia_series_of(const HostEnvironment& host) {
   return std::strtol(host.nvidia_module_version.value_or("0").c_str(), nullptr, 10);
 }
 
-// Debian 12 has the series 535, and later releases 550. Arch has 590 or later.
+// Debian 12 has the 535 series, and later releases have 550. Arch has 590 or later.
 bool debian_has_series(const HostEnvironment& host) {
   return nvidia_series_of(host) == (host.release == 12.0 ? 535 : 550);
 }
@@ -63,7 +63,7 @@ std::string install_nvidia_driver(const HostEnvironment& host, const os::PciGpu&
                 ? ", from NVIDIA's own repository; Debian's is too old for this card"
                 : "")};
   }
-  // Ubuntu's tool goes by the card's id.
+  // ubuntu-drivers chooses the driver by the card's PCI id.
   const std::string command = host.distribution == Distribution::ubuntu
                                   ? as_root(host, "ubuntu-drivers install")
                                   : install(host, package);

@@ -1,4 +1,4 @@
-// Why CUDA shows no device for a card.
+// Why CUDA lists no device for a card.
 
 #include <fmt/format.h>
 
@@ -42,7 +42,7 @@ std::vector<std::string> evidence_of(const apis::Probe& probe) {
   return seen;
 }
 
-// Another libcuda than the driver's, or none, is loaded.
+// For when the loaded libcuda is not the driver's, or none is loaded.
 Fault wrong_library(const apis::Probe& probe) {
   const auto fault = [&](Code code, const char* cause) {
     return fault_at(Link::library, code, true, cause, evidence_of(probe), {});
@@ -111,7 +111,7 @@ std::optional<Fault> library_fault(const Evidence& evidence) {
                                       how_to_install);
 }
 
-// A library of another version is no fault in itself: cuda-compat's is meant to be newer.
+// A library of another version is not a fault in itself: cuda-compat's is meant to be newer.
 std::optional<Fault> mismatch_fault(const Evidence& evidence) {
   const apis::Probe& probe = evidence.probe;
   const DriverErrorKind kind = probe.inventory.driver.init_error_kind;
@@ -124,7 +124,7 @@ std::optional<Fault> mismatch_fault(const Evidence& evidence) {
         as_root(evidence.host, "ldconfig");
     return fault;
   }
-  // Old drivers say that there is no device.
+  // Old drivers report a version mismatch as CUDA_ERROR_NO_DEVICE.
   if (is_compat(probe) ||
       (kind != DriverErrorKind::driver_mismatch && kind != DriverErrorKind::no_device))
     return std::nullopt;
@@ -202,7 +202,8 @@ Fault explain_absence(const Evidence& evidence, const os::PciGpu* gpu) {
   if (!fault && gpu != nullptr && gpu->driver != "nvidia")
     fault = kernel_driver_fault(evidence, *gpu);
   if (!fault && evidence.devices.empty()) {
-    // cuInit makes the nodes that are missing, so without the driver's libcuda they say nothing.
+    // cuInit creates missing device nodes, so a missing node proves nothing without the driver's
+    // libcuda.
     const auto library = library_fault(evidence);
     fault = node_fault(evidence, nodes_needed(Vendor::nvidia, evidence.host));
     if (library && (!fault || fault->finding.code == Code::node_missing)) fault = library;

@@ -1,8 +1,8 @@
-// Why CUDA shows no device for a card.
+// Why CUDA lists no device for a card.
 
-#include "gpucheck/model/text.hpp"
 #include "../rules.hpp"
 #include "gpucheck/doctor/windows/rules.hpp"
+#include "gpucheck/model/text.hpp"
 
 namespace gpucheck::doctor::cuda {
 namespace {
@@ -44,9 +44,12 @@ std::optional<Fault> start_fault(const Evidence& evidence) {
 
 Fault explain_absence(const Evidence& evidence, const os::PciGpu* gpu) {
   auto fault = gpu != nullptr ? machine_fault(evidence, *gpu) : std::nullopt;
-  const Wanted wanted = [&](const Device& device) { return gpu == nullptr || is_card(device, *gpu); };
+  const Wanted wanted = [&](const Device& device) {
+    return gpu == nullptr || is_card(device, *gpu);
+  };
   if (const apis::Probe* fix = revealing_experiment(evidence, wanted); !fault && fix != nullptr)
-    fault = fixed_by(evidence, fix->request.changes, *revealed_by(*fix, evidence, wanted), Link::device);
+    fault = fixed_by(evidence, fix->request.changes, *revealed_by(*fix, evidence, wanted),
+                     Link::device);
   if (!fault) fault = nvcuda_fault(evidence.probe);
   if (!fault) fault = start_fault(evidence);
   if (!fault) fault = remote_session_fault(evidence);
@@ -56,7 +59,7 @@ Fault explain_absence(const Evidence& evidence, const os::PciGpu* gpu) {
                install_driver(Vendor::nvidia)));
 }
 
-// Windows has one place for the library.
+// Windows has only one location for nvcuda.dll.
 std::vector<os::EnvironmentChanges> library_experiments(const Evidence& /*evidence*/,
                                                         const std::filesystem::path& /*sysroot*/) {
   return {};

@@ -1,4 +1,4 @@
-// Nothing is broken, but something is not there: a driver, support for the card, or the card.
+// Rules for what is missing rather than broken: a driver, support for the card, or the card itself.
 
 #include <fmt/format.h>
 
@@ -41,14 +41,14 @@ std::optional<Fault> too_old(const HostEnvironment& host, const os::PciGpu& gpu)
 std::string get_driver(const HostEnvironment& host, DriverVendor vendor, const os::PciGpu* gpu) {
   const bool is_debian =
       host.distribution == Distribution::debian || host.distribution == Distribution::ubuntu;
-  // Instinct cards are for ROCm alone.
+  // Only ROCm supports Instinct cards.
   const bool is_radeon =
       vendor == DriverVendor::amd && gpu != nullptr && can_drive(DriverVendor::mesa, *gpu);
   if (is_radeon && (is_debian || is_amd_before_vega(*gpu))) return use_rusticl_for_amd(host);
   return install(host, driver_package(vendor, host, gpu));
 }
 
-// For a GPU outside the PCI bus that no driver shows.
+// For a GPU outside the PCI bus that no driver lists.
 Fault platform_gpu_unused(const Evidence& evidence, const os::PlatformGpu& gpu) {
   if (auto fault =
           gpu.render_node ? node_fault(evidence, std::array{*gpu.render_node}) : std::nullopt)

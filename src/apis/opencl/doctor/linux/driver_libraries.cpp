@@ -1,4 +1,4 @@
-// Which driver libraries there are to ask about.
+// Finds the driver libraries to probe.
 
 #include <array>
 #include <set>
@@ -16,7 +16,7 @@ namespace {
 constexpr std::array kKnownNames = {"libnvidia-opencl.so.1", "libamdocl64.so",
                                     "libRusticlOpenCL.so.1", "libmali.so", "libpocl.so.2"};
 
-// Where vendors put those that it does not.
+// Vendor directories that are outside the linker's search path.
 constexpr std::array kVendorFolders = {"/opt/rocm/lib",
                                        "/opt/rocm*/lib",
                                        "/opt/rocm*/opencl/lib",
@@ -92,7 +92,7 @@ std::vector<Driver> overlooked_drivers(const Evidence& evidence,
                                        const std::filesystem::path& sysroot) {
   std::set<std::string> names;
   for (const Driver& driver : evidence.drivers) names.insert(driver.library);
-  // One that was set aside on purpose stays unloaded, in any folder and version.
+  // A driver that was disabled on purpose is never loaded, from any directory or in any version.
   std::set<std::string> disabled;
   for (const icd::VendorFile& file : evidence.registry.files) {
     if (file.path.ends_with(".disabled")) disabled.insert(stem_of(icd::name_meant_by(file.bytes)));

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "../vendors.hpp"
 #include "gpucheck/apis/probe.hpp"
+#include "gpucheck/doctor/gather.hpp"
 #include "gpucheck/hardware/soc.hpp"
 #include "gpucheck/model/text.hpp"
 #include "rules.hpp"
-#include "../vendors.hpp"
-#include "gpucheck/doctor/gather.hpp"
 
 namespace gpucheck::doctor::opencl {
 namespace {
@@ -71,7 +71,7 @@ std::vector<os::EnvironmentChanges> fix_experiments(const Evidence& evidence) {
     all_filters[name] = std::nullopt;
   }
   if (has_driver(evidence, DriverVendor::mesa)) add(rusticl_fix(evidence));
-  // Only ROCm 5 and older know this one, so it is tried and never just advised.
+  // Only ROCm 5 and older read this variable, so it is advised only if the experiment succeeds.
   const auto is_before_vega = [](const os::PciGpu& gpu) {
     return gpu.generation() == hardware::Generation::amd_before_vega;
   };
@@ -82,7 +82,7 @@ std::vector<os::EnvironmentChanges> fix_experiments(const Evidence& evidence) {
     add({{"NEOReadDebugKeys", "1"}, {"OverrideGpuAddressSpace", "48"}});
   }
   add(all_filters);  // two of them can hide the same device
-  // These can swap the loader itself, which would fix almost anything.
+  // These come last: they can replace the loader itself, which would fix almost anything.
   for (const char* name : {"LD_PRELOAD", "LD_LIBRARY_PATH"}) {
     if (evidence.host.environment.contains(name)) add({{name, std::nullopt}});
   }

@@ -10,7 +10,7 @@ bool did_load(const Driver& driver) {
   return driver.alone && (!driver.alone->library || !driver.alone->library->path.empty());
 }
 
-// Libraries that turned out not to exist, or to be registered under another name.
+// Drops guessed libraries that do not exist, or that are registered under another name.
 void drop_wrong_guesses(std::vector<Driver>& drivers) {
   const auto path_of = [](const Driver& driver) {
     return driver.alone && driver.alone->library ? driver.alone->library->path : std::string();

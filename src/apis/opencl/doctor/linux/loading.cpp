@@ -88,7 +88,7 @@ Fault linker_fault(const Evidence& evidence, const Driver& driver, const std::st
 std::optional<Fault> loading_fault(const Evidence& evidence, const Driver& driver) {
   if (!driver.alone) return std::nullopt;
   const apis::Probe& probe = *driver.alone;
-  // ocl-icd binds lazily, so a linker's complaint matters only if nothing came of the driver.
+  // ocl-icd binds lazily, so a linker error matters only if the driver reported no platform.
   if (probe.library && probe.library->error && probe.inventory.platforms.empty()) {
     return linker_fault(evidence, driver, *probe.library->error);
   }

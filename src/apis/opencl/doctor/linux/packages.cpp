@@ -1,17 +1,18 @@
-// Which driver fits which card, and what each release of a distribution has of it. The sources are
-// the distributions' package indexes and Intel's LEGACY_PLATFORMS.md.
+// Which OpenCL driver supports which card, and which distribution releases package it. The sources
+// are the distributions' package indexes and Intel's LEGACY_PLATFORMS.md.
 #include <fmt/format.h>
 
 #include <cstdlib>
-#include "rules.hpp"
 #include "../vendors.hpp"
+#include "rules.hpp"
 
 namespace gpucheck::doctor::opencl {
 namespace {
 
 using hardware::Generation;
 
-// Debian 12 has the series 535, and later releases 550. Arch, and Fedora by now, have 590 or later.
+// Debian 12 has the 535 series, and later releases have 550. Arch, and Fedora by now, have 590 or
+// later.
 Package nvidia_opencl(const HostEnvironment& host, const os::PciGpu* gpu) {
   const DriverSeries card = gpu != nullptr ? nvidia_series_for(*gpu) : DriverSeries();
   if (!host.nvidia_module_version) {
@@ -21,14 +22,16 @@ Package nvidia_opencl(const HostEnvironment& host, const os::PciGpu* gpu) {
             "the OpenCL part of NVIDIA's driver"};
   }
   const long series = nvidia_series_of(host);
-  return {named_if(debian_has_series(host), "nvidia-opencl-icd"), fmt::format("libnvidia-compute-{}", series),
+  return {named_if(debian_has_series(host), "nvidia-opencl-icd"),
+          fmt::format("libnvidia-compute-{}", series),
           named_if(!card.last, "xorg-x11-drv-nvidia-cuda"),
           named_if(arch_has_series(host), "opencl-nvidia"),
           fmt::format("the OpenCL part of NVIDIA's driver {}, from where the rest of it came",
                       *host.nvidia_module_version)};
 }
 
-// Debian 13 has none. Debian 12 and Ubuntu to 24.04 have one from before the runtime was split.
+// Debian 13 has no package. Debian 12 and Ubuntu up to 24.04 package a runtime from before the
+// legacy split.
 Package intel_opencl(const HostEnvironment& host, Generation generation) {
   const auto& release = host.release;
   const bool is_recent_debian = release >= 14.0;
@@ -57,7 +60,7 @@ Package mesa_opencl() {
           "Mesa's OpenCL driver (rusticl)"};
 }
 
-// The least that this release has.
+// The minimum Mesa version in this release.
 std::string_view mesa_version(const HostEnvironment& host) {
   if (host.distribution == Distribution::debian)
     return host.release >= 13.0 ? "25.0" : host.release == 12.0 ? "22.3" : "";

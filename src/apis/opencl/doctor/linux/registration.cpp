@@ -109,7 +109,7 @@ Explanation explain(const Evidence& evidence, const Driver& driver) {
               how_to_register(evidence, driver)};
     case IcdState::in_ignored_directory:
       return explain_directory(evidence, driver);
-    case IcdState::disabled:  // only Windows can
+    case IcdState::disabled:  // only on Windows
     case IcdState::registered:
     case IcdState::unregistered:
       break;

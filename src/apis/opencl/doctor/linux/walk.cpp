@@ -1,4 +1,4 @@
-// Chooses, among the faults that the rules see, the one that explains each missing device.
+// Chooses, among the faults that the rules find, the one that explains each missing device.
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 namespace gpucheck::doctor::opencl {
 namespace {
 
-// A file that names no library is best fixed with one that is installed.
+// A file that names no library is best fixed by writing an installed library into it.
 Driver with_blank_file_of(const Evidence& evidence, Driver driver) {
   for (const Driver& other : evidence.drivers) {
     if (other.library.empty() && other.vendor == driver.vendor &&
@@ -21,7 +21,7 @@ Driver with_blank_file_of(const Evidence& evidence, Driver driver) {
   return driver;
 }
 
-// An experiment that shows the device also shows that every earlier link holds.
+// An experiment that lists the device proves that every earlier step works.
 bool find_proven_fault(const Evidence& evidence, std::span<const Driver* const> drivers,
                        const Wanted& wanted, Walk& walk) {
   for (const Driver* driver : drivers) {
@@ -57,7 +57,7 @@ Walk walk_gpu(const Evidence& evidence, const os::PciGpu& gpu) {
   Walk walk{&gpu};
   for (const Driver& driver : evidence.drivers) {
     all.push_back(&driver);
-    // The card's own maker comes before Mesa, and a registered driver before a stray one.
+    // Prefer the card vendor's driver to Mesa, and a registered driver to an unregistered one.
     const auto rank = [&](const Driver& one) {
       return std::pair(one.vendor != card_vendor, one.icd_state);
     };
@@ -71,14 +71,15 @@ Walk walk_gpu(const Evidence& evidence, const os::PciGpu& gpu) {
 
   std::vector<std::string> nodes = nodes_needed(gpu);
   if (walk.driver == nullptr || walk.driver->vendor != DriverVendor::amd)
-    std::erase(nodes, "/dev/kfd");  // ROCm's alone
+    std::erase(nodes, "/dev/kfd");  // only ROCm needs it
   walk.fault = kernel_driver_fault(evidence, gpu);
   if (!walk.fault) walk.fault = node_fault(evidence, nodes);
   if (walk.fault) return walk;
   walk.fault = !evidence.loader         ? loader_fault(evidence)
                : walk.driver != nullptr ? first_fault_of(evidence, *walk.driver, &gpu)
                                         : driver_absent(evidence, card_vendor, &gpu);
-  // Mesa is on most desktops; that it shows no Intel device says less than that Intel's is missing.
+  // Most desktops have Mesa. If it lists no Intel device, the missing Intel driver is the more
+  // useful cause.
   if (card_vendor == DriverVendor::intel && walk.fault->finding.code == Code::gpu_unsupported &&
       walk.driver != nullptr && walk.driver->vendor == DriverVendor::mesa) {
     walk = {.gpu = &gpu, .fault = driver_absent(evidence, card_vendor, &gpu)};
@@ -109,7 +110,7 @@ std::optional<Walk> walk_driver(const Evidence& evidence, const Driver& driver) 
   walk.fault = first_fault_of(evidence, driver, nullptr);
   const bool finds_nothing = walk.fault->finding.code == Code::driver_has_no_device;
   if (!finds_nothing) return walk;
-  // A card maker's driver with no card to drive is no fault, if the bus can be seen to have none.
+  // A GPU driver without a device is not a fault if the bus is visible and has no such card.
   const bool is_for_cards = driver.vendor <= DriverVendor::mesa;
   if (is_for_cards && (evidence.host.sees_pci_bus || !evidence.platform_gpus.empty()) &&
       !evidence.host.in_wsl)

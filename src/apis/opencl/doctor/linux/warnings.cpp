@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
+#include "../vendors.hpp"
 #include "gpucheck/model/text.hpp"
 #include "rules.hpp"
-#include "../vendors.hpp"
 
 namespace gpucheck::doctor::opencl {
 namespace {
 
-// The devices that were gone when this one variable was unset.
+// The devices that disappeared when this one variable was unset.
 std::vector<const Device*> lost_without(const Evidence& evidence, const std::string& variable) {
   std::vector<const Device*> lost;
   for (const apis::Probe& experiment : evidence.experiments) {
@@ -42,8 +42,7 @@ void add_dependence_on_variable(const Evidence& evidence, std::vector<Finding>& 
              device->name),
          seen,
          as_root(evidence.host, "mkdir -p " + shell_word(directory)) + '\n' +
-             write_line(evidence.host, new_icd_file(evidence, directory, *driver),
-                        driver->library),
+             write_line(evidence.host, new_icd_file(evidence, directory, *driver), driver->library),
          device->id});
   }
 }
@@ -76,11 +75,10 @@ void add_duplicates(const Evidence& evidence, std::vector<Finding>& findings) {
       return !own.empty() && is_among(own[0], driver.alone->inventory.devices);
     });
     if (first == later) continue;
-    // Removing the target of a link would take both away.
-    const bool is_first_a_link =
-        std::ranges::any_of(evidence.registry.files, [&](const icd::VendorFile& file) {
-          return file.path == first->origin && file.is_link;
-        });
+    // Removing the target of a link would remove both registrations.
+    const bool is_first_a_link = std::ranges::any_of(
+        evidence.registry.files,
+        [&](const icd::VendorFile& file) { return file.path == first->origin && file.is_link; });
     findings.push_back(
         {Code::icd_duplicate,
          Severity::warning,

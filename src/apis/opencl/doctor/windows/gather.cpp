@@ -1,11 +1,11 @@
 #include <algorithm>
 
+#include "../vendors.hpp"
+#include "gpucheck/doctor/gather.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/os/system.hpp"
 #include "gpucheck/os/windows/system.hpp"
 #include "rules.hpp"
-#include "../vendors.hpp"
-#include "gpucheck/doctor/gather.hpp"
 
 namespace gpucheck::doctor::opencl {
 
@@ -22,7 +22,8 @@ std::vector<Driver> named_drivers(const icd::Loader& loader, const icd::Registry
   return drivers;
 }
 
-// Someone has switched these off, perhaps for crashing, so they are loaded only in need.
+// These drivers were disabled, perhaps because they crash, so they are loaded only if a device is
+// missing.
 std::vector<Driver> overlooked_drivers(const Evidence& evidence,
                                        const std::filesystem::path& /*sysroot*/) {
   std::vector<Driver> drivers;
@@ -53,8 +54,7 @@ std::vector<os::EnvironmentChanges> kernel_experiments(const os::Environment& en
   return each_unset(environment, {"OPENCL_LAYERS"});
 }
 
-// Windows has one place for the loader.
-// Windows has no device nodes, and one place for each of the two libraries.
+// Windows has only one location for the loader.
 
 std::vector<icd::Loader> other_loaders(const Evidence& /*evidence*/) { return {}; }
 

@@ -142,7 +142,7 @@ std::vector<Finding> registration_warnings(const Evidence& evidence) {
     });
     (has_own ? twice : only).push_back(device.name);
   }
-  // To remove the pack would take a card away that has nothing else.
+  // Do not advise removing the pack if it is a card's only OpenCL driver.
   if (!only.empty())
     return {{Code::compatibility_pack,
              Severity::note,
@@ -161,7 +161,7 @@ std::vector<Finding> registration_warnings(const Evidence& evidence) {
            fmt::format("If a program is slow or crashes with OpenCL, {}.", icd::kRemovePack)}};
 }
 
-// Windows' drivers bring their whole compiler with them.
+// Windows drivers bundle their complete compiler.
 std::optional<Symptom> compiler_symptom(const HostEnvironment& /*host*/, DriverVendor /*vendor*/,
                                         Link /*link*/, const Finding& /*failure*/) {
   return std::nullopt;

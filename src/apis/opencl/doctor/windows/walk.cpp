@@ -1,4 +1,4 @@
-// Chooses, among the faults that the rules see, the one that explains each missing device.
+// Chooses, among the faults that the rules find, the one that explains each missing device.
 
 #include <algorithm>
 #include "../vendors.hpp"
@@ -7,7 +7,7 @@
 namespace gpucheck::doctor::opencl {
 namespace {
 
-// A driver that shows the device when it is loaded by name lacks only its registration.
+// A driver that lists the device when it is loaded directly lacks only its registration.
 bool find_unused_driver(const Evidence& evidence, const Driver& driver, const Wanted& wanted,
                         Walk& walk) {
   if (!driver.alone || driver.icd_state == IcdState::registered) return false;
@@ -25,7 +25,7 @@ Walk walk_gpu(const Evidence& evidence, const os::PciGpu& gpu) {
   const Wanted wanted = [&](const Device& device) { return is_card(device, gpu); };
   for (const Driver& driver : evidence.drivers) {
     if (find_unused_driver(evidence, driver, wanted, walk)) return walk;
-    // What the card's own driver registers comes first, and the leftovers of older ones after it.
+    // Take the first match: the current driver's registration precedes those left by older drivers.
     if (walk.driver == nullptr && driver.icd_state == IcdState::registered &&
         driver.vendor == driver_vendor_of(gpu.vendor()))
       walk.driver = &driver;
@@ -51,7 +51,7 @@ std::optional<Walk> walk_driver(const Evidence& evidence, const Driver& driver) 
   };
   if (find_unused_driver(evidence, driver, is_no_card, walk)) return walk;
   if (driver.icd_state != IcdState::registered) return std::nullopt;
-  // The loader also looks for a bare name along PATH, as gpucheck does not.
+  // The loader also searches PATH for a bare file name, which gpucheck does not.
   const bool may_be_on_path = driver.is_file_missing &&
                               !std::filesystem::path(driver.library).has_parent_path() &&
                               std::ranges::any_of(evidence.devices, [&](const Device& device) {

@@ -30,7 +30,7 @@ class RunReader {
             }
           });
       if (skipped.count > 0)
-        warn(fmt::format("{} has {} that no run includes.", name, counted(skipped.count, "line")),
+        warn(fmt::format("{} has {} outside any run.", name, counted(skipped.count, "line")),
              skipped.first);
       if (!skipped.missing_nodes.empty())
         fail(context_.report, Status::below_expectation,

@@ -52,18 +52,18 @@ void add_file_or_directory(const std::string& path, InputFiles& inputs) {
         leave_out("it is hidden");
       } else if (const auto target = canonical(entry, error);
                  !error && !seen.insert(target).second) {
-        leave_out("it is read under another name");
+        leave_out("it is already read through another path");
       } else if (is_directory(entry, error)) {
         folders.push_back(entry);
       } else if (is_run || is_regular_file(entry, error)) {
         inputs.files.push_back({entry.string(), is_run});
       } else {
-        leave_out("it is no regular file");
+        leave_out("it is not a regular file");
       }
     }
   }
   if (inputs.files.size() == known)
-    throw_usage_error({"directory", path}, "it holds no file of runs");
+    throw_usage_error({"directory", path}, "it contains no saved runs");
   std::sort(inputs.files.begin() + static_cast<std::ptrdiff_t>(known), inputs.files.end(),
             [](const InputFile& one, const InputFile& other) { return one.path < other.path; });
 }

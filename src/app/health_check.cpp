@@ -95,7 +95,7 @@ void HealthCheck::conclude(HealthSample before, const HealthSample* after) {
     report.findings.push_back(
         {.code = Code::sensors_lost,
          .severity = Severity::warning,
-         .cause = "The cards' health is unknown: their driver did not answer in time.",
+         .cause = "GPU health is unknown: the driver did not respond in time.",
          .evidence = problems});
   }
   if (after != nullptr) merge_late_samples(*after, before);

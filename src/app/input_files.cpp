@@ -37,7 +37,7 @@ std::string read_compiler_options(Argument file, const worker::Supervisor& super
     if (line.empty() || line.starts_with('#')) continue;
     lines.push_back(printable(line));
     if (lines.back().size() != line.size()) {
-      throw_usage_error(file, "it holds a control character; save it as plain UTF-8 text");
+      throw_usage_error(file, "it contains a control character; save it as plain UTF-8 text");
     }
   }
   return joined(lines, " ");
@@ -91,7 +91,9 @@ Report read_run(Argument file, const worker::Supervisor& supervisor) {
   std::optional<Report> only;
   read_runs(file, supervisor, [&](Report run) {
     if (only)
-      throw UsageError("it holds several runs, and one is needed; `gpucheck compare` takes many");
+      throw UsageError(
+          "it contains several runs, but exactly one is needed; `gpucheck compare` accepts "
+          "several");
     only = std::move(run);
   });
   return std::move(*only);

@@ -22,7 +22,7 @@ void note_driver_reset(Seconds elapsed, Report& report) {
   if (report.status != Status::driver_failure && report.status != Status::wrong_result) return;
   std::vector<std::string> evidence;
   if (std::ranges::count(report.results, DriverErrorKind::launch_timeout, &Result::error_kind) > 0)
-    evidence.emplace_back("the driver says that a launch was stopped for taking too long");
+    evidence.emplace_back("the driver reported a kernel launch timeout");
   if (const unsigned resets =
           os::display_resets_within(std::chrono::ceil<std::chrono::milliseconds>(elapsed)))
     evidence.push_back(
@@ -31,11 +31,11 @@ void note_driver_reset(Seconds elapsed, Report& report) {
   report.findings.insert(
       report.findings.begin(),
       {.code = Code::driver_reset,
-       .cause = "The GPU stopped answering, and its driver was reset.",
+       .cause = "The GPU stopped responding, and its driver was reset.",
        .evidence = evidence,
-       .fix = "gpucheck's launches are short, so a longer timeout is no cure. Close other programs "
-              "that use the GPU, undo any overclocking or undervolting, and update the driver. If "
-              "it comes back, check cooling and power."});
+       .fix = "gpucheck's launches are short, so a longer driver timeout will not help. Close "
+              "other programs that use the GPU, undo any overclocking or undervolting, and update "
+              "the driver. If it happens again, check cooling and power."});
 }
 
 }  // namespace
@@ -57,7 +57,7 @@ void guard(Report& report, const std::function<void()>& work) {
   } catch (const std::exception& error) {
     fail(report, Status::driver_failure,
          {.code = Code::system_error,
-          .cause = "gpucheck could not go on: " + printable(error.what()),
+          .cause = "gpucheck could not continue: " + printable(error.what()),
           .fix = "Check the limits on processes, open files and memory."});
   }
   if (os::interrupt()) escalate(report, Status::interrupted);

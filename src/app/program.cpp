@@ -51,7 +51,8 @@ void examine_machine(const Context& context, program::ProgramEvidence& evidence,
 void prove(const Context& context, const std::vector<std::string>& command, Finding& finding) {
   if (finding.environment_fix.empty()) {
     finding.evidence.emplace_back(
-        "--prove ran nothing again: it can only change the environment that the command inherits");
+        "--prove did not rerun the command: it can only change the environment that the command "
+        "inherits");
     return;
   }
   ProgramPayload unused;
@@ -60,11 +61,11 @@ void prove(const Context& context, const std::vector<std::string>& command, Find
   const bool is_fixed = again && has_worked(*again);
   finding.certainty = is_fixed ? Certainty::proven : Certainty::suspected;
   finding.evidence.push_back(
-      is_fixed ? fmt::format("run again with the fix, it succeeded, with {} on the GPU",
+      is_fixed ? fmt::format("when rerun with the fix, the program succeeded, with {} on the GPU",
                              again->use.kernel_launches
                                  ? counted(*again->use.kernel_launches, "launch", "launches")
                                  : "work")
-               : "run again with the fix, it still did not succeed on the GPU");
+               : "when rerun with the fix, the program still did not succeed on the GPU");
 }
 
 }  // namespace

@@ -59,7 +59,7 @@ std::optional<program::ProgramRun> run_traced(const Context& context,
   try {
     changes.merge(observer.emplace().environment());
   } catch (const std::system_error& error) {
-    run.blind_spot = "the observer cannot be set up: " + printable(error.what());
+    run.blind_spot = "tracing cannot be set up: " + printable(error.what());
   }
   telemetry::Monitor monitor(context.supervisor, context.sysroot);
   const auto before = monitor.sample();
@@ -110,7 +110,7 @@ std::optional<program::ProgramRun> run_traced(const Context& context,
     if (is_overdue) {
       fail(context.report, Status::driver_failure,
            {.code = Code::deadline_passed,
-            .cause = "The command was ended by --timeout.",
+            .cause = "The command was terminated by --timeout.",
             .fix = "Allow more time."});
     }
   }
@@ -120,8 +120,9 @@ std::optional<program::ProgramRun> run_traced(const Context& context,
   const program::LaunchCounts launches = observer ? observer->launches() : program::LaunchCounts();
   if (observer) run.events = observer->events();
   if (observer && !observer->is_complete())
-    run.blind_spot = "it did more than the observer has room for";
-  if (os::UserProcess::has_live_descendants()) run.blind_spot = "it left processes running";
+    run.blind_spot = "the program's events overflowed the trace buffer";
+  if (os::UserProcess::has_live_descendants())
+    run.blind_spot = "the program left processes running";
   run.other_launches = launches.on_others;
   run.time_launching = launching.total();
   program::summarise(run, launches.on_gpus, attribution.has_held_context());

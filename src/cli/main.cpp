@@ -74,7 +74,7 @@ int run(const std::vector<std::string>& arguments) {
     if (!options.is_strict) return;
     if (std::exchange(report.is_replay, false)) {
       report = app::blank_report(line.command().payload, options.sysroot);
-      throw UsageError("--from judges nothing; leave out --strict");
+      throw UsageError("--strict cannot be used with --from, which only shows a saved run");
     }
     analysis::promote_warnings(report);
   });
@@ -96,6 +96,6 @@ int main(int argc, char** argv) try {
   return gpucheck::cli::run({argv + std::min(argc, 1), argv + argc});
 } catch (const std::exception& error) {
   // Reached only if writing the report throws, for example when memory runs out.
-  static_cast<void>(std::fprintf(stderr, "gpucheck: could not go on: %s\n", error.what()));
+  static_cast<void>(std::fprintf(stderr, "gpucheck: could not continue: %s\n", error.what()));
   return gpucheck::cli::kExitDriverFailure;
 }

@@ -32,10 +32,11 @@ void allow_for_address_space_limit(std::uint64_t limit_bytes, std::vector<Findin
       {Code::address_space_limited,
        *worst,
        Certainty::suspected,
-       fmt::format("A limit of {} on address space is the likely cause.", bytes_text(limit_bytes)),
-       {"drivers and their compilers reserve far more addresses than they use memory"},
-       "Run it from a shell or job without that limit; these must say unlimited:\n$ ulimit -v\n$ "
-       "ulimit -d"});
+       fmt::format("A limit of {} on virtual address space is the likely cause.",
+                   bytes_text(limit_bytes)),
+       {"drivers and their compilers reserve far more address space than the memory they use"},
+       "Run from a shell or job without that limit. Both commands must print unlimited:\n$ ulimit "
+       "-v\n$ ulimit -d"});
 }
 
 }  // namespace gpucheck::doctor

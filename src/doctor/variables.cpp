@@ -33,15 +33,15 @@ Fault fixed_by(const Evidence& evidence, const os::EnvironmentChanges& changes,
 
   if (which == "PATH") {
     return fault(link, Code::linker_not_on_path,
-                 "The driver runs the system's linker, which PATH does not reach.");
+                 "The driver needs the system linker, which is not on PATH.");
   }
   if (is_setting) {
     return fault(link, Code::variable_needed,
-                 fmt::format("The driver shows this GPU only with {} set.", which));
+                 fmt::format("The driver lists this GPU only with {} set.", which));
   }
   if (which.starts_with("LD_")) {
     return fault(was_listed ? link : Link::library, Code::variable_breaks_driver,
-                 which + " brings in a library that does not suit the driver.");
+                 which + " loads a library that is incompatible with the driver.");
   }
   if (was_listed) {
     return fault(link, Code::variable_breaks_driver,
@@ -54,8 +54,8 @@ Fault fixed_by(const Evidence& evidence, const os::EnvironmentChanges& changes,
   if (slurm_sets_it && environment.contains("SLURM_JOB_ID")) {
     hidden.finding.environment_fix.clear();  // the other cards belong to other jobs
     hidden.finding.fix =
-        "Slurm sets this to the GPUs that your job was given. Ask for what you need, as in `srun "
-        "--gres=gpu:1`.";
+        "Slurm sets this variable to the GPUs allocated to your job. Request the GPUs that you "
+        "need, as in `srun --gres=gpu:1`.";
   }
   return hidden;
 }

@@ -31,18 +31,20 @@ Finding wrong_result_finding(const std::string& label, const std::string& reason
           .evidence = {reason},
           .fix =
               "Run it again. The same error each time points to the driver or its compiler: "
-              "try another version, and no compiler options of your own. Changing errors point "
+              "try another version, without your own compiler options. Errors that vary point "
               "to the hardware: undo any overclocking, and check cooling and power."};
 }
 
 Finding lost_gpu_finding(const std::string& pci_address, const std::string& evidence) {
-  return {.code = Code::gpu_lost,
-          .cause = (pci_address.empty() ? "A GPU" : "The GPU at " + pci_address) +
-                   " is lost: it no longer answers.",
-          .evidence = {evidence},
-          .fix = "Save the system's log (dmesg, or Event Viewer), which says why, and then restart "
-"the machine. If it happens again, the card, its power or its cooling needs attention.",
-.subject = pci_address};
+  return {
+      .code = Code::gpu_lost,
+      .cause = (pci_address.empty() ? "A GPU" : "The GPU at " + pci_address) +
+               " is lost: it no longer responds.",
+      .evidence = {evidence},
+      .fix =
+          "Save the system log (dmesg, or Event Viewer), which says why, and then restart "
+          "the machine. If it happens again, the card, its power or its cooling needs attention.",
+      .subject = pci_address};
 }
 
 std::string_view name_of(Link link) {

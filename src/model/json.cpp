@@ -87,7 +87,7 @@ void from_json(const Json& json, Api& api) {
   const auto& text = json.get_ref<const std::string&>();
   const auto parsed = parse_api(text);
   if (!parsed)
-    throw UsageError(fmt::format("it is damaged: '{}' is no API's name", shortened(text, 40)));
+    throw UsageError(fmt::format("it is damaged: '{}' is not an API name", shortened(text, 40)));
   api = *parsed;
 }
 
@@ -96,7 +96,7 @@ void from_json(const Json& json, DeviceId& id) {
   const auto& text = json.get_ref<const std::string&>();
   const auto parsed = parse_device_id(text);
   if (!parsed)
-    throw UsageError(fmt::format("it is damaged: '{}' is no device id", shortened(text, 40)));
+    throw UsageError(fmt::format("it is damaged: '{}' is not a device id", shortened(text, 40)));
   id = *parsed;
 }
 

@@ -18,8 +18,9 @@ GpuReadings without_readings(const GpuReadings& gpu, const std::string& why) {
 
 GpuReadings inactive(const GpuReadings& gpu, GpuState state) {
   const bool is_asleep = state == GpuState::asleep;
-  GpuReadings blank = without_readings(
-      gpu, is_asleep ? "it is asleep, and asking would wake it" : "it no longer answers");
+  GpuReadings blank =
+      without_readings(gpu, is_asleep ? "the GPU is asleep, and a query would wake it"
+                                      : "the GPU no longer responds");
   blank.state = state;
   if (is_asleep) blank.processes.emplace();  // any work would keep it awake
   return blank;

@@ -35,9 +35,9 @@ std::string build_for(const PythonPackage& package, const Device& card) {
       std::min(std::strtol(card.api_version.value_or("12").c_str(), nullptr, 10),
                toolkits && toolkits->last ? static_cast<long>(*toolkits->last / 1000) : 13L);
   return gpu_build_of(package, major)
-      .value_or(fmt::format(
-          "Uninstall it, and install its build for CUDA {} as its makers' instructions say.",
-          major));
+      .value_or(fmt::format("Uninstall the package, and install its build for CUDA {} by following "
+                            "its installation instructions.",
+                            major));
 }
 
 }  // namespace
@@ -72,13 +72,14 @@ std::optional<Finding> cpu_only_package(const ProgramEvidence& evidence) {
     const auto card = std::ranges::find(evidence.devices, kCuda,
                                         [](const Device& device) { return device.id.api; });
     return suspected_finding(
-        Code::cpu_only_package, fmt::format("Its {} is a build for the CPU only.", package.name),
+        Code::cpu_only_package, fmt::format("Its {} is a CPU-only build.", package.name),
         {fmt::format(
-             "{} holds {}", printable(package.site.string()),
+             "{} contains {}", printable(package.site.string()),
              package.distributions.empty() ? package.name : joined(package.distributions, ", ")),
-         "the build in use has no code for a GPU"},
-        card != evidence.devices.end() ? build_for(package, *card)
-                                       : "Install its build for your GPU, if its makers have one.");
+         "the build in use has no GPU code"},
+        card != evidence.devices.end()
+            ? build_for(package, *card)
+            : "Install the package's build for your GPU, if there is one.");
   }
   return std::nullopt;
 }

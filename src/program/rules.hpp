@@ -17,7 +17,7 @@ inline Finding suspected_finding(Code code, std::string cause, std::vector<std::
       std::move(fix)};
 }
 
-/// "cuInit gave CUDA_ERROR_NO_DEVICE (100)".
+/// "cuInit returned CUDA_ERROR_NO_DEVICE (100)".
 std::string failure_text(const ObservedEvent& call);
 
 std::optional<Finding> cpu_only_package(const ProgramEvidence& evidence);

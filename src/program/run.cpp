@@ -31,10 +31,10 @@ std::optional<std::string> ProgramRun::loaded(std::string_view name) const {
 
 std::string failure_text(const ObservedEvent& call) {
   const auto code = static_cast<int>(call.value);
-  return fmt::format("{} gave {}", call.name,
+  return fmt::format("{} returned {}", call.name,
                      call.name.starts_with("cu")   ? apis::driver_of(kCuda).error_name(code)
                      : call.name.starts_with("cl") ? apis::driver_of(kOpenCl).error_name(code)
-                                                   : fmt::format("HIP's error {}", code));
+                                                   : fmt::format("HIP error {}", code));
 }
 
 void summarise(ProgramRun& run, std::uint64_t gpu_launches, bool has_held_context) {

@@ -7,7 +7,7 @@
 using namespace gpucheck;
 using namespace std::string_literals;
 
-TEST_CASE("a loader is known by its strings", "[devices]") {
+TEST_CASE("a loader is identified by the strings in its library", "[devices]") {
   const auto conda = icd::describe_loader(
       "l", "x\0OCL Icd free software\0/opt/env/etc/OpenCL/vendors\0OPENCL_VENDOR_PATH"s);
   CHECK(conda.is_ocl_icd);
@@ -45,7 +45,7 @@ TEST_CASE("the two loaders read the same files and variables differently", "[dev
   CHECK(tried(ocl_icd, {{"OPENCL_VENDOR_PATH", "/nowhere"}}).empty());
 }
 
-TEST_CASE("workers are helped out only where the environment falls short", "[devices]") {
+TEST_CASE("workers get default variables only where the environment lacks them", "[devices]") {
   const test::Scratch home;
   CHECK(icd::worker_environment({{"HOME", home.path()}, {"PATH", "/x"}}).empty());
   CHECK(icd::worker_environment({{"POCL_CACHE_DIR", "/dev/null"}, {"PATH", "/x"}}).empty());

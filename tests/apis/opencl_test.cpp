@@ -24,8 +24,8 @@ TEST_CASE("an unknown NVIDIA architecture has an unknown number of cores", "[ope
   CHECK_FALSE(hardware::nvidia_architecture(8, 10));
 }
 
-TEST_CASE("an OpenCL error is named, with the call that gave it", "[opencl]") {
+TEST_CASE("an OpenCL error is named, with the call that returned it", "[opencl]") {
   CHECK_THROWS_WITH(backend::opencl::check(-5, "clFinish"),
-                    "clFinish gave CL_OUT_OF_RESOURCES (-5)");
+                    "clFinish returned CL_OUT_OF_RESOURCES (-5)");
   CHECK_THAT(backend::opencl::error_name(-9999), has_text("(-9999)"));
 }

@@ -19,7 +19,7 @@ TEST_CASE("a flags file may have a BOM, CRLF, comments and several lines", "[app
   CHECK_THROWS_WITH(options("-D\xE9"), has_text("UTF-8"));
 }
 
-TEST_CASE("a saved kernel comes back whole, and any damage is noticed", "[app]") {
+TEST_CASE("a saved kernel round-trips, and any corruption is detected", "[app]") {
   const test::Scratch folder;
   const auto load = [&](std::string_view content) {
     return app::read_saved_kernels({"--load", folder.write("kernel", content)},

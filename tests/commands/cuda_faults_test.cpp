@@ -54,12 +54,13 @@ TEST_CASE("each error of CUDA's driver gets its cause and a fix that fits", "[cu
   const auto [script, name, link, code, fix] =
       GENERATE(table<std::string, std::string, std::string, int, std::string>(
           {{"cuInit 999", "cuda_uvm_broken", "initialisation", 4, "modprobe nvidia_uvm"},
-           {"cuInit 802", "fabric_manager_down", "initialisation", 4, "whoever runs the machine"},
+           {"cuInit 802", "fabric_manager_down", "initialisation", 4, "machine's administrator"},
            {"cuInit 304", "driver_error", "initialisation", 4, "seccomp"},
            {"cuInit -1", "driver_crashed", "initialisation", 4, "dmesg"},
            {"cuInit 100", "driver_has_no_device", "device", 3, "dmesg"},
            {"cuInit 34", "cuda_stub_library", "library", 4, "only for linking"},
-           {"mode 3 cuDevicePrimaryCtxRetain 46", "device_busy", "context", 4, "who holds it"},
+           {"mode 3 cuDevicePrimaryCtxRetain 46", "device_busy", "context", 4,
+            "which process holds the card"},
            {"mode 2 cuDevicePrimaryCtxRetain 46", "device_busy", "context", 4, "-c DEFAULT"},
            {"cuDevicePrimaryCtxRetain 2", "out_of_memory", "context", 4, "Close programs"},
            {"cuModuleLoadDataEx 221", "compiler_incomplete", "build", 4, "ptxjitcompiler"},
@@ -70,7 +71,7 @@ TEST_CASE("each error of CUDA's driver gets its cause and a fix that fits", "[cu
              has_text(fix));
 }
 
-TEST_CASE("a libcuda that hides the driver's is proven to, and only its folder is taken out",
+TEST_CASE("a libcuda that shadows the driver's is proven, and the fix removes only its folder",
           "[cuda-faults]") {
   const auto [file, script, name] = GENERATE(table<std::string, std::string, std::string>(
       {{"cuda/stubs/libcuda.so", "cuInit 34", "cuda_stub_library"},
@@ -87,7 +88,8 @@ TEST_CASE("a libcuda that hides the driver's is proven to, and only its folder i
   CHECK(finding["fix"].get<std::string>().starts_with("$ export LD_LIBRARY_PATH=" + own + '\n'));
 }
 
-TEST_CASE("a variable that hides the card or stops the compiler is proven to", "[cuda-faults]") {
+TEST_CASE("a variable that hides the card or disables the JIT is proven as the cause",
+          "[cuda-faults]") {
   const auto [variable, value, name, link, code] =
       GENERATE(table<std::string, std::string, std::string, std::string, int>(
           {{"CUDA_VISIBLE_DEVICES", "-1", "variable_hides_device", "device", 3},

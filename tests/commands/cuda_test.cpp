@@ -63,7 +63,7 @@ TEST_CASE("the fraction of the peak is given only for a job that fills the card"
              has_text("is correct") && has_text("not rated") && !has_text("Peak  "));
 }
 
-TEST_CASE("a machine without NVIDIA hears nothing of CUDA, unless it asks", "[cuda]") {
+TEST_CASE("without an NVIDIA GPU, CUDA is mentioned only on request", "[cuda]") {
   test::Machine machine;
   machine.with_pocl().with_faults("as-gpu");
   for (const char* line :
@@ -156,7 +156,7 @@ TEST_CASE("occupancy takes PTX through the driver, in CUDA's words", "[cuda]") {
   CHECK_THAT(too_large.out, has_text("launch bounds allow 512"));
 }
 
-TEST_CASE("the bundled kernel's study speaks of blocks and threads through CUDA", "[cuda]") {
+TEST_CASE("the bundled kernel's study uses the terms block and thread on CUDA", "[cuda]") {
   CHECK_THAT(test::Machine().with_cuda().run("occupancy --api cuda").out,
              has_text("fastest with blocks of") && has_text("Block size") &&
                  has_text("Threads per SM") && !has_text("group") && !has_text("item"));

@@ -91,7 +91,7 @@ test::Finished run_unprivileged(const test::Machine& machine, const std::string&
 
 }  // namespace
 
-TEST_CASE("a healthy GPU gets a few calm lines", "[diagnosis]") {
+TEST_CASE("a healthy GPU gets a short report", "[diagnosis]") {
   test::Machine machine;
   machine.with_pocl().with_faults("as-gpu");
   const auto finished = machine.run("doctor");
@@ -164,7 +164,7 @@ TEST_CASE("an .icd file that the loader cannot use is found and fixed", "[diagno
   }
 }
 
-TEST_CASE("a library that does not load is told by its cause", "[diagnosis]") {
+TEST_CASE("a library that does not load is reported with its cause", "[diagnosis]") {
   const Patient patient;
   SECTION("a missing dependency") {
     patient.patch_library("libstdc++.so.6", "libabsent.so.6");
@@ -202,7 +202,7 @@ TEST_CASE("a variable that this loader ignores is named", "[diagnosis]") {
   }
 }
 
-TEST_CASE("a variable that turns the loader away from the system's drivers is proven",
+TEST_CASE("a variable that redirects the loader away from the system's drivers is proven",
           "[diagnosis]") {
   const Patient patient;
   patient.machine.files().write("root/etc/OpenCL/vendors/nvidia.icd", "libnvidia-opencl.so.1\n");
@@ -219,7 +219,7 @@ TEST_CASE("two copies of one driver are a warning", "[diagnosis]") {
   CHECK(entry_with(findings, "code", "icd_duplicate")["severity"] == "warning");
 }
 
-TEST_CASE("a variable that spoils the result is proven by a second run", "[diagnosis]") {
+TEST_CASE("a variable that corrupts the result is proven by a second run", "[diagnosis]") {
   const Json findings = test::Machine()
                             .with_pocl()
                             .with_faults("scale-payoff")
@@ -260,7 +260,7 @@ TEST_CASE("a node that the user may not open is found by opening it", "[diagnosi
   CHECK(findings[0]["code"] == "node_not_shared");
 }
 
-TEST_CASE("no fix takes away or overwrites a working registration", "[diagnosis]") {
+TEST_CASE("no fix removes or overwrites a working registration", "[diagnosis]") {
   test::Machine machine;
   std::filesystem::create_symlink("pocl.icd", machine.with_pocl().files().path("vendors/a.icd"));
   const Json findings = machine.run("doctor --device cpu --json").json()["findings"];
@@ -282,8 +282,7 @@ TEST_CASE("a layer that crashes is not blamed on the drivers under it", "[diagno
   CHECK_THAT(screen, has_text("unset OPENCL_LAYERS") && !has_text(".disabled"));
 }
 
-TEST_CASE("a driver that was set aside is left alone, and a stale file hides nothing",
-          "[diagnosis]") {
+TEST_CASE("a disabled driver is not loaded, and a stale file hides nothing", "[diagnosis]") {
   test::Machine machine;
   const test::Scratch& files = machine.with(test::FakeDriver().fault("load", "crash")).files();
   std::filesystem::rename(files.path("vendors/fake.icd"), files.path("vendors/fake.icd.disabled"));
@@ -292,7 +291,7 @@ TEST_CASE("a driver that was set aside is left alone, and a stale file hides not
   CHECK_FALSE(std::filesystem::exists(files.path("reached")));
 }
 
-TEST_CASE("a driver that was set aside is not found again under a shorter name", "[diagnosis]") {
+TEST_CASE("a disabled driver is not found again under a shorter name", "[diagnosis]") {
   Patient patient;
   const test::Scratch& files = patient.machine.files();
   CHECK(patient.finding("driver_not_registered")["certainty"] == "proven");

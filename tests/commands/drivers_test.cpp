@@ -65,7 +65,7 @@ TEST_CASE("a driver that hangs gives exit 4 within the deadline", "[drivers]") {
   if (command == "doctor") CHECK(report["chains"].at(0)["finding"] == "driver_hung");
 }
 
-TEST_CASE("a driver's chatter reaches neither the JSON nor the terminal", "[drivers]") {
+TEST_CASE("a driver's own output reaches neither the JSON nor the terminal", "[drivers]") {
   // The fake computes nothing, so going on to the end means a wrong result.
   test::Machine machine;
   machine.with(
@@ -95,7 +95,7 @@ TEST_CASE("discovery has a deadline of its own", "[drivers]") {
   CHECK(finished.json()["findings"][0]["code"] == "driver_hung");
 }
 
-TEST_CASE("drivers that crash only in company are used one by one", "[drivers]") {
+TEST_CASE("drivers that crash only when loaded together are used separately", "[drivers]") {
   test::Machine machine;
   machine.with_pocl().with(test::FakeDriver().gpu("Jealous").fault("devices", "crash-beside-pocl"));
   CHECK(passes_in(outlive(machine, "check --device cpu --paths 1k", 0)) == 2);

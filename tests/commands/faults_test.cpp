@@ -58,7 +58,7 @@ TEST_CASE("a device without a clock passes, with its kernel time unknown", "[fau
 
 TEST_CASE("a driver that fails does not take the other devices with it", "[faults]") {
   const auto [stage, kind, words] = GENERATE(table<std::string, std::string, std::string>({
-      {"context", "error", "clCreateContext gave CL_INVALID_DEVICE (-33)"},
+      {"context", "error", "clCreateContext returned CL_INVALID_DEVICE (-33)"},
       {"build", "crash", "SIGSEGV (Segmentation fault) while building"},
       {"launch", "exit", "exited with code 0 while running"},
   }));

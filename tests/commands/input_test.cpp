@@ -178,7 +178,8 @@ TEST_CASE("--output spares a run that comes on stdin, or lies beside a refused f
   CHECK(test::contents_of(file) == run);
 }
 
-TEST_CASE("a flag that is nearly right is named, and a terminal gets whole words", "[input]") {
+TEST_CASE("a mistyped flag gets a suggestion, and errors wrap between words on a terminal",
+          "[input]") {
   const test::Machine machine;
   CHECK_THAT(machine.run("bench --path 3").err, has_text("did you mean --paths?"));
   CHECK_THAT(machine.run("list --deviceid 0").err, has_text("did you mean --deviceId?"));

@@ -64,7 +64,7 @@ TEST_CASE("a query that fails spoils only its own line", "[list]") {
   using Catch::Matchers::Matches;
   CHECK_THAT(finished.out, Matches(R"([\s\S]*MAX_COMPUTE_UNITS +error: CL_INVALID_VALUE \(-30\)\n)"
                                    R"( +CL_DEVICE_MAX_CLOCK_FREQUENCY +1234\n[\s\S]*)"));
-  CHECK_THAT(finished.out, has_text("an answer of 1 bytes"));
+  CHECK_THAT(finished.out, has_text("result size of 1 bytes"));
 }
 
 TEST_CASE("every property of PoCL is read without an error", "[list]") {

@@ -41,7 +41,7 @@ std::string plant_library(const test::Machine& machine, const std::string& name)
 
 }  // namespace
 
-TEST_CASE("launches of every kind and process are counted, and a working program is not accused",
+TEST_CASE("launches of every kind and process are counted, and a working program has no finding",
           "[programs]") {
   test::Machine machine;
   const auto seen = examine_shell(machine.with_cuda(),
@@ -56,29 +56,29 @@ TEST_CASE("launches of every kind and process are counted, and a working program
   CHECK(seen.report["findings"].empty());
 }
 
-TEST_CASE("the first broken link of a CUDA program is named", "[programs]") {
+TEST_CASE("the first failing step of a CUDA program is reported", "[programs]") {
   const auto [script, steps, code, name, words] =
       GENERATE(table<std::string, std::string, int, std::string, std::string>(
-          {{"", "", 5, "gpu_never_requested", "never opened the driver"},
-           {"", "load:libcuda.so.1", 5, "gpu_never_requested", "which toolkits fit"},
+          {{"", "", 5, "gpu_never_requested", "never initialised the driver"},
+           {"", "load:libcuda.so.1", 5, "gpu_never_requested", "list the supported toolkits"},
            {"", "try:libnvinfer.so.8 try:libnvrtc.so.12 init context", 5, "gpu_never_requested",
-            "launched nothing"},
+            "launched no kernel"},
            {"capability 90 cuLibraryGetKernel 209", "init context fatbin || true", 5,
             "no_kernel_image", R"(built for sm_80","Fake GeForce is sm_90)"},
            {"", "init context ptx", 1, "kernel_build_failed", ""},
            {"", "init context launch allocate", 1, "out_of_memory",
-            "cuMemAlloc gave CUDA_ERROR_OUT_OF_MEMORY (2)"},
+            "cuMemAlloc returned CUDA_ERROR_OUT_OF_MEMORY (2)"},
            {"", "init context allocate", 1, "gpu_call_failed", "CUDA_ERROR_ILLEGAL_ADDRESS (700)"},
-           {"", "version init context ptx", 1, "ptx_too_new", "for CUDA 12.4"},
+           {"", "version init context ptx", 1, "ptx_too_new", "supports CUDA 12.4"},
            {"", "version lookup:13000 fail", 1, "driver_too_old", "built for CUDA 13"},
            {"", "init fork context", 1, "fork_after_init", "spawn"},
            {"", "set:CUDA_VISIBLE_DEVICES= init", 1, "variable_hides_device",
-            "its wrapper has set"},
+            "set by the program or its wrapper"},
            {"", "load:libcudnn.so.98", 1, "cuda_library_missing", "libcudnn.so.98"},
            {"cuInit 999", "init", 1, "cuda_uvm_broken", "nvidia_uvm"},
            {"", "try:libcudnn.so.98 init context launch fail", 1, "", ""},
            {"cuLibraryGetKernel 209", "init context launch fatbin || true", 0, "no_kernel_image",
-            "check its results"}}));
+            "check the program's results"}}));
   CAPTURE(script, steps);
   // These would break gpucheck's own kernel too, so only the program gets them.
   const std::map<std::string, std::string> own = {
@@ -127,8 +127,9 @@ TEST_CASE("a variable that hides OpenCL's drivers from the program alone is name
     const auto seen =
         examine_shell(machine, "OCL_ICD_VENDORS=" + empty + program, "doctor --prove");
     CHECK(seen.cause()["code"] == "variable_redirects_loader");
-    CHECK_THAT(seen.cause().dump(), has_text("OCL_ICD_VENDORS=" + empty + ", which it or its") &&
-                                        has_text("suspected") && has_text("ran nothing again"));
+    CHECK_THAT(seen.cause().dump(), has_text("OCL_ICD_VENDORS=" + empty + ", set by the program") &&
+                                        has_text("suspected") &&
+                                        has_text("did not rerun the command"));
   }
   SECTION("set after a first look, beside a harmless one") {
     const auto seen = examine_shell(
@@ -205,7 +206,8 @@ TEST_CASE("only --prove runs a command again, and proves a fix that is a change 
   SECTION("a library that lies elsewhere") {
     const auto once = examine_shell(machine, line);
     CHECK(once.finished.out == "ran\n");
-    CHECK_THAT(once.cause().dump(), has_text("suspected") && has_text("a fitting copy is " + copy));
+    CHECK_THAT(once.cause().dump(),
+               has_text("suspected") && has_text("a matching copy is at " + copy));
     const auto twice = examine_shell(machine, line, "doctor --prove");
     CHECK(twice.finished.out == "ran\nran\n");
     CHECK(twice.finished.code == 1);
@@ -221,8 +223,8 @@ TEST_CASE("only --prove runs a command again, and proves a fix that is a change 
   SECTION("a variable") {
     const auto seen = examine_shell(machine.set("CUDA_VISIBLE_DEVICES", ""), "USER init launch",
                                     "doctor --prove");
-    CHECK_THAT(seen.cause().dump(),
-               has_text("unset CUDA_VISIBLE_DEVICES") && has_text("it succeeded, with 1 launch"));
+    CHECK_THAT(seen.cause().dump(), has_text("unset CUDA_VISIBLE_DEVICES") &&
+                                        has_text("the program succeeded, with 1 launch"));
   }
 }
 
@@ -299,7 +301,8 @@ TEST_CASE("the headline names the program that env starts, unless anonymous", "[
              has_text("used no GPU") && !has_text("gpu_user"));
 }
 
-TEST_CASE("a program's diagnosis opens again, and anonymously keeps no home folder", "[programs]") {
+TEST_CASE("a program's diagnosis opens again, and has no home directory when anonymised",
+          "[programs]") {
   test::Machine machine;
   examine_shell(
       machine.with_cuda(),

@@ -130,7 +130,7 @@ TEST_CASE("the most repeats that may be asked for are all made", "[signals]") {
   CHECK(finished.json()["results"].at(0)["seconds"]["samples"].size() == 100'000);
 }
 
-TEST_CASE("a second signal ends it at once, and still gives the terminal back", "[signals]") {
+TEST_CASE("a second signal ends it at once, and still restores the terminal", "[signals]") {
   test::Machine machine;
   const std::string file = machine.files().path("lines");
   test::Launch launch = machine.with_nvml("").launch("watch --interval 50ms --output " + file);

@@ -57,7 +57,7 @@ TEST_CASE("with nothing to watch, watch exits 3 and says why", "[watch]") {
   CHECK_THAT(finished.err, has_text("Driver Not Loaded (9)"));
 }
 
-TEST_CASE("a sensor that sticks or crashes does not hold watch", "[watch]") {
+TEST_CASE("a sensor that hangs or crashes does not block watch", "[watch]") {
   const std::string fault = GENERATE("hang 1", "crash 1");
   test::Machine machine;
   const std::string file = machine.files().path("lines");
@@ -72,7 +72,7 @@ TEST_CASE("a sensor that sticks or crashes does not hold watch", "[watch]") {
   CHECK_THAT(last["unknown"]["load_percent"].get<std::string>(), has_text("NVML"));
 }
 
-TEST_CASE("the live view fits 80 columns and gives the terminal back", "[watch]") {
+TEST_CASE("the live view fits 80 columns and restores the terminal", "[watch]") {
   test::Machine machine;
   const std::string file = machine.files().path("lines");
   test::Launch launch =
@@ -139,7 +139,7 @@ ctypes.CDLL(None).pthread_exit(None)
   CHECK(os::field_of(status.value_or(""), "Threads", ':').value_or("1") == "1");
 }
 
-TEST_CASE("a command learns that the terminal has gone", "[watch]") {
+TEST_CASE("a command is notified when the terminal hangs up", "[watch]") {
   const test::Machine machine;
   const std::string ready = machine.files().path("ready");
   const std::string told = machine.files().path("told");
@@ -173,7 +173,7 @@ TEST_CASE("a command's use of the GPU comes as CSV too", "[watch]") {
              has_text(",true,used_no_gpu,total,,"));
 }
 
-TEST_CASE("a tree is credited with its own load and nobody else's", "[watch]") {
+TEST_CASE("a process tree is credited with only its own load", "[watch]") {
   test::Machine machine;
   machine.with_nvml("load 90 process 1 512 60");
   CHECK(watch_script(machine, "", "sleep 0.4").second["used_gpu"] == false);
@@ -189,7 +189,8 @@ TEST_CASE("a tree is credited with its own load and nobody else's", "[watch]") {
   CHECK(gpu["energy_joules"].is_null());
 }
 
-TEST_CASE("the memory load is of the time in which a command's kernels ran", "[watch]") {
+TEST_CASE("memory bandwidth utilization covers the time in which a command's kernels ran",
+          "[watch]") {
   test::Machine machine;
   machine.with_cuda().with_nvml("load 80 memory_load 60");
   const Json use =

@@ -50,7 +50,7 @@ TEST_CASE("the baseline decides what runs for comparison", "[devices]") {
   CHECK(selected({{"1:0"}}, devices::Baseline::every_cpu) == "(0:0) 1:0 (host)");
 }
 
-TEST_CASE("a name that matches nothing is reported, and nothing stands in for it", "[devices]") {
+TEST_CASE("a selector that matches nothing is reported, with no fallback device", "[devices]") {
   CHECK(selected({{"7:0"}}) == "unknown_device");
   CHECK(selected({{"gpu"}, 0}) == "unknown_device");
   CHECK(selected({{"1:0", "7:0"}}) == "1:0 (host) unknown_device");

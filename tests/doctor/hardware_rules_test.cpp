@@ -7,7 +7,7 @@ using doctor::opencl::DriverVendor;
 using test::expect_fault;
 using test::scene_with;
 
-TEST_CASE("a healthy machine has a whole chain and no finding", "[doctor]") {
+TEST_CASE("a healthy machine passes every step and has no finding", "[doctor]") {
   const auto diagnosis = test::diagnose(test::healthy_scene());
   CHECK(diagnosis.status == Status::pass);
   CHECK(diagnosis.findings.empty());
@@ -26,7 +26,7 @@ TEST_CASE("an integrated GPU without a driver is only a note beside a card that 
   CHECK(diagnosis.findings[0].severity == Severity::note);
 }
 
-TEST_CASE("the kernel's side is named before anything that follows from it", "[doctor]") {
+TEST_CASE("a kernel driver fault is reported before the faults that it causes", "[doctor]") {
   auto scene = scene_with(DriverVendor::nvidia);
   scene.nodes = {{"/dev/nvidiactl", ENOENT}};
   SECTION("nouveau") {
@@ -54,14 +54,14 @@ TEST_CASE("the kernel's side is named before anything that follows from it", "[d
   }
 }
 
-TEST_CASE("nomodeset is blamed where it keeps a driver out", "[doctor]") {
+TEST_CASE("nomodeset is reported where it blocks a kernel driver", "[doctor]") {
   auto scene = scene_with(DriverVendor::amd);
   scene.gpus[0].driver.reset();
   scene.host.has_nomodeset = true;
   expect_fault(scene, Link::kernel_driver, "kernel_driver_missing", "nomodeset");
 }
 
-TEST_CASE("a denied node gets the advice that fits", "[doctor]") {
+TEST_CASE("a denied device node gets advice for its specific cause", "[doctor]") {
   auto scene = scene_with(DriverVendor::amd);
   scene.nodes = {{"/dev/kfd", EACCES, 0660, 109, "render"}};
   doctor::NodeAccess& node = scene.nodes[0];
@@ -115,7 +115,8 @@ TEST_CASE("a missing UVM node is made with nvidia-modprobe", "[doctor]") {
   expect_fault(scene, Link::device_nodes, "node_missing", "nvidia-modprobe -u");
 }
 
-TEST_CASE("a driver that refuses a card is told from one that is too new for it", "[doctor]") {
+TEST_CASE("a driver that rejects a card is distinguished from one that is too new for it",
+          "[doctor]") {
   auto intel = scene_with(DriverVendor::intel);
   expect_fault(intel, Link::platform, "gpu_unsupported", "dmesg");
   intel.gpus[0].device_id = 0x5917;
@@ -146,7 +147,7 @@ TEST_CASE("with no card at all, doctor says that and no more", "[doctor]") {
   CHECK(only_code() == "container_lacks_device");
 }
 
-TEST_CASE("a driver with no PCI device is walked too", "[doctor]") {
+TEST_CASE("a driver with no PCI device is diagnosed too", "[doctor]") {
   auto scene = scene_with(DriverVendor::nvidia);
   scene.gpus.clear();
   scene.drivers[0].vendor = DriverVendor::mali;
@@ -154,7 +155,7 @@ TEST_CASE("a driver with no PCI device is walked too", "[doctor]") {
   expect_fault(scene, Link::device_nodes, "group_not_joined", "usermod -aG video");
 }
 
-TEST_CASE("a derivative gets its parent's advice", "[doctor]") {
+TEST_CASE("a derivative distribution gets its base distribution's advice", "[doctor]") {
   CHECK(doctor::distribution_of("ID=linuxmint\nID_LIKE=\"ubuntu debian\"\n") ==
         Distribution::ubuntu);
   CHECK(doctor::distribution_of("ID=\"rocky\"\r\nID_LIKE='rhel centos fedora'\r\n") ==

@@ -20,7 +20,7 @@ struct AdviceCase {
 
 }  // namespace
 
-TEST_CASE("a card without a driver is sent to one that takes it", "[doctor]") {
+TEST_CASE("the driver advised for a card is one that supports it", "[doctor]") {
   using enum Distribution;
   constexpr auto kNvidia = DriverVendor::nvidia;
   constexpr auto kAmd = DriverVendor::amd;
@@ -64,7 +64,7 @@ TEST_CASE("a driver that is too old for its card is replaced, not loaded", "[doc
   test::expect_fault(scene, Link::kernel_driver, "kernel_driver_missing", "570 or later");
 }
 
-TEST_CASE("a derivative has the release that it builds on", "[doctor]") {
+TEST_CASE("a derivative distribution reports its base release", "[doctor]") {
   CHECK(doctor::release_of("ID=debian\nVERSION_ID=\"13\"\n") == 13);
   CHECK(doctor::release_of("ID=linuxmint\nVERSION_ID=22\nUBUNTU_CODENAME=noble\n") == 24.04);
   CHECK_FALSE(doctor::release_of("ID=kali\nVERSION_ID=2026.1\n"));

@@ -15,7 +15,8 @@ TEST_CASE("a missing driver is named as each distribution names it", "[doctor]")
       GENERATE(table<DriverVendor, Distribution, std::string, std::string>({
           {DriverVendor::nvidia, Distribution::debian, "550.16",
            "$ sudo apt install nvidia-opencl-icd"},
-          {DriverVendor::nvidia, Distribution::debian, "570.10", "from where the rest of it came"},
+          {DriverVendor::nvidia, Distribution::debian, "570.10",
+           "from the same source as the rest of the driver"},
           {DriverVendor::nvidia, Distribution::ubuntu, "570.10",
            "$ sudo apt install libnvidia-compute-570"},
           {DriverVendor::nvidia, Distribution::arch, "590.48", "$ sudo pacman -S opencl-nvidia"},
@@ -73,7 +74,7 @@ TEST_CASE("an empty file is filled with the library that is installed", "[doctor
   expect_fault(scene, Link::registration, "icd_empty", "echo libnvidia-opencl.so.1");
 }
 
-TEST_CASE("conda's loader is sent to the system's drivers", "[doctor]") {
+TEST_CASE("the fix for conda's loader links it to the system's drivers", "[doctor]") {
   auto scene = scene_with(DriverVendor::amd);
   scene.host.environment["CONDA_PREFIX"] = "/opt/env";
   scene.loader->directory = "/opt/env/etc/OpenCL/vendors";
@@ -81,7 +82,7 @@ TEST_CASE("conda's loader is sent to the system's drivers", "[doctor]") {
   expect_fault(scene, Link::registration, "loader_reads_other_directory", "ocl-icd-system");
 }
 
-TEST_CASE("the linker's complaint decides what is wrong with a library", "[doctor]") {
+TEST_CASE("the dynamic linker's error identifies the fault in a library", "[doctor]") {
   const auto [error, code, fix] = GENERATE(table<std::string, std::string, std::string>({
       {"libamdocl64.so: cannot open shared object file: No such file or directory",
        "library_missing", "rm /etc"},
@@ -101,7 +102,7 @@ TEST_CASE("the linker's complaint decides what is wrong with a library", "[docto
   expect_fault(scene, Link::library, code, fix);
 }
 
-TEST_CASE("a damaged library is installed anew, though its package is there", "[doctor]") {
+TEST_CASE("the fix for a damaged library reinstalls its package", "[doctor]") {
   auto scene = scene_with(DriverVendor::intel);
   scene.host.release = 14;
   scene.drivers[0].alone->library = {"libigdrcl.so: file too short"};
@@ -144,9 +145,9 @@ TEST_CASE("rusticl is tried for all cards at once, beside what is enabled alread
   CHECK(fixes_with("radeonsi,iris") == std::vector{unset});
 }
 
-TEST_CASE("a listed device that fails is read by its driver's code and words", "[doctor]") {
+TEST_CASE("a failing device is diagnosed from its driver's error code and log", "[doctor]") {
   const auto [stage, words, link, code] = GENERATE(table<Stage, std::string, Link, std::string>({
-      {Stage::context, "clCreateContext gave CL_INVALID_DEVICE (-33)", Link::context,
+      {Stage::context, "clCreateContext returned CL_INVALID_DEVICE (-33)", Link::context,
        "device_busy"},
       {Stage::building, "cannot open gfx1030-amdgcn-mesa-mesa3d.bc", Link::build,
        "compiler_lacks_gpu"},
@@ -180,7 +181,7 @@ TEST_CASE("a result that is right without the optimiser proves a miscompilation"
   CHECK(test::diagnose(scene).status == Status::wrong_result);
 }
 
-TEST_CASE("a card that hangs on one variable and one loader passes with a warning", "[doctor]") {
+TEST_CASE("a card that depends on one variable and one loader passes with a warning", "[doctor]") {
   auto scene = test::healthy_scene();
   scene.other_loaders = {{.path = "/lib/other.so", .is_ocl_icd = true}};
   scene.experiments = {{.request = {.changes = {{"OCL_ICD_FILENAMES", std::nullopt}}}}};
@@ -192,7 +193,7 @@ TEST_CASE("a card that hangs on one variable and one loader passes with a warnin
   CHECK(test::diagnose(scene).findings.empty());
 }
 
-TEST_CASE("a simulator that stands where a GPU is expected is pointed out", "[doctor]") {
+TEST_CASE("a simulator in place of a GPU gets a note", "[doctor]") {
   auto scene = test::healthy_scene();
   const auto is_noted = [&] {
     return std::ranges::any_of(test::diagnose(scene).findings,

@@ -16,7 +16,7 @@ TEST_CASE("statuses take precedence in the order: a failed command, 2, 1, 4, 3, 
   }
 }
 
-TEST_CASE("the schema accepts a report and rejects a spoilt one", "[model]") {
+TEST_CASE("the schema accepts a report and rejects a corrupted one", "[model]") {
   const Json good = Report{.payload = ListPayload(), .system = {.time = "2026-01-01T00:00:00Z"}};
   CHECK(test::schema_violations(good).empty());
   for (const Json& change : {Json{{"status", "fine"}}, Json{{"schema", "1"}}, Json{{"extra", 1}},

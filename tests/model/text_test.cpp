@@ -4,7 +4,7 @@
 
 using namespace gpucheck;
 
-TEST_CASE("printable keeps good text and spells out the rest", "[model]") {
+TEST_CASE("printable keeps valid text and escapes the rest", "[model]") {
   CHECK(printable("Radeon™ \"Pro\" 日本") == "Radeon™ \"Pro\" 日本");
   CHECK(printable("a\x1b[2Jb\n") == "a\\x1b[2Jb\\x0a");
   CHECK(printable("\xff\xc3") == "\\xff\\xc3");

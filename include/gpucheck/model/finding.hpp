@@ -44,7 +44,7 @@ Finding wrong_result_finding(const std::string& label, const std::string& reason
 inline constexpr const char* kCoolingAdvice = "Check the fans, the dust and the airflow.";
 inline constexpr const char* kPowerAdvice = "Check the power supply and the card's power cables.";
 
-inline constexpr const char* kUnreachable = "its driver cannot reach it";
+inline constexpr const char* kUnreachable = "the driver cannot communicate with the GPU";
 
 /// For a card that no longer responds. Its address may be unknown, and is then empty.
 Finding lost_gpu_finding(const std::string& pci_address, const std::string& evidence);

@@ -37,8 +37,9 @@ Finding blame_conflict(const Discovery& discovery, const Registry& registry) {
   }
   if (discovery.alone.size() < 2) return finding;
   finding.code = Code::driver_conflict;
-  finding.cause += " Each driver loads when it is alone, so gpucheck uses them one by one.";
-  finding.fix = "Other programs load them all at once: remove the one that you need least.";
+  finding.cause += " Each driver loads on its own, so gpucheck loads them separately.";
+  finding.fix =
+      "Other programs load all the drivers together: remove the driver that you need least.";
   for (const Registration& entry : registry.entries) {
     finding.evidence.push_back(printable(entry.origin + " names " + entry.library));
   }
@@ -108,15 +109,16 @@ Finding blame_driver(const Probe& probe, const std::string& origin, bool is_root
   Finding finding =
       worker::finding_for(*probe.failure, "The driver " + printable(*probe.request.library));
   finding.subject = *probe.request.library;
-  finding.evidence.insert(finding.evidence.begin(), "it fails with no other driver loaded");
+  finding.evidence.insert(finding.evidence.begin(),
+                          "the driver also fails with no other driver loaded");
   if (probe.failure->cause == worker::Failure::Cause::hang && probe.waited < kProvenHang) {
     finding.certainty = Certainty::suspected;
     finding.fix =
-        "It may only be slow to start. This waits long enough to tell:\n$ gpucheck doctor "
+        "The driver may only be slow to start. To wait long enough to tell:\n$ gpucheck doctor "
         "--timeout 2m";
     return finding;
   }
-  finding.fix = "Update or reinstall it. Until then it takes every OpenCL program down" +
+  finding.fix = "Update or reinstall the driver. Until then it breaks every OpenCL program" +
                 how_to_disable({*probe.request.library, origin}, is_root);
   return finding;
 }

@@ -28,17 +28,17 @@ std::optional<Fault> machine_fault(const Evidence& evidence, const os::PciGpu& g
   const std::string install = install_driver(gpu.vendor());
   if (problem == kDisabled)
     return fault(Code::adapter_disabled, "The card is disabled in Device Manager.",
-                 "Unless that is meant: right-click Start, open Device Manager, then Display "
+                 "Unless that is intended: right-click Start, open Device Manager, then Display "
                  "adapters, right-click the card and choose Enable device.");
   if (problem == kDisabledByFirmware)
     return fault(Code::adapter_disabled, "The computer's firmware has disabled the card.",
                  "Enable it in the BIOS or UEFI setup.");
   if (adapter->needs_restart)
     return fault(Code::restart_pending, "The card's driver is waiting for a restart.",
-                 "Choose Restart in the Start menu; Shut down does not do the same.");
+                 "Choose Restart in the Start menu; Shut down does not have the same effect.");
   if (problem == kLacksResources)
     return fault(Code::adapter_problem,
-                 "Windows finds too few free resources for the card (code 12).",
+                 "Windows cannot find enough free resources for the card (code 12).",
                  "In Device Manager, the card's Resources tab names any device that it conflicts "
                  "with. If there is none, "
                  "look for \"Above 4G Decoding\" in the BIOS or UEFI setup. Have your BitLocker "
@@ -54,8 +54,8 @@ std::optional<Fault> machine_fault(const Evidence& evidence, const os::PciGpu& g
       problem == kReportedFailure
           ? "Windows has stopped the card, because its driver reported a failure (code 43)."
           : fmt::format("Windows cannot start the card (code {}).", problem),
-      fmt::format("Restart Windows. If the code stays: {}\nIf it still stays, the card, its "
-                  "seating or its power may be at fault.",
+      fmt::format("Restart Windows. If the error persists: {}\nIf it still persists, the card, its "
+                  "seating or its power supply may be at fault.",
                   install));
 }
 
@@ -64,8 +64,8 @@ std::optional<Fault> remote_session_fault(const Evidence& evidence) {
   return fault_at(
       Link::device, Code::remote_session, false,
       "Remote Desktop may hide the card from this session.",
-      {"this is a remote session", "the driver loads, and shows no device for the card"},
-      "Run gpucheck at the computer itself. If the card works there, update its driver, or ask for "
+      {"this is a remote session", "the driver loads, but lists no device for the card"},
+      "Run gpucheck in a local session. If the card works there, update its driver, or ask for "
       "the policy \"Use hardware graphics adapters for all Remote Desktop Services sessions\".");
 }
 

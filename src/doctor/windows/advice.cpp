@@ -19,10 +19,11 @@ std::string change_environment(const os::EnvironmentChanges& changes) {
 }
 
 const char* how_to_make_permanent(bool sets_variable) {
-  return sets_variable ? "To make that last, search the Start menu for \"environment variables\", "
-                         "and set it there."
-                       : "To make that last, search the Start menu for \"environment variables\", "
-                         "and remove it there.";
+  return sets_variable
+             ? "To make the change permanent, search the Start menu for \"environment variables\", "
+               "and set the variable there."
+             : "To make the change permanent, search the Start menu for \"environment variables\", "
+               "and remove the variable there.";
 }
 
 std::string consult_system_log(const HostEnvironment& /*host*/, Vendor /*vendor*/) {
@@ -30,16 +31,16 @@ std::string consult_system_log(const HostEnvironment& /*host*/, Vendor /*vendor*
 }
 
 const char* free_device_memory() {
-  return "Close programs that hold its memory. This shows them:\n$ gpucheck watch";
+  return "Close programs that use GPU memory. To list them:\n$ gpucheck watch";
 }
 
 std::string install_driver(Vendor vendor) {
-  if (vendor == Vendor::other) return "Install the program or driver that it came with again.";
+  if (vendor == Vendor::other) return "Reinstall the program or driver that it came with.";
   constexpr std::array kSites = {"nvidia.com/drivers", "amd.com/support",
                                  "intel.com/support/detect"};
   return fmt::format(
-      "Install {}'s current driver for this card from {}, and restart Windows. If a laptop refuses "
-      "it, take the one from the laptop's maker.",
+      "Install {}'s current driver for this card from {}, and restart Windows. If it does not "
+      "install on a laptop, use the laptop manufacturer's driver.",
       name_of(vendor), kSites.at(static_cast<std::size_t>(vendor)));
 }
 

@@ -32,14 +32,16 @@ const ObservedEvent* failed_with(const ProgramRun& run, std::initializer_list<in
 }
 
 Finding no_kernel_image(const ProgramEvidence& evidence, const ObservedEvent& call) {
-  Finding finding = suspected_finding(Code::no_kernel_image, "It holds no code for this card.",
-                                      evidence_of(evidence.run, call),
-                                      "Build it for this card, or install a build that names it.");
+  Finding finding = suspected_finding(
+      Code::no_kernel_image, "It has no kernel image for this GPU.",
+      evidence_of(evidence.run, call),
+      "Rebuild the program for this GPU's architecture, or install a build that supports it.");
   const auto built = std::ranges::find_if(evidence.run.events, [&](const ObservedEvent& event) {
     return event.kind == call.kind && event.value == call.value && !event.text.empty();
   });
   if (built != evidence.run.events.end())
-    finding.evidence.push_back("it was built for " + joined(split(built->text, " "), ", "));
+    finding.evidence.push_back("the program was built for " +
+                               joined(split(built->text, " "), ", "));
   std::set<std::string> cards;
   for (const Device& device : evidence.devices) {
     if (device.id.api != kCuda || !device.architecture ||
@@ -48,11 +50,12 @@ Finding no_kernel_image(const ProgramEvidence& evidence, const ObservedEvent& ca
     finding.evidence.push_back(fmt::format("{} is {}", device.name, *device.architecture));
     const auto toolkits = hardware::toolkits_for(*device.architecture);
     finding.fix = fmt::format(
-        "Build it with `nvcc -arch={}`{}, or install a build that names {}.", *device.architecture,
+        "Rebuild the program with `nvcc -arch={}`{}, or install a build that supports {}.",
+        *device.architecture,
         !toolkits ? ""
         : toolkits->last
-            ? " of CUDA " + hardware::cuda_version_text(*toolkits->last) + " or earlier"
-            : " of CUDA " + hardware::cuda_version_text(toolkits->first) + " or later",
+            ? " from CUDA " + hardware::cuda_version_text(*toolkits->last) + " or earlier"
+            : " from CUDA " + hardware::cuda_version_text(toolkits->first) + " or later",
         *device.architecture);
   }
   return as_proven(finding);
@@ -69,30 +72,32 @@ std::optional<Finding> known_call_failure(const ProgramEvidence& evidence) {
   const ProgramRun& run = evidence.run;
   if (const auto* call = failed_with(run, {3});
       call != nullptr && call->kind == EventKind::used_after_fork)
-    return as_proven(suspected_finding(Code::fork_after_init,
-                                       "It uses CUDA in a process forked after CUDA began.",
-                                       {"in the child, " + failure_text(*call)}, kSpawnAdvice));
+    return as_proven(suspected_finding(
+        Code::fork_after_init, "It uses CUDA in a subprocess forked after CUDA init.",
+        {"in the child process, " + failure_text(*call)}, kSpawnAdvice));
   if (const auto* call = failed_with(run, {2, -4})) {
     return as_proven(suspected_finding(Code::out_of_memory, "It ran out of GPU memory.",
                                        evidence_of(run, *call),
-                                       "Use a smaller batch or model, or close what else holds the "
-                                       "memory. This shows it:\n$ gpucheck watch"));
+                                       "Use a smaller batch or model, or close other programs that "
+                                       "use GPU memory. To list them:\n$ gpucheck watch"));
   }
   if (const auto* call = failed_with(run, {209})) return no_kernel_image(evidence, *call);
   if (const auto* call = failed_with(run, {222})) {
     Finding finding = suspected_finding(
-        Code::ptx_too_new, "Its PTX is newer than the driver.", evidence_of(run, *call),
-        "Update the driver, build it with an older toolkit, or build machine code for "
+        Code::ptx_too_new, "Its PTX version is newer than the driver supports.",
+        evidence_of(run, *call),
+        "Update the driver, build the program with an older toolkit, or build machine code for "
         "this card with `nvcc -arch=native`.");
     if (const auto* driver = run.first(EventKind::driver_version))
-      finding.evidence.push_back("the driver is for CUDA " +
+      finding.evidence.push_back("the driver supports CUDA " +
                                  hardware::cuda_version_text(static_cast<unsigned>(driver->value)));
     return as_proven(finding);
   }
   if (const auto* call = failed_with(run, {218, -11, -43}))
     return as_proven(suspected_finding(
-        Code::kernel_build_failed, "One of its kernels does not build.", evidence_of(run, *call),
-        "Correct the kernel or its options, or report the log to the program's authors."));
+        Code::kernel_build_failed, "One of its kernels failed to compile.", evidence_of(run, *call),
+        "Correct the kernel or its build options, or report the build log to the program's "
+        "authors."));
   return std::nullopt;
 }
 
@@ -102,14 +107,15 @@ std::optional<Finding> other_call_failure(const ProgramEvidence& evidence) {
   std::vector<std::string> calls = run.use.failed_calls;
   std::erase(calls, failure_text({.value = 500, .name = "cuLibraryGetKernel"}));
   if (!calls.empty())
-    return suspected_finding(Code::gpu_call_failed, "The driver refused one of its calls.", calls,
+    return suspected_finding(Code::gpu_call_failed, "One of its GPU driver calls failed.", calls,
                              std::nullopt);
   // In a forked child, PyTorch raises its own error before it calls the driver.
   if (run.use.exit_code != 0 && run.first(EventKind::forked) != nullptr) {
     Finding finding = suspected_finding(
-        Code::fork_after_init, "It forked after CUDA began, and then failed.",
-        {"such a child cannot use CUDA; one that only loads data does no harm"},
-        std::string("This is the cause only if its own error speaks of a forked process.\n") +
+        Code::fork_after_init, "It forked after initialising CUDA, and then failed.",
+        {"a forked child process cannot use CUDA; a child that only loads data is harmless"},
+        std::string("This is the cause only if the program's own error message mentions a forked "
+                    "process.\n") +
             kSpawnAdvice);
     finding.severity = Severity::warning;
     return finding;

@@ -11,19 +11,19 @@ namespace {
 std::optional<Finding> cpu_device_chosen(const ProgramEvidence& evidence) {
   const ProgramRun& run = evidence.run;
   if (run.other_launches == 0) return std::nullopt;
-  Finding finding =
-      suspected_finding(Code::cpu_device_chosen, "It runs its kernels on a device that is no GPU.",
-                        {fmt::format("{} on {}", counted(run.other_launches, "launch", "launches"),
-                                     joined(run.use.devices, ", "))},
-                        "Choose a GPU in its settings, once OpenCL shows one.");
+  Finding finding = suspected_finding(
+      Code::cpu_device_chosen, "It runs its kernels on a device that is not a GPU.",
+      {fmt::format("{} on {}", counted(run.other_launches, "launch", "launches"),
+                   joined(run.use.devices, ", "))},
+      "Once OpenCL lists a GPU, choose it in the program's settings.");
   const auto gpu = std::ranges::find(evidence.devices, DeviceType::gpu, &Device::type);
   if (gpu != evidence.devices.end() && gpu->id.api == kOpenCl)
     finding.fix =
-        fmt::format("In its settings, choose platform {} ({}) and device {} ({}).",
+        fmt::format("In the program's settings, choose platform {} ({}) and device {} ({}).",
                     gpu->id.platform, gpu->platform.value_or(""), gpu->id.index, gpu->name);
   if (const auto changes = opencl_variables_changed(evidence); !changes.empty()) {
     finding.evidence.insert(finding.evidence.end(), changes.begin(), changes.end());
-    *finding.fix += " If it is not offered there, try without that change to its environment.";
+    *finding.fix += " If that device is not offered, undo the change to the program's environment.";
   }
   return as_proven(finding);
 }
@@ -32,22 +32,22 @@ Finding never_requested(const ProgramEvidence& evidence) {
   const ProgramRun& run = evidence.run;
   const bool has_library = run.loaded("libcuda") || run.loaded("libOpenCL");
   Finding finding = suspected_finding(
-      Code::gpu_never_requested, "It never gave the GPU any work.",
+      Code::gpu_never_requested, "It never launched a kernel on the GPU.",
       {run.first(EventKind::initialised) != nullptr
-           ? "it opened the driver, no call failed, and it launched nothing"
-       : has_library ? "it loaded GPU libraries, and never opened the driver"
-                     : "it never looked for CUDA, OpenCL or HIP",
-       "gpucheck's own kernel runs on the GPU here"},
+           ? "the program initialised the driver and no call failed, but it launched no kernel"
+       : has_library ? "the program loaded GPU libraries, but never initialised the driver"
+                     : "the program never tried to load CUDA, OpenCL or HIP",
+       "gpucheck's own test kernel runs on this machine's GPU"},
       has_library
-          ? "Look for its setting that chooses the device."
-          : "Look for its setting that chooses the device, or for a build of it with GPU support.");
+          ? "Look for the program's device selection setting."
+          : "Look for the program's device selection setting, or for a build with GPU support.");
   // A CUDA runtime that misses functions in libcuda gives up before its first call.
   if (run.loaded("libcuda.so") && run.first(EventKind::initialised) == nullptr)
     *finding.fix +=
-        " If it says that the CUDA driver is insufficient, this tells which toolkits fit:\n$ "
-        "gpucheck doctor --api cuda";
+        " If the program says that the CUDA driver version is insufficient, list the supported "
+        "toolkits:\n$ gpucheck doctor --api cuda";
   if (std::ranges::count(evidence.packages, "torch", &PythonPackage::name) > 0)
-    finding.fix = "In PyTorch, move the model and its inputs there, with .to(\"cuda\").";
+    finding.fix = "In PyTorch, move the model and its inputs to the GPU with .to(\"cuda\").";
   return finding;
 }
 
@@ -82,7 +82,8 @@ std::vector<Finding> diagnose_program(const ProgramEvidence& whole_run) {
     cause = known_call_failure(evidence);
     if (cause && (cause->code == Code::no_kernel_image || cause->code == Code::ptx_too_new)) {
       cause->severity = Severity::warning;
-      cause->evidence.emplace_back("nothing was launched after that, so check its results");
+      cause->evidence.emplace_back(
+          "no kernel was launched after this error, so check the program's results");
     } else {
       cause = starvation(run);
     }
@@ -108,7 +109,7 @@ std::vector<Finding> diagnose_program(const ProgramEvidence& whole_run) {
     findings.push_back({Code::not_observed,
                         Severity::warning,
                         Certainty::proven,
-                        "Its kernel launches could not be counted.",
+                        "The program's kernel launches could not be counted.",
                         {run.blind_spot.value_or("")}});
   }
   return findings;

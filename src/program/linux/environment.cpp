@@ -12,7 +12,7 @@ namespace gpucheck::program {
 namespace {
 
 constexpr const char* kRemoveVariableAdvice =
-    "Remove that from the program, or from the scripts that start it.";
+    "Remove that setting from the program, or from the scripts that start it.";
 
 // The variable's value in the process at the time of the call `init`.
 std::optional<std::string> value_seen(const ProgramRun& run, const ObservedEvent& init,
@@ -41,8 +41,8 @@ const ObservedEvent* opencl_init(const ProgramRun& run) {
 }
 
 std::string change_text(const char* name, const std::optional<std::string>& value) {
-  return value ? fmt::format("{}={}, which it or its wrapper has set", name, shell_word(*value))
-               : fmt::format("it or its wrapper has unset {}", name);
+  return value ? fmt::format("{}={}, set by the program or its wrapper", name, shell_word(*value))
+               : fmt::format("the program or its wrapper has unset {}", name);
 }
 
 std::optional<Finding> wrong_libcuda(const ProgramRun& run, DriverErrorKind kind) {
@@ -52,11 +52,11 @@ std::optional<Finding> wrong_libcuda(const ProgramRun& run, DriverErrorKind kind
     return std::nullopt;
   return as_proven(
       suspected_finding(is_stub ? Code::cuda_stub_library : Code::cuda_compat_library,
-                        is_stub ? "It loads the toolkit's stub for libcuda."
-                                : "It loads cuda-compat's libcuda, which does not fit.",
-                        {"it loaded " + libcuda},
-                        "Take that folder out of what the program or its wrapper searches: "
-                        "LD_LIBRARY_PATH, or the RPATH that it was linked with."));
+                        is_stub ? "It loads the CUDA toolkit's stub libcuda."
+                                : "It loads an incompatible libcuda from cuda-compat.",
+                        {"the program loaded " + libcuda},
+                        "Remove that directory from the library search path of the program or its "
+                        "wrapper: LD_LIBRARY_PATH, or the RPATH that it was linked with."));
 }
 
 std::optional<Finding> hidden_gpus(const ProgramEvidence& evidence, const ObservedEvent& init) {
@@ -64,7 +64,7 @@ std::optional<Finding> hidden_gpus(const ProgramEvidence& evidence, const Observ
     const auto value = value_seen(evidence.run, init, name);
     if (!value) continue;
     Finding finding = suspected_finding(
-        Code::variable_hides_device, fmt::format("{} hides every GPU from it.", name),
+        Code::variable_hides_device, fmt::format("{} hides every GPU from the program.", name),
         {failure_text(init), change_text(name, value)}, kRemoveVariableAdvice);
     if (value != inherited_value(evidence, name)) return finding;
     finding.evidence.back() = fmt::format("{}={}", name, shell_word(*value));
@@ -109,7 +109,7 @@ std::optional<Finding> hidden_platforms(const ProgramEvidence& evidence) {
   return suspected_finding(
       changes_to(kLoaderVariables, evidence, *init).empty() ? Code::variable_hides_device
                                                             : Code::variable_redirects_loader,
-      "Its own environment hides OpenCL's drivers.", seen, kRemoveVariableAdvice);
+      "Its environment variables hide the OpenCL drivers.", seen, kRemoveVariableAdvice);
 }
 
 }  // namespace

@@ -37,11 +37,11 @@ std::optional<Finding> missing_library(const ProgramEvidence& evidence) {
     // A linked library must load in that exact version. With dlopen(), any version is enough.
     if (run.loaded(request.value == 1 ? request.name : family_of(request.name))) continue;
     Finding finding = suspected_finding(
-        Code::cuda_library_missing, fmt::format("It needs {}, and does not find it.", request.name),
-        {fmt::format("{} sought it, and none was loaded",
+        Code::cuda_library_missing, fmt::format("It cannot find the library {}.", request.name),
+        {fmt::format("{} requested the library, but no copy was loaded",
                      request.text.empty() ? "the program" : request.text)},
         fmt::format("Install that major version of {}, or a build of the "
-                    "program for the one that you have.",
+                    "program for the version that you have.",
                     request.name.substr(3, request.name.find('.') - 3)));
     const auto& copies = evidence.library_copies;
     const auto matching = std::ranges::find(copies, request.name, file_name_of);
@@ -49,12 +49,12 @@ std::optional<Finding> missing_library(const ProgramEvidence& evidence) {
       return family_of(file_name_of(path)) == family_of(request.name);
     });
     if (matching != copies.end()) {
-      finding.evidence.push_back("a fitting copy is " + *matching);
+      finding.evidence.push_back("a matching copy is at " + *matching);
       auto folders = split(os::value_of(evidence.host.environment, "LD_LIBRARY_PATH"), ":");
       folders.insert(folders.begin(), folder_of(*matching));
       set_library_path(finding, folders);
     } else if (other != copies.end()) {
-      finding.evidence.push_back("there is only another version: " + *other);
+      finding.evidence.push_back("only a different version is installed: " + *other);
     }
     return finding;
   }
@@ -74,10 +74,10 @@ std::optional<Finding> shadowed_library(const ProgramEvidence& evidence) {
           return folder == folder_of(loaded) || folder == folder_of(loaded) + '/';
         }) == 0)
       continue;
-    Finding finding =
-        suspected_finding(Code::cuda_library_shadowed,
-                          fmt::format("LD_LIBRARY_PATH hides its own {}.", file_name_of(loaded)),
-                          {"it loaded " + loaded, "its packages hold " + *bundled}, {});
+    Finding finding = suspected_finding(
+        Code::cuda_library_shadowed,
+        fmt::format("LD_LIBRARY_PATH shadows its bundled {}.", file_name_of(loaded)),
+        {"the program loaded " + loaded, "its Python packages bundle " + *bundled}, {});
     set_library_path(finding, folders);
     return finding;
   }
@@ -98,11 +98,11 @@ std::optional<Finding> old_driver(const ProgramRun& run) {
   if (major <= driver->value / 1000) return std::nullopt;
   return suspected_finding(
       Code::driver_too_old,
-      fmt::format("It is built for CUDA {}, which the driver predates.", major),
-      {"the driver is for CUDA " +
+      fmt::format("It is built for CUDA {}, and the driver is too old.", major),
+      {"the driver supports CUDA " +
        hardware::cuda_version_text(static_cast<unsigned>(driver->value))},
-      fmt::format("Install a build of it for CUDA {}. Or update the driver, if a "
-                  "newer one still takes this card:\n$ gpucheck doctor --api cuda",
+      fmt::format("Install a build of the program for CUDA {}. Or update the driver, if a newer "
+                  "one still supports this card:\n$ gpucheck doctor --api cuda",
                   driver->value / 1000));
 }
 

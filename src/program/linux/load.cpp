@@ -28,18 +28,19 @@ std::optional<Finding> starvation(const ProgramRun& run) {
   const double rate = static_cast<double>(*use.kernel_launches) / seconds;
   const double cores = use.cpu_seconds / use.wall_seconds;
   Finding finding = suspected_finding(
-      Code::gpu_starved, "The GPU mostly waits for its work.",
-      {fmt::format("it was {:.0f}% busy in {} of launching, at {:.0f} launches a second", percent,
-                   duration_text(seconds), rate),
+      Code::gpu_starved, "The GPU is mostly idle, waiting for work.",
+      {fmt::format(
+           "the GPU was {:.0f}% busy during {} of kernel launches, at {:.0f} launches per second",
+           percent, duration_text(seconds), rate),
        fmt::format("the command kept {:.1f} CPU cores busy", cores)},
-      cores >= 0.8
-          ? "The CPU seems to set the pace. Prepare the input in more processes, or ahead of time."
-          : "It seems to wait for input. Read that in more processes, ahead of time, or from a "
-            "faster disk.");
+      cores >= 0.8 ? "The CPU seems to be the bottleneck. Prepare the input in more processes, or "
+                     "ahead of time."
+                   : "The program seems to wait for input. Read the input in more processes, ahead "
+                     "of time, or from a faster disk.");
   finding.severity = Severity::warning;
   if (rate >= kManyLaunchesPerSecond) {
     finding.code = Code::launches_too_small;
-    finding.cause = "Its kernels are too small to keep the GPU busy.";
+    finding.cause = "The program's kernels are too small to keep the GPU busy.";
     finding.fix = "Use larger batches, fuse kernels, or replay them as a CUDA graph.";
   }
   return finding;

@@ -20,12 +20,13 @@ std::optional<std::string> unobserved_program(const ProgramRun& run) {
     if (event.kind == EventKind::not_executed && !programs.empty()) programs.pop_back();
     if (event.kind != EventKind::started) continue;
     if (launchers.contains(file_name_of(event.text)))
-      return file_name_of(event.text) + " runs its work out of sight; put gpucheck inside it";
+      return file_name_of(event.text) +
+             " runs the command where gpucheck cannot trace it; run gpucheck inside it instead";
     // The command itself was started by gpucheck.
     if (&event != run.first(EventKind::started)) ++started[event.process];
   }
   constexpr const char* kWhy =
-      " cannot be observed: it is static or setuid, or runs with another environment";
+      " cannot be traced: it is statically linked or setuid, or runs with a different environment";
   if (run.first(EventKind::started) == nullptr) return file_name_of(run.use.command.at(0)) + kWhy;
   for (const auto& [process, programs] : executed) {
     // ldconfig is statically linked, and frameworks run it only to find libraries.
@@ -43,7 +44,7 @@ std::optional<std::string> unobserved_api(const ProgramRun& run, bool has_held_c
   if (run.loaded("libze_loader") || run.loaded("libvulkan."))
     return "launches through Level Zero and Vulkan are not counted";
   if (has_held_context && run.first(EventKind::initialised) == nullptr)
-    return "it reaches the driver in a way that cannot be observed";
+    return "the program calls the driver in a way that cannot be traced";
   return std::nullopt;
 }
 
@@ -57,23 +58,25 @@ std::optional<std::string> linker_blind_spot(const ProgramRun& run) {
       return fmt::format("{} calls {} through its address, as code built with -fno-plt does",
                          caller, event->name);
     case BlindSpot::unknown_device:
-      return "its OpenCL driver did not tell whether a launch went to a GPU";
+      return "the OpenCL driver did not report whether a launch went to a GPU";
     case BlindSpot::plugin_call:
       return fmt::format(
           "{} calls {}, and glibc before 2.35 hides the calls of a library that is "
           "loaded at run time",
           caller, event->name);
     case BlindSpot::unseen_children:
-      return "it started other programs, which glibc before 2.35 can hide from the observer";
+      return "the program started child processes, which glibc before 2.35 can hide from tracing";
     case BlindSpot::bind_now:
-      return "LD_BIND_NOW is set, and glibc before 2.35 then hides its calls from the observer";
+      return "LD_BIND_NOW is set, and glibc before 2.35 then hides the program's calls from "
+             "tracing";
     case BlindSpot::static_tls:
-      return "it ran unobserved, because glibc before 2.32 has no room for both the observer and "
-             "its libraries' thread-local storage";
+      return "the program was not traced, because glibc before 2.32 has too little static "
+             "thread-local storage for both its libraries and the tracing library";
     case BlindSpot::unsafe_linker:
-      return "it ran unobserved, because observing is not safe on aarch64 with glibc before 2.35";
+      return "the program was not traced, because tracing is not safe on aarch64 with glibc before "
+             "2.35";
   }
-  return "it overwrote the observer's records";
+  return "the program overwrote the trace buffer";
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ const std::vector<Framework>& frameworks() {
 }
 
 std::optional<std::string> gpu_build_of(const PythonPackage& package, long cuda_major) {
-  const std::string lead = "In that environment:\n";
+  const std::string lead = "In that Python environment:\n";
   if (package.name == "onnxruntime")
     return lead + "$ pip uninstall onnxruntime onnxruntime-gpu\n$ pip install onnxruntime-gpu";
   if (package.name == "jaxlib" && cuda_major >= 12)
@@ -25,8 +25,9 @@ std::optional<std::string> gpu_build_of(const PythonPackage& package, long cuda_
   if (package.name == "tensorflow")
     return lead + "$ pip uninstall tensorflow-cpu\n$ pip install 'tensorflow[and-cuda]'";
   if (package.name == "llama_cpp")
-    return "With the CUDA toolkit installed, in that environment:\n$ CMAKE_ARGS=-DGGML_CUDA=on pip "
-           "install --force-reinstall --no-cache-dir llama-cpp-python";
+    return "With the CUDA toolkit installed, in that Python environment:\n$ "
+           "CMAKE_ARGS=-DGGML_CUDA=on pip install --force-reinstall --no-cache-dir "
+           "llama-cpp-python";
   return std::nullopt;
 }
 

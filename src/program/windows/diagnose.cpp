@@ -10,7 +10,8 @@
 namespace gpucheck::program {
 namespace {
 
-constexpr const char* kShortUse = "it loaded GPU libraries, and a short use can pass unseen";
+constexpr const char* kShortUse =
+    "the program loaded GPU libraries, and sampling can miss brief GPU use";
 
 using Names = std::initializer_list<const char*>;
 
@@ -40,20 +41,21 @@ std::optional<Finding> missing_dll(const ProgramEvidence& evidence) {
                           "nvrtc"}))
       continue;
     Finding finding = suspected_finding(
-        Code::cuda_library_missing, fmt::format("It needs {}, and does not find it.", name),
-        {"it is neither beside the program, nor in Windows' folders, nor on PATH"},
-        fmt::format("Install {}. Do not take the file from a site that offers DLLs.",
-                    is_one_of(name, {"cudnn"})
-                        ? "cuDNN, in the version that the number in that name says"
-                    : is_one_of(name, {"cudart"})
-                        ? "NVIDIA's CUDA toolkit, in the version that the number in that name says"
-                        : "NVIDIA's CUDA toolkit, in the version that the program was built for"));
+        Code::cuda_library_missing, fmt::format("It cannot find the library {}.", name),
+        {"the DLL is not in the program's folder, in the Windows system folders or on PATH"},
+        fmt::format(
+            "Install {}. Do not get the file from a DLL download site.",
+            is_one_of(name, {"cudnn"})
+                ? "cuDNN, in the version given by the number in the DLL's name"
+            : is_one_of(name, {"cudart"})
+                ? "NVIDIA's CUDA toolkit, in the version given by the number in the DLL's name"
+                : "NVIDIA's CUDA toolkit, in the version that the program was built for"));
     const auto copy = std::ranges::find_if(evidence.library_copies, [&](const std::string& path) {
       return lower_case(file_name_of(path)) == lower_case(name);
     });
     if (copy == evidence.library_copies.end()) return finding;
     const std::string folder = std::filesystem::path(*copy).parent_path().string();
-    finding.evidence.push_back("a fitting copy is " + *copy);
+    finding.evidence.push_back("a matching copy is at " + *copy);
     finding.environment_fix = {
         {"PATH", folder + ';' + os::value_of(evidence.host.environment, "PATH")}};
     finding.fix = fmt::format("In PowerShell:\n$ Set-Item Env:PATH ({} + $env:PATH)",
@@ -68,8 +70,8 @@ std::optional<Finding> missing_dll(const ProgramEvidence& evidence) {
       !evidence.host.has_nvidia_gpu)
     return std::nullopt;
   return suspected_finding(
-      Code::cuda_library_missing, "Its TensorFlow does not seem to find CUDA's runtime.",
-      {"no cudart64_*.dll was seen in it"},
+      Code::cuda_library_missing, "TensorFlow does not seem to find the CUDA runtime.",
+      {"the program was not seen to load cudart64_*.dll"},
       "Install the CUDA toolkit and cuDNN that this TensorFlow was built for, and put "
       "their bin folders on PATH.");
 }
@@ -87,14 +89,14 @@ Finding idle_gpu_finding(const ProgramEvidence& evidence) {
   const bool has_api = has_compute_api(evidence.run);
   return suspected_finding(
       Code::gpu_never_requested, "It does not seem to give the GPU any work.",
-      {has_api ? "it loaded GPU libraries, and put next to no load on any of the GPU's engines"
-               : "it was not seen to load CUDA, OpenCL, HIP or DirectML",
-       "gpucheck's own kernel runs on the GPU here"},
+      {has_api ? "the program loaded GPU libraries, but put almost no load on any GPU engine"
+               : "the program was not seen to load CUDA, OpenCL, HIP or DirectML",
+       "gpucheck's own test kernel runs on this machine's GPU"},
       std::ranges::count(evidence.packages, "torch", &PythonPackage::name) > 0
-          ? "In PyTorch, move the model and its inputs there, with .to(\"cuda\")."
+          ? "In PyTorch, move the model and its inputs to the GPU with .to(\"cuda\")."
       : has_api
-          ? "Look for its setting that chooses the device."
-          : "Look for its setting that chooses the device, or for a build of it with GPU support.");
+          ? "Look for the program's device selection setting."
+          : "Look for the program's device selection setting, or for a build with GPU support.");
 }
 
 }  // namespace
@@ -102,11 +104,13 @@ Finding idle_gpu_finding(const ProgramEvidence& evidence) {
 std::optional<std::string> blind_spot_of(const ProgramRun& run, bool /*has_held_context*/) {
   for (const ObservedEvent& event : run.events) {
     if (event.kind != EventKind::executing) continue;
-    if (event.text.empty()) return "one of its processes may not be looked into";
+    if (event.text.empty())
+      return "gpucheck has no permission to inspect one of the program's processes";
     if (is_one_of(event.text, {"wsl.", "docker.", "podman.", "ssh."}))
-      return file_name_of(event.text) + " runs its work out of sight; put gpucheck inside it";
+      return file_name_of(event.text) +
+             " runs the command where gpucheck cannot trace it; run gpucheck inside it instead";
   }
-  if (run.use.wall_seconds < 1) return "it ended too soon to be sampled";
+  if (run.use.wall_seconds < 1) return "the program ended too soon to be sampled";
   if (has_compute_api(run) || has_graphics_api(run)) return kShortUse;
   return std::nullopt;
 }
@@ -137,8 +141,8 @@ std::vector<Finding> diagnose_program(const ProgramEvidence& whole_run) {
       Code::not_observed,
       has_computed ? Severity::note : Severity::warning,
       Certainty::proven,
-      "On Windows, its kernel launches and the driver's answers to it cannot be seen.",
-      {"gpucheck saw its DLLs and its load on the GPU's engines, and put no code into it"}};
+      "On Windows, kernel launches and driver call results cannot be traced.",
+      {"gpucheck sampled the program's DLLs and GPU engine load, and injected no code into it"}};
   if (run.blind_spot && !has_computed) limits.evidence.push_back(*run.blind_spot);
   findings.push_back(limits);
   return findings;

@@ -32,14 +32,14 @@ const std::vector<Framework>& frameworks() {
 
 std::optional<std::string> gpu_build_of(const PythonPackage& package, long /*cuda_major*/) {
   if (package.name == "onnxruntime")
-    return "In that environment:\n$ pip uninstall onnxruntime onnxruntime-gpu\n$ pip install "
-           "onnxruntime-gpu";
+    return "In that Python environment:\n$ pip uninstall onnxruntime onnxruntime-gpu\n$ pip "
+           "install onnxruntime-gpu";
   if (package.name == "jaxlib" || package.name == "tensorflow")
-    return "Its current releases use NVIDIA's cards only on Linux. Run it under WSL 2, which "
-           "Windows has for that.";
+    return "The package's current releases support NVIDIA GPUs only on Linux. Run it under WSL 2 "
+           "(Windows Subsystem for Linux).";
   if (package.name == "llama_cpp")
     return "With the CUDA toolkit and Visual Studio's build tools installed, in PowerShell in that "
-           "environment:\n$ Set-Item Env:CMAKE_ARGS '-DGGML_CUDA=on'\n$ pip install "
+           "Python environment:\n$ Set-Item Env:CMAKE_ARGS '-DGGML_CUDA=on'\n$ pip install "
            "--force-reinstall --no-cache-dir llama-cpp-python";
   return std::nullopt;
 }

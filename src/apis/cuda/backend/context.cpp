@@ -73,7 +73,7 @@ class CuContext final : public Context {
       throw UsageError("--flags: CUDA runs kernels that are already compiled");
     if (!source.file.empty() &&
         !hardware::runs_bundled_ptx(capabilities_.architecture.value_or("")))
-      throw UsageError("gpucheck's CUDA kernels need Maxwell or later, and so cannot run");
+      throw UsageError("gpucheck's CUDA kernels need Maxwell or later, and cannot run on this GPU");
     return cuda::load(source.file.empty() ? source.text : bundled_ptx(source),
                       source.with_resource_report);
   }

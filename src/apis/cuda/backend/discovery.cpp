@@ -93,7 +93,7 @@ Inventory take_inventory(bool with_properties) {
   if (int version = 0; GPUCHECK_CU(cuDriverGetVersion)(&version) == driver::SUCCESS)
     facts.version = version;
   if (const driver::Result code = GPUCHECK_CU(cuInit)(0); code != driver::SUCCESS) {
-    facts.init_error = "cuInit gave " + error_name(code);
+    facts.init_error = "cuInit returned " + error_name(code);
     facts.init_error_kind = kind_of(code);
     return inventory;
   }

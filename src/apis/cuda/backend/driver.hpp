@@ -74,7 +74,8 @@ using Uuid = std::array<unsigned char, 16>;
   X(FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0) X(FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1) \
   X(FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3) X(FUNC_ATTRIBUTE_NUM_REGS, 4)
 
-// Names without the prefix CUDA_ERROR_. The driver can name its errors, but the toolkit's stub cannot.
+// Names without the prefix CUDA_ERROR_. The driver can name its errors, but the toolkit's stub
+// cannot.
 #define GPUCHECK_CUDA_ERRORS(X) \
   X(INVALID_VALUE, 1) X(OUT_OF_MEMORY, 2) X(NOT_INITIALIZED, 3) X(DEINITIALIZED, 4) \
   X(STUB_LIBRARY, 34) X(DEVICE_UNAVAILABLE, 46) X(NO_DEVICE, 100) X(INVALID_DEVICE, 101) \

@@ -12,7 +12,7 @@ std::string error_name(driver::Result code) {
       GPUCHECK_CUDA_ERRORS(GPUCHECK_ERROR_ENTRY)};
 #undef GPUCHECK_ERROR_ENTRY
   return names.contains(code) ? fmt::format("CUDA_ERROR_{} ({})", names.at(code), code)
-                              : fmt::format("an error that gpucheck has no name for ({})", code);
+                              : fmt::format("an unrecognised CUDA error ({})", code);
 }
 
 DriverErrorKind kind_of(driver::Result code) {
@@ -41,7 +41,7 @@ DriverErrorKind kind_of(driver::Result code) {
 
 void check(driver::Result code, std::string_view call, std::string log) {
   if (code != driver::SUCCESS)
-    throw DriverError(fmt::format("{} gave {}", call, error_name(code)), kind_of(code),
+    throw DriverError(fmt::format("{} returned {}", call, error_name(code)), kind_of(code),
                       std::move(log));
 }
 

@@ -13,19 +13,20 @@ Fault busy_card(const HostEnvironment& host, const Device& device) {
   const std::string card = "nvidia-smi -i " + device.pci_address.value_or("0");
   if (device.compute_mode == ComputeMode::prohibited) {
     return fault_at(Link::context, Code::device_busy, true,
-                    "The card's compute mode forbids all programs.",
+                    "The card's compute mode prohibits all programs.",
                     {"its compute mode is prohibited"},
-                    "If that is not meant, whoever runs the machine can undo it:\n" +
+                    "If that is not intended, an administrator can reset the compute mode:\n" +
                         as_root(host, card + " -c DEFAULT"));
   }
   const bool is_exclusive = device.compute_mode == ComputeMode::exclusive_process;
-  return fault_at(Link::context, Code::device_busy, is_exclusive,
-                  is_exclusive ? "Another program holds the card exclusively."
-                               : "The card is busy or unavailable.",
-                  {fmt::format("its compute mode is {}",
-                               name_of(device.compute_mode.value_or(ComputeMode::shared)))},
-                  "Wait for that program, or use another card. This shows who holds it:\n$ " +
-                      card + " -q -d COMPUTE,PIDS");
+  return fault_at(
+      Link::context, Code::device_busy, is_exclusive,
+      is_exclusive ? "Another program holds the card exclusively."
+                   : "The card is busy or unavailable.",
+      {fmt::format("its compute mode is {}",
+                   name_of(device.compute_mode.value_or(ComputeMode::shared)))},
+      "Wait for that program, or use another card. To see which process holds the card:\n$ " +
+          card + " -q -d COMPUTE,PIDS");
 }
 
 std::optional<Fault> known_cause(const Evidence& evidence, const Device& device,
@@ -34,9 +35,9 @@ std::optional<Fault> known_cause(const Evidence& evidence, const Device& device,
   if (test.passes_with) {
     Fault fault = fixed_by(evidence, *test.passes_with, device, link);
     if (!fault.finding.subject.starts_with("CUDA_DISABLE_")) return fault;
-    fault.finding.cause = fault.finding.subject + " turns CUDA's compiler off.";
+    fault.finding.cause = fault.finding.subject + " disables the JIT compiler.";
     fault.finding.evidence.emplace_back(
-        "until then, only programs with machine code for this very card can run");
+        "while it is set, only programs with machine code for this GPU's architecture can run");
     return fault;
   }
   switch (test.result.error_kind) {
@@ -44,7 +45,7 @@ std::optional<Fault> known_cause(const Evidence& evidence, const Device& device,
       return busy_card(host, device);
     case DriverErrorKind::out_of_memory:
       return fault_at(link, Code::out_of_memory, false, "The card has no memory free for CUDA.", {},
-                      "Close programs that hold its memory. This shows them:\n$ gpucheck watch");
+                      "Close programs that use GPU memory. To list them:\n$ gpucheck watch");
     case DriverErrorKind::compiler_missing:
       return fault_at(link, Code::compiler_incomplete, true,
                       "The driver's PTX compiler is missing.", {}, restore_ptx_compiler(host));
@@ -77,17 +78,17 @@ std::optional<Finding> note_on_toolkits(const Evidence& evidence, const Device& 
       Code::cuda_toolkits,
       Severity::note,
       Certainty::proven,
-      fmt::format("{} ({}) and this driver take the CUDA toolkits {} to {}.", device.name,
+      fmt::format("{} ({}) and this driver support CUDA toolkits {} to {}.", device.name,
                   *device.architecture, cuda_version_text(card->first), cuda_version_text(last)),
-      {"an older toolkit's program runs if it carries PTX"}};
+      {"a program built with an older toolkit runs if it includes PTX"}};
   note.subject = device.name;
   constexpr unsigned kFirstCompatibleWithinMajor = 11000;
   if (card->last && *card->last <= driver) {
-    note.evidence.emplace_back("later toolkits have dropped this card");
+    note.evidence.emplace_back("later toolkits no longer support this card");
   } else if (driver >= kFirstCompatibleWithinMajor) {
-    note.evidence.push_back(
-        fmt::format("one of a later {}.x runs if it carries machine code for {}", driver / 1000,
-                    *device.architecture));
+    note.evidence.push_back(fmt::format(
+        "a program built with a later {}.x toolkit runs if it includes machine code for {}",
+        driver / 1000, *device.architecture));
   }
   return note;
 }

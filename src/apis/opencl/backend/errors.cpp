@@ -77,7 +77,7 @@ std::string error_name(cl_int code) {
   };
 #undef NAMED
   const auto found = names.find(code);
-  return fmt::format("{} ({})", found != names.end() ? found->second : "a vendor's own error",
+  return fmt::format("{} ({})", found != names.end() ? found->second : "a vendor-specific error",
                      code);
 }
 
@@ -98,7 +98,7 @@ void check(cl_int code, std::string_view call, std::string log) {
       {CL_OUT_OF_RESOURCES, Kind::out_of_resources},
       {CL_INVALID_DEVICE, Kind::device_unavailable},
       {CL_DEVICE_NOT_AVAILABLE, Kind::device_unavailable}};
-  throw DriverError(fmt::format("{} gave {}", call, error_name(code)),
+  throw DriverError(fmt::format("{} returned {}", call, error_name(code)),
                     kinds.contains(code) ? kinds.at(code) : Kind::other, std::move(log));
 }
 

@@ -78,7 +78,8 @@ class ClProgram final : public Program {
     cl_int error = CL_SUCCESS;
     const auto binaries = handle_.getInfo<CL_PROGRAM_BINARIES>(&error);
     check(error, "clGetProgramInfo");
-    if (binaries.empty() || binaries[0].empty()) throw DriverError("the driver gave no binary");
+    if (binaries.empty() || binaries[0].empty())
+      throw DriverError("the driver returned no program binary");
     return {binaries[0].begin(), binaries[0].end()};
   }
 

@@ -199,7 +199,7 @@ Property read_property(cl_device_id device, const Query& query) {
   }
   property.value = query.format(info);
   if (std::holds_alternative<std::monostate>(property.value)) {
-    property.error = fmt::format("an answer of {} bytes, which does not fit", info.bytes.size());
+    property.error = fmt::format("an unexpected result size of {} bytes", info.bytes.size());
   }
   return property;
 }

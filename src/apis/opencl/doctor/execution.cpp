@@ -16,13 +16,14 @@ std::optional<Symptom> read_symptoms(const HostEnvironment& host, DriverVendor v
   if (auto symptom = compiler_symptom(host, vendor, link, failure)) return symptom;
   if (kind == DriverErrorKind::out_of_memory ||
       (link == Link::context && kind == DriverErrorKind::out_of_resources)) {
-    return Symptom{Code::out_of_memory, "There is not even a little memory free for the device.",
+    return Symptom{Code::out_of_memory, "The device has almost no free memory.",
                    free_device_memory()};
   }
   if (vendor == DriverVendor::nvidia && link == Link::context &&
       kind == DriverErrorKind::device_unavailable) {
     return Symptom{Code::device_busy, "Another program seems to hold the GPU in exclusive mode.",
-                   "This shows the mode and who holds it:\n$ nvidia-smi -q -d COMPUTE,PIDS"};
+                   "To see the compute mode and the process that holds the GPU:\n$ nvidia-smi -q "
+                   "-d COMPUTE,PIDS"};
   }
   return std::nullopt;
 }
@@ -47,7 +48,8 @@ std::optional<Fault> execution_fault(const Evidence& evidence, const Device& dev
   if (test.passes_unoptimised) {
     return explained_by(fault_at(
         Link::result, Code::compiler_miscompiles, true,
-        "The driver's optimiser produces wrong code.", {"with -cl-opt-disable the result is right"},
+        "The driver's optimiser produces wrong code.",
+        {"with -cl-opt-disable the result is correct"},
         "Install another version of the driver. Until then, build kernels with -cl-opt-disable."));
   }
   if (fault.link == Link::result) return fault;

@@ -18,7 +18,7 @@ void add_misleading_devices(const Evidence& evidence, std::vector<Finding>& find
     findings.push_back({Code::simulator_only,
                         Severity::note,
                         Certainty::proven,
-                        simulator->name + " may call itself a GPU, but it runs on the CPU.",
+                        simulator->name + " may report itself as a GPU, but it runs on the CPU.",
                         {},
                         {},
                         simulator->id});
@@ -27,8 +27,9 @@ void add_misleading_devices(const Evidence& evidence, std::vector<Finding>& find
         {Code::gpu_not_first,
          Severity::note,
          Certainty::proven,
-         fmt::format("A program that takes the first platform will miss the GPU, which is {}.",
-                     gpu->id),
+         fmt::format(
+             "A program that uses the first platform will miss the GPU, which is device {}.",
+             gpu->id),
          {},
          {},
          gpu->id});

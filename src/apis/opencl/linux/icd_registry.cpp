@@ -131,8 +131,8 @@ Registry read_registry(const Loader& loader, const os::Environment& environment)
 
 std::string how_to_disable(const Registration& entry, bool is_root) {
   if (!is_file(entry.origin))
-    return fmt::format("; to stop that, take it out of {}.", entry.origin);
-  return fmt::format("; to stop that, set it aside:\n$ {}mv {} {}", is_root ? "" : "sudo ",
+    return fmt::format("; to prevent that, remove it from {}.", entry.origin);
+  return fmt::format("; to prevent that, disable it:\n$ {}mv {} {}", is_root ? "" : "sudo ",
                      shell_word(entry.origin), shell_word(entry.origin + ".disabled"));
 }
 

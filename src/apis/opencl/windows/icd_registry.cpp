@@ -59,10 +59,10 @@ std::string set_in_vendors_key(const std::string& library, bool is_enabled, bool
 
 std::string how_to_disable(const Registration& entry, bool is_root) {
   if (entry.origin == kVendorsKey)
-    return "; to stop that, switch it off " + set_in_vendors_key(entry.library, false, is_root);
-  if (entry.origin == kCompatibilityPack) return fmt::format("; to stop that, {}.", kRemovePack);
+    return "; to prevent that, disable it " + set_in_vendors_key(entry.library, false, is_root);
+  if (entry.origin == kCompatibilityPack) return fmt::format("; to prevent that, {}.", kRemovePack);
   if (entry.origin == "OCL_ICD_FILENAMES")
-    return "; to stop that, take it out of OCL_ICD_FILENAMES.";
+    return "; to prevent that, remove it from OCL_ICD_FILENAMES.";
   return fmt::format(". It is part of {}.", entry.origin);
 }
 

@@ -42,16 +42,16 @@ std::string install(const HostEnvironment& host, const Package& package, bool re
 }
 
 std::string find_provider(const HostEnvironment& host, std::string_view file) {
-  std::string lead = fmt::format("Install the package that holds {}.", printable(file));
+  std::string lead = fmt::format("Install the package that provides {}.", printable(file));
   switch (host.distribution) {
     case Distribution::debian:
     case Distribution::ubuntu:
-      return fmt::format("{} This names it:\n$ apt-file search {}", lead, shell_word(file));
+      return fmt::format("{} To find the package:\n$ apt-file search {}", lead, shell_word(file));
     case Distribution::fedora:
-      return fmt::format("{} This names it:\n$ dnf provides {}", lead,
+      return fmt::format("{} To find the package:\n$ dnf provides {}", lead,
                          shell_word("*/" + std::string(file)));
     case Distribution::arch:
-      return fmt::format("{} This names it:\n$ pacman -F {}", lead, shell_word(file));
+      return fmt::format("{} To find the package:\n$ pacman -F {}", lead, shell_word(file));
     case Distribution::other:
       break;
   }
@@ -73,20 +73,20 @@ std::string change_environment(const os::EnvironmentChanges& changes) {
 }
 
 const char* how_to_make_permanent(bool sets_variable) {
-  return sets_variable
-             ? "To make that last, do the same in your shell's profile or the service's unit."
-             : "To make that last, remove it where it is set.";
+  return sets_variable ? "To make the change permanent, add it to your shell profile or the "
+                         "service's unit file."
+                       : "To make the change permanent, remove the variable where it is set.";
 }
 
 std::string consult_system_log(const HostEnvironment& host, Vendor vendor) {
-  return vendor == Vendor::nvidia ? "The kernel's log shows whether the card has failed:\n" +
+  return vendor == Vendor::nvidia ? "The kernel log shows whether the card has failed:\n" +
                                         as_root(host, "dmesg | grep NVRM")
-                                  : "The kernel's log shows whether the GPU hung or was reset:\n" +
+                                  : "The kernel log shows whether the GPU hung or was reset:\n" +
                                         as_root(host, "dmesg | tail -50");
 }
 
 const char* free_device_memory() {
-  return "Close programs that hold its memory, and check `ulimit -v`.";
+  return "Close programs that use GPU memory, and check `ulimit -v`.";
 }
 
 }  // namespace gpucheck::doctor

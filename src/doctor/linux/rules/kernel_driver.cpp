@@ -39,7 +39,7 @@ Fault unbound(const Evidence& evidence, const os::PciGpu& gpu, Vendor card_vendo
   const HostEnvironment& host = evidence.host;
   Fault fault =
       fault_at(Link::kernel_driver, Code::kernel_driver_missing, true,
-               fmt::format("No kernel driver has taken the {} GPU.", name_of(card_vendor)),
+               fmt::format("No kernel driver is bound to the {} GPU.", name_of(card_vendor)),
                {gpu.address + " has no driver in /sys/bus/pci/devices"}, {});
   Finding& finding = fault.finding;
   const char* const module = module_for(gpu);
@@ -50,17 +50,17 @@ Fault unbound(const Evidence& evidence, const os::PciGpu& gpu, Vendor card_vendo
   } else if (card_vendor == Vendor::nvidia && !has_nvidia_libraries(evidence)) {
     finding.fix = install_nvidia_driver(host, gpu);
   } else if (card_vendor == Vendor::nvidia && host.has_secure_boot) {
-    finding.evidence.emplace_back("Secure Boot is on, and refuses modules that it has no key for");
+    finding.evidence.emplace_back(
+        "Secure Boot is enabled, and rejects modules that are not signed with an enrolled key");
     finding.fix =
-        "Enrol the key that signs your modules (see `mokutil --import`), or turn Secure Boot off; "
-        "then restart.";
+        "Enrol the key that signs your modules (see `mokutil --import`), or disable Secure Boot. "
+        "Then reboot.";
   } else if (card_vendor != Vendor::nvidia && host.has_nomodeset) {
-    finding.evidence.emplace_back("the kernel was started with nomodeset");
-    finding.fix =
-        "Take nomodeset out of the kernel's command line in your boot loader, and restart.";
+    finding.evidence.emplace_back("the kernel was booted with nomodeset");
+    finding.fix = "Remove nomodeset from the kernel command line in your boot loader, and reboot.";
   } else {
     finding.fix =
-        fmt::format("Load the driver. If that does not help, the kernel's log says why:\n{}\n{}",
+        fmt::format("Load the driver. If that does not help, the kernel log says why:\n{}\n{}",
                     as_root(host, fmt::format("modprobe {}", module)),
                     as_root(host, fmt::format("dmesg | grep -i {}", module)));
   }
@@ -75,17 +75,17 @@ std::optional<Fault> nvidia_version_fault(const Evidence& evidence) {
     const auto version = apis::nvidia_version_of(library);
     if (!module || !version || version == module) continue;
 
-    Fault fault = fault_at(
-        Link::kernel_driver, Code::kernel_driver_mismatch, false,
-        fmt::format("NVIDIA's kernel module is version {}, but its library is {}.", *module,
-                    *version),
-        {"/proc/driver/nvidia/version says " + *module,
-         "the library is " + printable(library.path)},
-        evidence.host.in_container
-            ? "Remove NVIDIA's driver libraries from the image; the container toolkit supplies the "
-              "host's."
-            : "After an update, the old module stays loaded until a restart:\n" +
-                  as_root(evidence.host, "reboot"));
+    Fault fault =
+        fault_at(Link::kernel_driver, Code::kernel_driver_mismatch, false,
+                 fmt::format("NVIDIA's kernel module is version {}, but its library is {}.",
+                             *module, *version),
+                 {"/proc/driver/nvidia/version says " + *module,
+                  "the library is " + printable(library.path)},
+                 evidence.host.in_container
+                     ? "Remove NVIDIA's driver libraries from the image; the NVIDIA Container "
+                       "Toolkit mounts the host's libraries."
+                     : "After an update, the old kernel module stays loaded until a reboot:\n" +
+                           as_root(evidence.host, "reboot"));
     fault.finding.subject = *version;
     return fault;
   }
@@ -102,9 +102,10 @@ std::optional<Fault> kernel_driver_fault(const Evidence& evidence, const os::Pci
     return fault_at(
         Link::kernel_driver, Code::kernel_driver_passthrough, true,
         fmt::format("The {} GPU is reserved for a virtual machine.", name_of(card_vendor)), bound,
-        fmt::format("Use it inside the virtual machine. To use it here, take {:04x}:{:04x} out of "
-                    "the {} ids in /etc/modprobe.d or on the kernel's command line, and restart.",
-                    gpu.vendor_id, gpu.device_id, *gpu.driver));
+        fmt::format(
+            "Use the GPU inside the virtual machine. To use it on the host, remove {:04x}:{:04x} "
+            "from the {} ids in /etc/modprobe.d or on the kernel command line, and reboot.",
+            gpu.vendor_id, gpu.device_id, *gpu.driver));
   }
   if (gpu.driver == "nouveau") {
     return fault_at(Link::kernel_driver, Code::kernel_driver_nouveau, true,

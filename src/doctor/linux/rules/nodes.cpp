@@ -17,7 +17,7 @@ std::vector<std::string> evidence_of(const NodeAccess& node) {
   std::string line =
       fmt::format("opening {}: {}", node.path, std::generic_category().message(node.error));
   if (node.error != EACCES) return {line};
-  return {line, fmt::format("its mode is {:04o} and its group {}", node.mode,
+  return {line, fmt::format("its mode is {:04o} and its group is {}", node.mode,
                             node.group.value_or(std::to_string(node.group_id)))};
 }
 
@@ -43,7 +43,8 @@ Fault missing_in_container(const NodeAccess& node) {
   if (node.path == "/dev/kfd") option += " --device /dev/kfd";
   return at_node(
       node, Code::container_lacks_device, "This container was not given the GPU.",
-      fmt::format("Start it with `{}`; on Kubernetes, request the GPU as a resource.", option));
+      fmt::format("Start the container with `{}`; on Kubernetes, request the GPU as a resource.",
+                  option));
 }
 
 Fault denied(const HostEnvironment& host, const NodeAccess& node) {
@@ -51,29 +52,32 @@ Fault denied(const HostEnvironment& host, const NodeAccess& node) {
   if ((node.mode & 0006) == 0006 || (group_may_use && node.is_member_now)) {
     return at_node(
         node, Code::node_blocked,
-        fmt::format("The mode of {} lets you in, so a security policy refuses.", node.path),
-        "Allow it in SELinux or AppArmor, whose log names the rule.");
+        fmt::format("A security policy denies access to {}, although its file mode allows it.",
+                    node.path),
+        "Allow the access in SELinux or AppArmor. The audit log names the rule.");
   }
   if (!group_may_use) {
     const std::string name = std::filesystem::path(node.path).filename();
     const std::string rule = fmt::format(R"(KERNEL=="{}", GROUP="video", MODE="0660")", name);
     return at_node(
-        node, Code::node_not_shared, fmt::format("No ordinary user may open {}.", node.path),
-        fmt::format("Give it to the group video, and be a member of that:\n{}\n{}\n{}",
+        node, Code::node_not_shared,
+        fmt::format("Regular users have no permission to open {}.", node.path),
+        fmt::format("Assign the device node to the group video, and make sure that you are in that "
+                    "group:\n{}\n{}\n{}",
                     write_line(host, "/etc/udev/rules.d/70-" + name + ".rules", rule),
                     as_root(host, "udevadm control --reload"), as_root(host, "udevadm trigger")));
   }
   const std::string group = node.group.value_or(std::to_string(node.group_id));
   const std::string not_member =
-      fmt::format("You are not in the group {}, which may use the GPU.", group);
+      fmt::format("You are not in the group {}, which has access to the GPU.", group);
   if (host.in_container) {
     return at_node(node, Code::group_not_joined, not_member,
                    fmt::format("Start the container with `--group-add {}`.", node.group_id));
   }
   if (node.is_member_on_record) {
     return at_node(node, Code::group_needs_login,
-                   fmt::format("You joined the group {} after this login began.", group),
-                   "Log out and in again. For this shell alone:\n$ newgrp " + shell_word(group));
+                   fmt::format("You joined the group {} after this login session started.", group),
+                   "Log out and in again. Or, for this shell only:\n$ newgrp " + shell_word(group));
   }
   const std::string user = host.user ? shell_word(*host.user) : "\"$USER\"";
   return at_node(node, Code::group_not_joined, not_member,
@@ -85,37 +89,38 @@ Fault unusable(const HostEnvironment& host, const NodeAccess& node) {
   if (node.error == EACCES) return denied(host, node);
   const bool is_withheld = node.error == ENOENT || node.error == EPERM;
   if (is_withheld && host.in_flatpak) {
-    return at_node(node, Code::sandbox_hides_device, "Flatpak keeps the GPU from this application.",
+    return at_node(node, Code::sandbox_hides_device, "Flatpak denies this application GPU access.",
                    "$ flatpak override --user --device=all " +
                        shell_word(os::value_of(host.environment, "FLATPAK_ID")));
   }
   if (host.in_container && node.error == EPERM && is_nvidia_node(node)) {
     return at_node(node, Code::container_lacks_device,
-                   "This container has the GPU's nodes, but may not use them.",
-                   "If it could before, a `systemctl daemon-reload` on the host may have taken "
-                   "that away: create the container anew. Otherwise start it with `--gpus all`.");
+                   "This container is denied access to the GPU's device nodes.",
+                   "If access worked before, a `systemctl daemon-reload` on the host may have "
+                   "revoked it: recreate the container. Otherwise start it with `--gpus all`.");
   }
   if (is_withheld && host.in_container) return missing_in_container(node);
   if (node.error == EPERM) {
     return at_node(node, Code::node_blocked,
-                   fmt::format("A device policy keeps {} from this process.", node.path),
-                   "Ask the scheduler for a GPU (Slurm: --gres=gpu:1), or allow the node in the "
-                   "service's DeviceAllow.");
+                   fmt::format("A device policy denies access to {}.", node.path),
+                   "Ask the scheduler for a GPU (Slurm: --gres=gpu:1), or add the device node to "
+                   "the service's DeviceAllow.");
   }
   if (node.error == ENOENT) {
-    return at_node(node, Code::node_missing, fmt::format("{} does not exist.", node.path),
-                   is_nvidia_node(node)
-                       ? as_root(host, "nvidia-modprobe -u -c 0")
-                       : "The kernel driver did not finish starting. Its log says why:\n" +
-                             as_root(host, "dmesg | grep -iE 'amdgpu|kfd|i915|xe |mali'"));
+    return at_node(
+        node, Code::node_missing, fmt::format("{} does not exist.", node.path),
+        is_nvidia_node(node)
+            ? as_root(host, "nvidia-modprobe -u -c 0")
+            : "The kernel driver did not finish initialising. The kernel log says why:\n" +
+                  as_root(host, "dmesg | grep -iE 'amdgpu|kfd|i915|xe |mali'"));
   }
   // The driver itself fails the open, so advice about groups would be wrong.
   return at_node(
-      node, Code::node_failed, fmt::format("The kernel driver refuses to open {}.", node.path),
+      node, Code::node_failed, fmt::format("The kernel driver fails to open {}.", node.path),
       node.path == "/dev/nvidia-uvm"
           ? fmt::format("This happens after a suspend. Close GPU programs, then:\n{}\n{}",
                         as_root(host, "rmmod nvidia_uvm"), as_root(host, "modprobe nvidia_uvm"))
-          : "It may not support this GPU. The kernel's log says why:\n" +
+          : "The driver may not support this GPU. The kernel log says why:\n" +
                 as_root(host, "dmesg | tail -50"));
 }
 

@@ -38,7 +38,7 @@ std::string install_nvidia_driver(const HostEnvironment& host, const os::PciGpu&
   if (host.in_container) return "Install NVIDIA's driver on the host, outside this container.";
   const auto [first, last] = nvidia_series_for(gpu);
   if (last == 390)
-    return "NVIDIA's last driver for this card, of the series 390 or older, is no longer "
+    return "The last NVIDIA driver for this card (series 390 or older) is no longer "
            "maintained, and may not build for this kernel.";
 
   Package package{"nvidia-driver nvidia-opencl-icd", "", "akmod-nvidia xorg-x11-drv-nvidia-cuda",
@@ -48,20 +48,19 @@ std::string install_nvidia_driver(const HostEnvironment& host, const os::PciGpu&
     package = {.debian = is_kepler ? named_if(host.release == 12.0,
                                               "nvidia-tesla-470-driver nvidia-tesla-470-opencl-icd")
                                    : package.debian,
-               .description = fmt::format("NVIDIA's driver of the series {}, the last for this "
+               .description = fmt::format("NVIDIA's driver series {}, the last that supports this "
                                           "card, with its proprietary kernel modules{}",
                                           *last,
                                           host.distribution == Distribution::arch && !is_kepler
                                               ? " (nvidia-580xx-dkms, in the AUR)"
                                               : "")};
   } else if (first > 0) {
-    package = {
-        .arch = package.arch,
-        .description = fmt::format(
-            "NVIDIA's driver of the series {} or later, with its open kernel modules{}", first,
-            host.distribution == Distribution::debian
-                ? ", from NVIDIA's own repository; Debian's is too old for this card"
-                : "")};
+    package = {.arch = package.arch,
+               .description = fmt::format(
+                   "NVIDIA's driver series {} or later, with its open kernel modules{}", first,
+                   host.distribution == Distribution::debian
+                       ? ", from NVIDIA's own repository; Debian's is too old for this card"
+                       : "")};
   }
   // ubuntu-drivers chooses the driver by the card's PCI id.
   const std::string command = host.distribution == Distribution::ubuntu
@@ -71,8 +70,8 @@ std::string install_nvidia_driver(const HostEnvironment& host, const os::PciGpu&
                                  ? " (from non-free)"
                              : host.distribution == Distribution::fedora ? " (from RPM Fusion)"
                                                                          : "";
-  return fmt::format("{}\nThen restart, so that NVIDIA's kernel driver{} takes the card.", command,
-                     source);
+  return fmt::format("{}\nThen reboot, so that NVIDIA's kernel driver{} binds to the card.",
+                     command, source);
 }
 
 }  // namespace gpucheck::doctor

@@ -12,12 +12,13 @@ namespace {
 
 // libcuda, in the version of the kernel module.
 Package cuda_package(const HostEnvironment& host) {
-  if (!host.nvidia_module_version) return {.description = "NVIDIA's driver, which holds libcuda"};
+  if (!host.nvidia_module_version)
+    return {.description = "NVIDIA's driver, which includes libcuda"};
   return {named_if(debian_has_series(host), "libcuda1"),
           fmt::format("libnvidia-compute-{}", nvidia_series_of(host)), "",
           named_if(arch_has_series(host), "nvidia-utils"),
-          fmt::format("the CUDA part of NVIDIA's driver {}, from where the rest of it came; the "
-                      "toolkit is not needed",
+          fmt::format("the CUDA part of NVIDIA's driver {}, from the same source as the rest of "
+                      "the driver; the toolkit is not needed",
                       *host.nvidia_module_version)};
 }
 
@@ -48,12 +49,12 @@ Fault wrong_library(const apis::Probe& probe) {
     return fault_at(Link::library, code, true, cause, evidence_of(probe), {});
   };
   if (is_stub(probe))
-    return fault(Code::cuda_stub_library, "The toolkit's stub stands in for libcuda.");
+    return fault(Code::cuda_stub_library, "libcuda is the CUDA toolkit's stub library.");
   if (is_compat(probe))
-    return fault(Code::cuda_compat_library, "cuda-compat's libcuda does not fit here.");
+    return fault(Code::cuda_compat_library, "cuda-compat's libcuda is incompatible.");
   if (libcuda_of(probe).path.empty())
-    return fault(Code::library_misplaced, "libcuda is not where the linker looks.");
-  return fault(Code::variable_breaks_driver, "Another libcuda hides the driver's.");
+    return fault(Code::library_misplaced, "libcuda is not on the library search path.");
+  return fault(Code::variable_breaks_driver, "Another libcuda shadows the driver's.");
 }
 
 std::optional<Fault> fixed_by_experiment(const Evidence& evidence, const os::PciGpu* gpu) {
@@ -68,12 +69,13 @@ std::optional<Fault> fixed_by_experiment(const Evidence& evidence, const os::Pci
       return fixed_by(evidence, changes, *device, Link::device);
 
     Fault fault = wrong_library(evidence.probe);
-    fault.finding.evidence.push_back(fmt::format("with the change below, it is {}, and {} appears",
-                                                 printable(loaded), device->name));
+    fault.finding.evidence.push_back(
+        fmt::format("with the change below, libcuda.so.1 is {}, and {} appears", printable(loaded),
+                    device->name));
     fault.finding.environment_fix = changes;
     fault.finding.fix = change_environment(changes) +
-                        "\nTo make that last, do the same in your shell's profile, the image or "
-                        "the service's unit.";
+                        "\nTo make the change permanent, add it to your shell profile, the "
+                        "container image or the service's unit file.";
     return fault;
   }
   return std::nullopt;
@@ -85,12 +87,13 @@ std::optional<Fault> library_fault(const Evidence& evidence) {
   const std::string how_to_install =
       host.in_container
           ? "Start the container with `--gpus all -e NVIDIA_DRIVER_CAPABILITIES=compute,utility`."
-      : host.in_wsl ? "Install or update NVIDIA's driver in Windows, and none inside WSL."
-                    : install(host, cuda_package(host));
+      : host.in_wsl
+          ? "Install or update NVIDIA's driver in Windows. Do not install a driver inside WSL."
+          : install(host, cuda_package(host));
   if (is_stub(probe)) {
     Fault fault = wrong_library(probe);
     fault.finding.fix =
-        "The stub is only for linking: keep its folder out of LD_LIBRARY_PATH and "
+        "The stub is only for linking: keep its directory out of LD_LIBRARY_PATH and "
         "/etc/ld.so.conf.d. If the driver's libcuda is missing too:\n" +
         how_to_install;
     return fault;
@@ -119,8 +122,8 @@ std::optional<Fault> mismatch_fault(const Evidence& evidence) {
     Fault fault = wrong_library(probe);
     fault.finding.certainty = Certainty::suspected;
     fault.finding.fix =
-        "It serves only data-centre cards under an older driver. Take its folder out of "
-        "LD_LIBRARY_PATH and /etc/ld.so.conf.d, and then:\n" +
+        "cuda-compat supports only data-centre cards with an older driver. Remove its directory "
+        "from LD_LIBRARY_PATH and /etc/ld.so.conf.d, and then:\n" +
         as_root(evidence.host, "ldconfig");
     return fault;
   }
@@ -142,7 +145,7 @@ std::optional<Fault> initialisation_fault(const Evidence& evidence) {
   const apis::Probe& probe = evidence.probe;
   if (probe.failure)
     return probe_fault(evidence,
-                       "The kernel's log may say why:\n" + as_root(host, "dmesg | grep NVRM"));
+                       "The kernel log may say why:\n" + as_root(host, "dmesg | grep NVRM"));
   const backend::DriverState& driver = probe.inventory.driver;
   if (!driver.init_error || driver.init_error_kind == DriverErrorKind::no_device)
     return std::nullopt;
@@ -156,38 +159,41 @@ std::optional<Fault> initialisation_fault(const Evidence& evidence) {
   if (driver.init_error_kind == DriverErrorKind::unknown && has_readings) {
     return fault(
         Code::cuda_uvm_broken, "The module nvidia_uvm seems broken, as after a suspend.",
-        fmt::format("{}Close every CUDA program, and load it anew:\n{}\n{}", where,
+        fmt::format("{}Close every CUDA program, and reload the module:\n{}\n{}", where,
                     as_root(host, "rmmod nvidia_uvm"), as_root(host, "modprobe nvidia_uvm")));
   }
   if (driver.init_error_kind == DriverErrorKind::system_not_ready) {
-    return fault(Code::fabric_manager_down, "NVIDIA's Fabric Manager is not ready.",
-                 host.has_nvswitch
-                     ? fmt::format("{}It must be of the driver's very version. Start it, and see "
-                                   "what it says:\n{}\n$ systemctl status nvidia-fabricmanager",
-                                   where, as_root(host, "systemctl start nvidia-fabricmanager"))
-                     : "The NVSwitches that it sets up cannot be seen from here. Ask whoever runs "
-                       "the machine.");
+    return fault(
+        Code::fabric_manager_down, "NVIDIA's Fabric Manager is not ready.",
+        host.has_nvswitch
+            ? fmt::format("{}Fabric Manager must have exactly the driver's version. Start it, and "
+                          "check its status:\n{}\n$ systemctl status nvidia-fabricmanager",
+                          where, as_root(host, "systemctl start nvidia-fabricmanager"))
+            : "The NVSwitches that Fabric Manager configures are not visible from here. Ask the "
+              "machine's administrator.");
   }
   if (driver.init_error_kind == DriverErrorKind::out_of_memory)
-    return fault(Code::out_of_memory, "CUDA has too little memory to start.",
-                 "Close programs that hold the card's memory, and check `ulimit -v`.");
-  return fault(
-      Code::driver_error, "CUDA does not start.",
-      driver.init_error_kind == DriverErrorKind::system_call
-          ? "The system refused it a call. Look for a sandbox, such as seccomp or Landlock."
-          : "The kernel's log may say why:\n" + as_root(host, "dmesg | grep NVRM"));
+    return fault(Code::out_of_memory, "CUDA initialisation ran out of memory.",
+                 "Close programs that use GPU memory, and check `ulimit -v`.");
+  return fault(Code::driver_error, "CUDA initialisation failed.",
+               driver.init_error_kind == DriverErrorKind::system_call
+                   ? "The operating system denied one of the driver's system calls. Look for a "
+                     "sandbox, such as seccomp or Landlock."
+                   : "The kernel log may say why:\n" + as_root(host, "dmesg | grep NVRM"));
 }
 
 std::optional<Fault> mig_fault(const Evidence& evidence, const os::PciGpu* gpu) {
   for (const GpuReadings& card : evidence.readings) {
     if (card.mig_instances != 0U || (gpu != nullptr && card.pci_address != gpu->address)) continue;
     return fault_at(
-        Link::device, Code::mig_without_instances, true, "MIG is on, and shows no instance.",
-        {fmt::format("NVML says so of {} at {}", card.name, card.pci_address)},
+        Link::device, Code::mig_without_instances, true,
+        "MIG is enabled, but no instance is visible.",
+        {fmt::format("NVML reports MIG mode with no instances on {} at {}", card.name,
+                     card.pci_address)},
         evidence.host.in_container
-            ? "Give the container a MIG instance, or ask whoever runs the machine to make one."
-            : fmt::format("List the profiles, and make an instance of one with `-cgi ID "
-                          "-C`:\n{}\nOr, if the card is not meant to be divided:\n{}",
+            ? "Give the container a MIG instance, or ask the machine's administrator to create one."
+            : fmt::format("List the MIG profiles, and create an instance of one with `-cgi ID "
+                          "-C`:\n{}\nOr, if the card should not be partitioned:\n{}",
                           as_root(evidence.host, "nvidia-smi mig -lgip"),
                           as_root(evidence.host, "nvidia-smi -i " + card.pci_address + " -mig 0")));
   }
@@ -213,9 +219,9 @@ Fault explain_absence(const Evidence& evidence, const os::PciGpu* gpu) {
   if (!fault) fault = mig_fault(evidence, gpu);
   if (!fault && gpu != nullptr) fault = card_node_fault(evidence, *gpu);
   return fault.value_or(
-      fault_at(Link::device, Code::driver_has_no_device, false, "CUDA does not show the card.",
+      fault_at(Link::device, Code::driver_has_no_device, false, "CUDA does not list the card.",
                evidence_of(evidence.probe),
-               "The kernel's log may say why:\n" + as_root(evidence.host, "dmesg | grep NVRM")));
+               "The kernel log may say why:\n" + as_root(evidence.host, "dmesg | grep NVRM")));
 }
 
 std::string restore_ptx_compiler(const HostEnvironment& host) {

@@ -11,13 +11,13 @@ std::optional<Fault> nvcuda_fault(const apis::Probe& probe) {
   if (!probe.loader || probe.loader->has_symbol) return std::nullopt;
   const std::string error = probe.loader->error.value_or("nvcuda.dll has no cuInit");
   const bool is_missing = error.ends_with("(error 126)");  // ERROR_MOD_NOT_FOUND
-  return fault_at(
-      Link::library, is_missing ? Code::driver_not_installed : Code::library_damaged, true,
-      is_missing ? "nvcuda.dll, the driver's library for CUDA, is missing."
-                 : "nvcuda.dll cannot be used.",
-      {error},
-      "It comes with the graphics driver; do not take it from a site that offers DLLs. " +
-          install_driver(Vendor::nvidia));
+  return fault_at(Link::library, is_missing ? Code::driver_not_installed : Code::library_damaged,
+                  true,
+                  is_missing ? "nvcuda.dll, the driver's library for CUDA, is missing."
+                             : "nvcuda.dll cannot be used.",
+                  {error},
+                  "It comes with the graphics driver; do not get it from a DLL download site. " +
+                      install_driver(Vendor::nvidia));
 }
 
 std::optional<Fault> start_fault(const Evidence& evidence) {
@@ -30,13 +30,13 @@ std::optional<Fault> start_fault(const Evidence& evidence) {
     return std::nullopt;
   if (driver.init_error_kind == DriverErrorKind::driver_mismatch)
     return fault_at(Link::version, Code::kernel_driver_mismatch, true,
-                    "nvcuda.dll and the running driver are of different versions.",
+                    "nvcuda.dll and the running driver have different versions.",
                     {*driver.init_error}, reinstall);
   if (driver.init_error_kind == DriverErrorKind::out_of_memory)
     return fault_at(Link::initialisation, Code::out_of_memory, false,
-                    "CUDA has too little memory to start.", {*driver.init_error},
+                    "CUDA initialisation ran out of memory.", {*driver.init_error},
                     free_device_memory());
-  return fault_at(Link::initialisation, Code::driver_error, true, "CUDA does not start.",
+  return fault_at(Link::initialisation, Code::driver_error, true, "CUDA initialisation failed.",
                   {*driver.init_error}, reinstall);
 }
 
@@ -54,7 +54,7 @@ Fault explain_absence(const Evidence& evidence, const os::PciGpu* gpu) {
   if (!fault) fault = start_fault(evidence);
   if (!fault) fault = remote_session_fault(evidence);
   return fault.value_or(
-      fault_at(Link::device, Code::driver_has_no_device, false, "CUDA does not show the card.",
+      fault_at(Link::device, Code::driver_has_no_device, false, "CUDA does not list the card.",
                {evidence.probe.inventory.driver.init_error.value_or("cuInit succeeds")},
                install_driver(Vendor::nvidia)));
 }

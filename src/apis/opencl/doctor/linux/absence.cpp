@@ -30,12 +30,12 @@ std::string run_on_cpu(const HostEnvironment& host) {
 std::optional<Fault> too_old(const HostEnvironment& host, const os::PciGpu& gpu) {
   const bool is_intel = gpu.generation() == Generation::intel_before_gen8;
   if (!is_intel && gpu.generation() != Generation::amd_before_gcn) return std::nullopt;
-  return fault_at(
-      Link::registration, Code::gpu_unsupported, false,
-      is_intel ? "This Intel GPU is older than Intel's OpenCL runtime supports."
-               : "This AMD GPU is older than ROCm and Mesa's OpenCL support.",
-      {fmt::format("its id is of a generation before {}", is_intel ? "Broadwell" : "GCN")},
-      run_on_cpu(host));
+  return fault_at(Link::registration, Code::gpu_unsupported, false,
+                  is_intel ? "This Intel GPU is too old for Intel's OpenCL runtime."
+                           : "This AMD GPU is too old for both ROCm and Mesa's OpenCL.",
+                  {fmt::format("its PCI device id belongs to a generation before {}",
+                               is_intel ? "Broadwell" : "GCN")},
+                  run_on_cpu(host));
 }
 
 std::string get_driver(const HostEnvironment& host, DriverVendor vendor, const os::PciGpu* gpu) {
@@ -66,17 +66,20 @@ Fault platform_gpu_unused(const Evidence& evidence, const os::PlatformGpu& gpu) 
   }
   std::string fix(known.alternative);
   if (!known.rusticl_name.empty())
-    fix = fmt::format("Mesa's rusticl supports it from version {} on, if it was built for it.",
-                      known.first_mesa);
-  if (fix.empty()) fix = "If there is an OpenCL driver for it, the board's vendor has it.";
+    fix = fmt::format(
+        "Mesa's rusticl supports this GPU from version {} on, if Mesa was built with that driver.",
+        known.first_mesa);
+  if (fix.empty()) fix = "Ask the board's vendor whether there is an OpenCL driver for this GPU.";
   return fault_at(Link::device, Code::gpu_unsupported, false,
-                  fmt::format("No OpenCL driver here shows the {} GPU.", gpu.driver), seen, fix);
+                  fmt::format("No installed OpenCL driver lists the {} GPU.", gpu.driver), seen,
+                  fix);
 }
 
 Fault no_opencl_on_wsl() {
   return fault_at(
       Link::platform, Code::wsl_unsupported, false,
-      "Under WSL, only Intel GPUs have an OpenCL driver.", {"the kernel is Microsoft's"},
+      "Under WSL, only Intel GPUs have an OpenCL driver.",
+      {"the Linux kernel is Microsoft's WSL kernel"},
       "For an Intel GPU, install Intel's compute runtime. For another, run OpenCL programs on "
       "Windows itself, or build PoCL with its CUDA back end.");
 }
@@ -85,7 +88,7 @@ std::optional<Fault> hidden_by_sandbox(const HostEnvironment& host) {
   if (!host.in_flatpak && !host.environment.contains("SNAP")) return std::nullopt;
   const char* const sandbox = host.in_flatpak ? "Flatpak" : "Snap";
   return fault_at(Link::registration, Code::sandbox_hides_driver, false,
-                  fmt::format("The {} sandbox does not show the system's OpenCL drivers.", sandbox),
+                  fmt::format("The {} sandbox hides the system's OpenCL drivers.", sandbox),
                   {host.in_flatpak ? "/.flatpak-info exists" : "SNAP is set"},
                   fmt::format("Run gpucheck, and your OpenCL program, outside {}.", sandbox));
 }
@@ -95,15 +98,17 @@ std::optional<Fault> hidden_by_sandbox(const HostEnvironment& host) {
 Fault driver_absent(const Evidence& evidence, DriverVendor vendor, const os::PciGpu* gpu) {
   const HostEnvironment& host = evidence.host;
   if (auto fault = hidden_by_sandbox(host)) return *fault;
-  const std::string nowhere = fmt::format("none is registered in {}, and none was found elsewhere",
-                                          printable(evidence.registry.directory));
+  const std::string nowhere =
+      fmt::format("no such driver is registered in {}, and none was found elsewhere",
+                  printable(evidence.registry.directory));
   if (auto fault = gpu != nullptr ? too_old(host, *gpu) : std::nullopt) return *fault;
   if (vendor == DriverVendor::nvidia && host.in_container) {
-    return fault_at(Link::registration, Code::container_lacks_driver, false,
-                    "This container has the GPU, but not NVIDIA's OpenCL library.",
-                    {"NVIDIA_DRIVER_CAPABILITIES=" +
-                     shell_word(os::value_of(host.environment, "NVIDIA_DRIVER_CAPABILITIES"))},
-                    "Start it with `--gpus all -e NVIDIA_DRIVER_CAPABILITIES=compute,utility`.");
+    return fault_at(
+        Link::registration, Code::container_lacks_driver, false,
+        "This container has the GPU, but not NVIDIA's OpenCL library.",
+        {"NVIDIA_DRIVER_CAPABILITIES=" +
+         shell_word(os::value_of(host.environment, "NVIDIA_DRIVER_CAPABILITIES"))},
+        "Start the container with `--gpus all -e NVIDIA_DRIVER_CAPABILITIES=compute,utility`.");
   }
 
   return fault_at(
@@ -121,8 +126,8 @@ Fault device_not_listed(const Evidence& evidence, const Driver& driver, const os
   const auto& platforms = driver.alone->inventory.platforms;
   const Link link = platforms.empty() ? Link::platform : Link::device;
   std::vector<std::string> seen = {printable(driver.library) +
-                                   (platforms.empty() ? " loads, and offers no platform"
-                                                      : " offers a platform without this device")};
+                                   (platforms.empty() ? " loads, but reports no platform"
+                                                      : " reports a platform without this device")};
   if (!platforms.empty() && platforms[0].error) seen.push_back(*platforms[0].error);
   seen.insert(seen.end(), driver.alone->output.begin(), driver.alone->output.end());
   const auto fault = [&](Code code, std::string cause, std::string fix) {
@@ -130,15 +135,14 @@ Fault device_not_listed(const Evidence& evidence, const Driver& driver, const os
   };
 
   if (std::ranges::any_of(seen, [](const auto& line) { return contains(line, " BAR "); })) {
-    return fault(Code::resizable_bar_off,
-                 "Intel's runtime refuses this card without Resizable BAR.",
-                 "Turn on Resizable BAR and Above 4G Decoding in the firmware's settings.");
+    return fault(Code::resizable_bar_off, "Intel's runtime requires Resizable BAR for this card.",
+                 "Turn on Resizable BAR and Above 4G Decoding in the BIOS or UEFI settings.");
   }
   if (gpu != nullptr && driver.vendor == DriverVendor::intel &&
       gpu->generation() == Generation::intel_gen8_to_gen11 &&
       !contains(driver.library, "legacy1")) {
     return fault(Code::gpu_needs_older_driver,
-                 "Intel's runtime has left out this generation since version 24.35.",
+                 "Intel's runtime dropped this GPU generation in version 24.35.",
                  "Install intel-opencl-icd-legacy1 from Intel's compute-runtime releases, or your "
                  "distribution's legacy package.");
   }
@@ -151,14 +155,15 @@ Fault device_not_listed(const Evidence& evidence, const Driver& driver, const os
     return fault(
         Code::driver_has_no_device, fmt::format("{} finds no device.", printable(driver.library)),
         driver.vendor == DriverVendor::mali
-            ? "libmali needs the vendor's kernel driver, of the same version. Under panfrost or "
+            ? "libmali needs the matching version of the vendor's kernel driver. Under panfrost or "
               "panthor, use Mesa's rusticl."
-            : "If this machine has hardware for it, update the driver. If not, it does no harm.");
+            : "If this machine has hardware for this driver, update the driver. If not, the driver "
+              "is harmless.");
   }
   return fault(
       Code::gpu_unsupported,
       fmt::format("The {} driver loads, but does not accept this GPU.", name_of(driver.vendor)),
-      "Install a version that supports this GPU and this kernel. The kernel's log may say more:\n" +
+      "Install a version that supports this GPU and this kernel. The kernel log may say more:\n" +
           as_root(host, "dmesg | grep -iE 'NVRM|amdgpu|kfd|i915|xe '"));
 }
 
@@ -175,13 +180,13 @@ Fault hardware_absent(const Evidence& evidence) {
   if (auto fault = hidden_by_sandbox(host); fault && !host.sees_pci_bus) return *fault;
   if (host.in_container && !host.sees_pci_bus) {
     return fault_at(Link::device_nodes, Code::container_lacks_device, false,
-                    "This container shows no GPU.", {"it does not show the PCI bus either"},
+                    "No GPU is visible in this container.", {"the PCI bus is not visible either"},
                     "If the host has one, start the container with `--gpus all` (NVIDIA) or "
                     "`--device /dev/dri` (AMD, Intel).");
   }
   std::vector<std::string> seen = {host.sees_pci_bus
                                        ? "no NVIDIA, AMD or Intel GPU is on the PCI bus"
-                                       : "no PCI bus is visible, and no driver shows a GPU"};
+                                       : "no PCI bus is visible, and no driver lists a GPU"};
   for (const os::PciGpu& gpu : evidence.gpus) {
     seen.push_back(fmt::format("{} ({:04x}:{:04x}) is only a display adapter", gpu.address,
                                gpu.vendor_id, gpu.device_id));
@@ -189,12 +194,13 @@ Fault hardware_absent(const Evidence& evidence) {
   const std::string on_cpu = evidence.devices.empty()
                                  ? "OpenCL can also run on the CPU:\n" +
                                        install(host, driver_package(DriverVendor::pocl, host))
-                                 : "To test OpenCL without one:\n$ gpucheck --device all";
-  return fault_at(Link::kernel_driver, Code::no_gpu_hardware, host.sees_pci_bus,
-                  "This machine has no GPU that can compute.", seen,
-                  "In a virtual machine, pass one through or choose a type that has one. If a card "
-                  "is fitted, check its seat and power, and the firmware's settings. " +
-                      on_cpu);
+                                 : "To test OpenCL without a GPU:\n$ gpucheck --device all";
+  return fault_at(
+      Link::kernel_driver, Code::no_gpu_hardware, host.sees_pci_bus,
+      "This machine has no compute-capable GPU.", seen,
+      "In a virtual machine, pass a GPU through or choose an instance type that has one. If a card "
+      "is installed, check its seating and power, and the BIOS or UEFI settings. " +
+          on_cpu);
 }
 
 }  // namespace gpucheck::doctor::opencl

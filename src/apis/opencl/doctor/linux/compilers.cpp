@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "../vendors.hpp"
 #include "gpucheck/model/text.hpp"
 #include "rules.hpp"
-#include "../vendors.hpp"
 
 namespace gpucheck::doctor::opencl {
 
@@ -19,7 +19,7 @@ std::optional<Symptom> compiler_symptom(const HostEnvironment& host, DriverVendo
                    "RUSTICL_ENABLE=radeonsi"};
   }
   if (says("unknown target CPU")) {
-    return Symptom{Code::compiler_lacks_cpu, "The driver's compiler is older than this processor.",
+    return Symptom{Code::compiler_lacks_cpu, "The driver's compiler is too old for this CPU.",
                    "Install a newer PoCL, built with a newer LLVM."};
   }
   if (says("opencl-c-base.h") || says("opencl-c.h")) {
@@ -32,7 +32,7 @@ std::optional<Symptom> compiler_symptom(const HostEnvironment& host, DriverVendo
         Code::compiler_incomplete,
         "NVIDIA's compiler library, libnvidia-nvvm, seems to be missing.",
         host.in_container
-            ? "Update the container runtime, or bind libnvidia-nvvm.so.4 into the container."
+            ? "Update the container runtime, or bind-mount libnvidia-nvvm.so.4 into the container."
             : find_provider(host, "libnvidia-nvvm.so.4")};
   }
   if (vendor == DriverVendor::pocl && (says("Final linking") || says("\"ld\""))) {

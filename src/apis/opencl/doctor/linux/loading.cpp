@@ -12,7 +12,8 @@ namespace gpucheck::doctor::opencl {
 namespace {
 
 std::string how_to_unregister(const Evidence& evidence, const Driver& driver) {
-  if (!icd::is_file(driver.origin)) return fmt::format("Take it out of {}.", driver.origin);
+  if (!icd::is_file(driver.origin))
+    return fmt::format("Remove the library from {}.", driver.origin);
   return as_root(evidence.host, "rm " + shell_word(driver.origin));
 }
 
@@ -30,18 +31,18 @@ Fault not_found(const Evidence& evidence, const Driver& driver, std::vector<std:
   const std::string name = printable(driver.library);
   if (!driver.elsewhere) {
     return fault_at(Link::library, Code::library_missing, true,
-                    fmt::format("{} is registered, but there is no such library.", name),
+                    fmt::format("{} is registered, but the library does not exist.", name),
                     std::move(seen), reinstall_or_remove(evidence, driver));
   }
   const std::string& found = *driver.elsewhere->request.library;
   const auto& shown = driver.elsewhere->inventory.devices;
   seen.push_back(printable(found) +
-                 (shown.empty() ? " loads" : " loads, and shows " + shown[0].name));
+                 (shown.empty() ? " loads" : " loads, and lists " + shown[0].name));
   return fault_at(Link::library, Code::library_misplaced, !shown.empty(),
-                  fmt::format("{} is not where its registration says.", name), std::move(seen),
+                  fmt::format("{} is not at its registered path.", name), std::move(seen),
                   icd::is_file(driver.origin)
                       ? write_line(evidence.host, driver.origin, found)
-                      : fmt::format("Name {} in {}.", printable(found), driver.origin));
+                      : fmt::format("Put {} in {}.", printable(found), driver.origin));
 }
 
 Fault linker_fault(const Evidence& evidence, const Driver& driver, const std::string& error) {
@@ -53,15 +54,16 @@ Fault linker_fault(const Evidence& evidence, const Driver& driver, const std::st
   };
   if (driver.is_for_another_processor || contains(error, "wrong ELF class")) {
     return fault(Code::library_wrong_architecture,
-                 name + " is built for another processor or word size.",
+                 name + " is built for a different CPU architecture or word size.",
                  reinstall_or_remove(evidence, driver));
   }
   if (const std::size_t end = error.find(": cannot open shared object file");
       end != std::string::npos) {
     const std::string missing = error.substr(0, end);
     if (contains(error, "Permission denied")) {
-      return fault(Code::library_unreadable, fmt::format("You may not read {}.", missing),
-                   "Make it, and the directories above it, readable for everyone.");
+      return fault(Code::library_unreadable,
+                   fmt::format("You have no permission to read {}.", missing),
+                   "Make the file and its parent directories readable by all users.");
     }
     if (missing == name) return not_found(evidence, driver, seen);
     return fault(Code::library_dependency_missing,
@@ -71,15 +73,16 @@ Fault linker_fault(const Evidence& evidence, const Driver& driver, const std::st
   if (contains(error, "undefined symbol") || contains(error, "' not found")) {
     return fault(Code::library_version_conflict,
                  name + " needs a newer version of a library that it uses.",
-                 "Install the driver's build for this release of your distribution. This shows "
-                 "what it finds:\n$ ldd " +
+                 "Install the driver's build for this release of your distribution. To see which "
+                 "libraries the driver loads:\n$ ldd " +
                      shell_word(driver.library));
   }
   if (contains(error, "failed to map segment")) {
-    return fault(Code::library_not_mappable, name + " cannot be mapped into memory.",
-                 "Lift the limit on address space (`ulimit -v`), or move it off a noexec mount.");
+    return fault(
+        Code::library_not_mappable, name + " cannot be mapped into memory.",
+        "Remove the address space limit (`ulimit -v`), or move the library off a noexec mount.");
   }
-  return fault(Code::library_damaged, name + " is not a library that can be loaded.",
+  return fault(Code::library_damaged, name + " is not a loadable library.",
                reinstall_or_remove(evidence, driver));
 }
 

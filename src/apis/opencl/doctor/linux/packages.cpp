@@ -22,12 +22,13 @@ Package nvidia_opencl(const HostEnvironment& host, const os::PciGpu* gpu) {
             "the OpenCL part of NVIDIA's driver"};
   }
   const long series = nvidia_series_of(host);
-  return {named_if(debian_has_series(host), "nvidia-opencl-icd"),
-          fmt::format("libnvidia-compute-{}", series),
-          named_if(!card.last, "xorg-x11-drv-nvidia-cuda"),
-          named_if(arch_has_series(host), "opencl-nvidia"),
-          fmt::format("the OpenCL part of NVIDIA's driver {}, from where the rest of it came",
-                      *host.nvidia_module_version)};
+  return {
+      named_if(debian_has_series(host), "nvidia-opencl-icd"),
+      fmt::format("libnvidia-compute-{}", series), named_if(!card.last, "xorg-x11-drv-nvidia-cuda"),
+      named_if(arch_has_series(host), "opencl-nvidia"),
+      fmt::format(
+          "the OpenCL part of NVIDIA's driver {}, from the same source as the rest of the driver",
+          *host.nvidia_module_version)};
 }
 
 // Debian 13 has no package. Debian 12 and Ubuntu up to 24.04 package a runtime from before the
@@ -77,7 +78,7 @@ Package driver_package(DriverVendor vendor, const HostEnvironment& host, const o
     case DriverVendor::amd:
       return {.fedora = "rocm-opencl",
               .arch = "rocm-opencl-runtime",
-              .description = "ROCm's OpenCL runtime from AMD, in a version that lists this GPU"};
+              .description = "ROCm's OpenCL runtime from AMD, in a version that supports this GPU"};
     case DriverVendor::intel:
       return intel_opencl(host, gpu != nullptr ? gpu->generation() : Generation::other);
     case DriverVendor::mesa:
@@ -102,7 +103,7 @@ std::string use_rusticl(const HostEnvironment& host, std::string_view name,
         fmt::format("Install Mesa's OpenCL driver (rusticl) in version {} or later{}.", first_mesa,
                     has_backport ? ". Debian 12's own is older; bookworm-backports has one" : "");
   }
-  return fmt::format("{}\nThen have it show the GPU:\n$ export RUSTICL_ENABLE={}", fix, name);
+  return fmt::format("{}\nThen enable the GPU in rusticl:\n$ export RUSTICL_ENABLE={}", fix, name);
 }
 
 Package loader_package() {

@@ -17,7 +17,7 @@ struct Explanation {
 std::string stray_bytes_in(std::string_view bytes) {
   if (bytes.starts_with(kByteOrderMark)) return "a byte order mark";
   if (is_utf16(bytes)) return "UTF-16 text";
-  if (contains(bytes, "\r")) return "Windows line ends";
+  if (contains(bytes, "\r")) return "Windows line endings";
   if (contains(bytes, "#") || bytes.starts_with(';')) return "a comment";
   if (contains(bytes, "\"") || contains(bytes, "'")) return "quotes";
   return contains(bytes, " ") || contains(bytes, "\t") ? "stray spaces" : "extra lines";
@@ -52,7 +52,7 @@ Explanation explain_directory(const Evidence& evidence, const Driver& driver) {
     if (!loader.is_ocl_icd && value.ends_with(".icd"))
       seen += "; this loader takes only a directory";
     return {Code::variable_redirects_loader,
-            *variable + " turns the loader away from the installed drivers.", seen,
+            *variable + " redirects the loader away from the installed drivers.", seen,
             "$ unset " + *variable};
   }
   const std::string conda = os::value_of(evidence.host.environment, "CONDA_PREFIX");
@@ -76,22 +76,22 @@ Explanation explain(const Evidence& evidence, const Driver& driver) {
   switch (driver.icd_state) {
     case IcdState::stray_bytes:
       return {Code::icd_stray_bytes,
-              fmt::format("{} has {}, which the loader takes for part of the name.", name,
+              fmt::format("{} has {}, which the loader reads as part of the library name.", name,
                           stray_bytes_in(driver.bytes)),
-              fmt::format("{} holds \"{}\"", file, shortened(printable(driver.bytes), 200)),
+              fmt::format("{} contains \"{}\"", file, shortened(printable(driver.bytes), 200)),
               write_line(host, driver.origin, driver.library)};
     case IcdState::empty_file:
       return {Code::icd_empty, name + " names no library.", file + " is empty",
               replace_or_remove(evidence, driver)};
     case IcdState::dangling_link:
-      return {Code::icd_dangling, name + " is a link to nothing.", file + " cannot be followed",
-              replace_or_remove(evidence, driver)};
+      return {Code::icd_dangling, name + " is a broken symbolic link.",
+              file + " cannot be followed", replace_or_remove(evidence, driver)};
     case IcdState::special_file:
       return {Code::icd_not_a_file, name + " is not a regular file; a FIFO there hangs ocl-icd.",
               file + " is a FIFO, a device or a directory", replace_or_remove(evidence, driver)};
     case IcdState::unreadable_file:
       return {Code::icd_unreadable,
-              fmt::format("You may not read {}, so the loader skips it.", name),
+              fmt::format("You have no permission to read {}, so the loader skips it.", name),
               file + " cannot be opened", as_root(host, "chmod a+r " + shell_word(driver.origin))};
     case IcdState::misnamed_file: {
       const std::string right =
@@ -116,7 +116,7 @@ Explanation explain(const Evidence& evidence, const Driver& driver) {
   }
   return {Code::driver_not_registered,
           fmt::format("The {} driver is installed but not registered.", card_vendor),
-          fmt::format("{} is there, and no .icd file in {} names it", printable(driver.library),
+          fmt::format("{} exists, but no .icd file in {} names it", printable(driver.library),
                       printable(evidence.registry.directory)),
           how_to_register(evidence, driver)};
 }
@@ -127,8 +127,8 @@ Fault loader_fault(const Evidence& evidence) {
   std::string fix = install(evidence.host, loader_package());
   std::vector<std::string> seen = {evidence.loader_error};
   for (const icd::Loader& other : evidence.other_loaders) {
-    seen.push_back("there is one at " + printable(other.path) +
-                   ", but the linker does not take it");
+    seen.push_back("a loader exists at " + printable(other.path) +
+                   ", but the dynamic linker does not load it");
   }
   return fault_at(Link::loader, Code::loader_missing, true,
                   "The OpenCL loader, libOpenCL.so.1, cannot be opened.", seen, fix);
@@ -140,7 +140,7 @@ std::optional<Fault> registration_fault(const Evidence& evidence, const Driver& 
   const Explanation why = explain(evidence, driver);
   std::vector<std::string> seen = {why.seen};
   if (shown != nullptr) {
-    seen.push_back(fmt::format("given {} directly, the loader shows {}", printable(driver.library),
+    seen.push_back(fmt::format("given {} directly, the loader lists {}", printable(driver.library),
                                shown->name));
   }
   Fault fault = fault_at(Link::registration, why.code, shown != nullptr, why.cause, seen, why.fix);

@@ -28,7 +28,7 @@ void add_dependence_on_variable(const Evidence& evidence, std::vector<Finding>& 
   for (const Device* device : lost_without(evidence, "OCL_ICD_FILENAMES")) {
     const Driver* driver = driver_of(*device, evidence);
     if (driver == nullptr || driver == std::exchange(reported, driver)) continue;
-    std::vector<std::string> seen = {"without the variable, it is gone",
+    std::vector<std::string> seen = {"without the variable, the device is not listed",
                                      "the loader in use is " + evidence.loader->label()};
     for (const icd::Loader& other : evidence.other_loaders) {
       if (!other.reads_filenames) seen.push_back(other.label() + " ignores the variable");
@@ -51,12 +51,13 @@ void add_unusable_cache(const Evidence& evidence, std::vector<Finding>& findings
   if (evidence.host.environment.contains("POCL_CACHE_DIR") ||
       lost_without(evidence, "POCL_CACHE_DIR").empty())
     return;
-  findings.push_back({Code::cache_unwritable,
-                      Severity::warning,
-                      Certainty::proven,
-                      "PoCL cannot write its cache, so other programs will see no PoCL device.",
-                      {"gpucheck gave it a directory; without that, the device is gone"},
-                      "$ export POCL_CACHE_DIR=$(mktemp -d)"});
+  findings.push_back(
+      {Code::cache_unwritable,
+       Severity::warning,
+       Certainty::proven,
+       "PoCL cannot write its cache, so other programs will see no PoCL device.",
+       {"gpucheck gave PoCL a cache directory; without it, the device is not listed"},
+       "$ export POCL_CACHE_DIR=$(mktemp -d)"});
 }
 
 // Khronos's loader notices that two names are one library; ocl-icd lists the platform twice.

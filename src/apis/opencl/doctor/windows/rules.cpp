@@ -11,7 +11,7 @@ namespace gpucheck::doctor::opencl {
 namespace {
 
 constexpr const char* kRunOnCpu =
-    "For OpenCL on the processor, install Intel's \"CPU Runtime for OpenCL Applications\".";
+    "For OpenCL on the CPU, install Intel's \"CPU Runtime for OpenCL Applications\".";
 
 std::string how_to_repair(const Evidence& evidence, const Driver& driver) {
   if (driver.origin == icd::kCompatibilityPack)
@@ -19,8 +19,8 @@ std::string how_to_repair(const Evidence& evidence, const Driver& driver) {
   if (driver.origin == "OCL_ICD_FILENAMES") return "Correct that variable, or remove it.";
   if (driver.origin != icd::kVendorsKey)
     return install_driver(card_vendor_of(driver.vendor).value_or(Vendor::other));
-  return "Install what it came with again. If it is left over from something that is gone, switch "
-         "it off " +
+  return "Reinstall the software that the driver came with. If that software was uninstalled, "
+         "disable the driver " +
          icd::set_in_vendors_key(driver.library, false, evidence.host.is_root);
 }
 
@@ -31,9 +31,9 @@ std::optional<Fault> too_old(const os::PciGpu& gpu) {
     return std::nullopt;
   return fault_at(
       Link::registration, Code::gpu_unsupported, false,
-      "This GPU is older than its maker's current drivers support.",
+      "This GPU is too old for its vendor's current drivers.",
       {"its driver registers no OpenCL library"},
-      fmt::format("The last driver that its maker has for it may bring OpenCL. {}", kRunOnCpu));
+      fmt::format("The vendor's last driver for this GPU may include OpenCL. {}", kRunOnCpu));
 }
 
 bool is_of_pack(const Device& device) {
@@ -48,19 +48,19 @@ Fault loader_fault(const Evidence& evidence) {
       Link::loader, Code::loader_missing, true, "Windows has no working OpenCL.dll.",
       {evidence.loader_error},
       card != evidence.gpus.end()
-          ? "It comes with the graphics driver; do not take it from a site that offers DLLs. " +
+          ? "It comes with the graphics driver; do not get it from a DLL download site. " +
                 install_driver(card->vendor())
-          : fmt::format("It comes with a graphics driver, and no card that computes was found. {}",
+          : fmt::format("It comes with a graphics driver, and no compute-capable GPU was found. {}",
                         kRunOnCpu));
 }
 
 Fault driver_absent(const Evidence& /*evidence*/, DriverVendor vendor, const os::PciGpu* gpu) {
   if (gpu == nullptr)
     return fault_at(Link::registration, Code::driver_not_installed, false,
-                    "No OpenCL driver for the processor is installed.", {}, kRunOnCpu);
+                    "No OpenCL driver for the CPU is installed.", {}, kRunOnCpu);
   return too_old(*gpu).value_or(
       fault_at(Link::registration, Code::driver_not_installed, false,
-               fmt::format("{}'s driver is installed without its OpenCL.", name_of(vendor)),
+               fmt::format("{}'s driver is installed without OpenCL support.", name_of(vendor)),
                {"neither the card's driver nor the Vendors key registers a library for it"},
                install_driver(gpu->vendor())));
 }
@@ -69,7 +69,7 @@ Fault non_pci_card_fault(const Evidence& /*evidence*/, const Card& card) {
   return fault_at(Link::registration, Code::driver_not_installed, false,
                   fmt::format("No OpenCL driver for the {} is registered.", card.name),
                   {"Device Manager lists no such card, as in a virtual machine"},
-                  "The graphics driver of the host has to bring it.");
+                  "The host's graphics driver must provide OpenCL.");
 }
 
 Fault hardware_absent(const Evidence& evidence) {
@@ -79,21 +79,22 @@ Fault hardware_absent(const Evidence& evidence) {
   if (seen.empty()) seen.emplace_back("Device Manager lists no display adapter");
   return fault_at(
       Link::kernel_driver, Code::no_gpu_hardware, false,
-      "Windows shows no GPU of NVIDIA's, AMD's or Intel's.", seen,
+      "Windows lists no NVIDIA, AMD or Intel GPU.", seen,
       "A laptop may switch its card off on battery or in an eco mode, and a virtual machine must "
       "be given one. Otherwise shut down, and check the card's seating and power cables.");
 }
 
 Fault registration_fault(const Evidence& evidence, const Driver& driver, const Device& shown) {
-  const std::vector<std::string> seen = {printable(driver.origin + " names " + driver.library),
-                                         fmt::format("loaded by name, it shows {}", shown.name)};
+  const std::vector<std::string> seen = {
+      printable(driver.origin + " names " + driver.library),
+      fmt::format("when loaded directly, the driver lists {}", shown.name)};
   if (driver.icd_state == IcdState::in_ignored_variable)
     return fault_at(Link::registration, Code::loader_ignores_variable, true,
                     "OpenCL.dll ignores OCL_ICD_FILENAMES in a program run as administrator.", seen,
                     "Use a terminal that is not run as administrator.");
   return fault_at(Link::registration, Code::icd_disabled, true,
-                  "The driver is switched off in the registry.", seen,
-                  "Unless that is meant, switch it on " +
+                  "The driver is disabled in the registry.", seen,
+                  "Unless that is intended, enable it " +
                       icd::set_in_vendors_key(driver.library, true, evidence.host.is_root));
 }
 
@@ -111,14 +112,15 @@ std::optional<Fault> loading_fault(const Evidence& evidence, const Driver& drive
     return fault_at(Link::library, code, true, fmt::format("The OpenCL driver {} {}.", file, what),
                     seen, how_to_repair(evidence, driver));
   };
-  if (!probe.library->error) return fault(Code::library_not_a_driver, "lacks the functions of one");
+  if (!probe.library->error)
+    return fault(Code::library_not_a_driver, "does not export the ICD entry points");
   if (driver.is_file_missing)
-    return fault(Code::library_missing, "is registered, and is not there");
+    return fault(Code::library_missing, "is registered, but does not exist");
   if (driver.is_for_another_processor)
-    return fault(Code::library_wrong_architecture, "is not for 64-bit x86 programs");
+    return fault(Code::library_wrong_architecture, "is not an x64 library");
   if (!driver.missing_dependencies.empty())
     return fault(Code::library_dependency_missing,
-                 "does not find " + joined(driver.missing_dependencies, ", "));
+                 "cannot find " + joined(driver.missing_dependencies, ", "));
   return fault(Code::library_damaged, "cannot be loaded");
 }
 
@@ -128,7 +130,7 @@ Fault device_not_listed(const Evidence& evidence, const Driver& driver, const os
     seen.insert(seen.end(), driver.alone->output.begin(), driver.alone->output.end());
   return remote_session_fault(evidence).value_or(
       fault_at(Link::device, Code::driver_has_no_device, false,
-               fmt::format("{}'s OpenCL driver does not show the card.", name_of(driver.vendor)),
+               fmt::format("{}'s OpenCL driver does not list the card.", name_of(driver.vendor)),
                seen, install_driver(gpu.vendor())));
 }
 
@@ -150,13 +152,13 @@ std::vector<Finding> registration_warnings(const Evidence& evidence) {
              fmt::format("{} runs OpenCL through Microsoft's Compatibility Pack, on Direct3D 12.",
                          joined(only, " and ")),
              {},
-             "If the card's maker has an OpenCL driver for it, that is faster."}};
+             "The card vendor's own OpenCL driver is faster, if there is one."}};
   if (twice.empty()) return {};
   return {{Code::compatibility_pack,
            Severity::note,
            Certainty::proven,
-           "Microsoft's Compatibility Pack lists the GPU a second time, and a program may take "
-           "that one.",
+           "Microsoft's Compatibility Pack lists the GPU a second time, and a program may choose "
+           "that duplicate.",
            {fmt::format("{} shows {}", kCompatibilityPlatform, joined(twice, ", "))},
            fmt::format("If a program is slow or crashes with OpenCL, {}.", icd::kRemovePack)}};
 }

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(gpucheck VERSION 0.2.0 LANGUAGES CXX)
+project(gpucheck VERSION 0.3.0 LANGUAGES CXX)
 
 find_package(Catch2 QUIET)
 find_path(VALIJSON_INCLUDE_DIR valijson/validator.hpp)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures CUDA against OpenCL on the first GPU, and what the CUDA trial adds to a warm verdict.
+# Measures CUDA against OpenCL on the first GPU, and what the CUDA smoke test adds to a warm verdict.
 # Exits 1 if a target is missed. Needs jq.
 #
 #   tests/bench/apis.sh [GPUCHECK [ROUNDS]]
@@ -14,11 +14,11 @@ trap 'rm -rf "$work"' EXIT
 # ratios LABEL ARGUMENTS...: each rate through both APIs, from one run that passed.
 ratios() {
   "$gpucheck" bench --json --api all --device gpu --no-comparison "${@:2}" | jq -c --arg name "$1" '
-    (.devices[] | select(.id == "cuda:0") | .same_as) as $twin
+    (.devices[] | select(.id == "cuda:0") | .same_as) as $first
     | def rates($id): [.results[] | select(.device == $id)
         | if .figures == [] then {key: $name, value: .throughput.value}
           else .figures[] | {key: .name, value} end] | from_entries;
-    rates($twin) as $opencl | rates("cuda:0") | to_entries[]
+    rates($first) as $opencl | rates("cuda:0") | to_entries[]
     | select(.value != null and (.key | startswith("pageable") | not))
     | {name: .key, cuda: .value, opencl: $opencl[.key]}'
 }
@@ -49,6 +49,6 @@ jq -nr --slurpfile rates "$work/rates" --slurpfile with "$work/with" --slurpfile
     | "\(.name): CUDA \(.cuda / 1e9 | rounded) G, OpenCL \(.opencl / 1e9 | rounded) G, ratio \($ratio | rounded)"
       + (if $ratio < 0.95 then ", missed" else "" end)),
   ((($with | median) - ($without | median)) as $added
-    | "warm verdict: \($with | median | rounded) s, of which the CUDA trial adds \($added | rounded) s"
+    | "warm verdict: \($with | median | rounded) s, of which the CUDA smoke test adds \($added | rounded) s"
       + (if $added > 0.3 then ", missed" else "" end))' | tee "$work/table"
 ! grep -q missed "$work/table"

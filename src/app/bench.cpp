@@ -154,7 +154,7 @@ void measure(const Context& context, BenchOptions options, SurveyOptions survey_
   refuse_shared_exclusive_card(targets);
   if (sensors) {
     sensors->read_idle();
-    note_lost_gpus(sensors->idle, options.filter, context.report);
+    note_lost_gpus(context, sensors->idle, options.filter);
   } else {
     look_for_lost_gpus(context, options.filter);
   }

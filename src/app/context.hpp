@@ -31,12 +31,13 @@ Report execute(const Invocation& invocation, Own payload, const Work& work) {
 /// Warns if `all` includes no GPU.
 void note_missing_gpu(const devices::DeviceFilter& filter, Report& report);
 
-/// Whether the command answers for every card of the machine, also for one that shows no device.
-bool counts_every_card(const devices::DeviceFilter& filter, const Report& report);
+/// Whether the command answers for the card at this address, even if it shows no device.
+bool counts_card(const Context& context, const devices::DeviceFilter& filter,
+                 const std::string& pci_address);
 
 /// Adds a finding for each GPU that is lost. It fails the command unless the filter picks devices.
-void note_lost_gpus(const std::vector<GpuReadings>& gpus, const devices::DeviceFilter& filter,
-                    Report& report);
+void note_lost_gpus(const Context& context, const std::vector<GpuReadings>& gpus,
+                    const devices::DeviceFilter& filter);
 
 /// The same, for a command that has no other use for the sensors.
 void look_for_lost_gpus(const Context& context, const devices::DeviceFilter& filter);

@@ -30,17 +30,21 @@ void note_missing_gpu(const devices::DeviceFilter& filter, Report& report) {
   }
 }
 
-bool counts_every_card(const devices::DeviceFilter& filter, const Report& report) {
-  return filter.wants_every_gpu() &&
-         !devices::has_all_assigned_gpus(os::environment(), report.devices);
+bool counts_card(const Context& context, const devices::DeviceFilter& filter,
+                 const std::string& pci_address) {
+  if (!filter.wants_every_gpu()) return false;
+  const devices::Hardware hardware = devices::read_hardware(context.sysroot);
+  return !devices::is_hidden(pci_address, devices::find_cards(hardware, context.report.devices),
+                             hardware.environment);
 }
 
-void note_lost_gpus(const std::vector<GpuReadings>& gpus, const devices::DeviceFilter& filter,
-                    Report& report) {
+void note_lost_gpus(const Context& context, const std::vector<GpuReadings>& gpus,
+                    const devices::DeviceFilter& filter) {
+  Report& report = context.report;
   for (const GpuReadings& gpu : gpus) {
     if (gpu.state != GpuState::lost) continue;
     Finding finding = lost_gpu_finding(gpu.pci_address, kUnreachable);
-    if (counts_every_card(filter, report)) {
+    if (counts_card(context, filter, gpu.pci_address)) {
       escalate(report, Status::driver_failure);
     } else {
       finding.severity = Severity::warning;
@@ -51,8 +55,7 @@ void note_lost_gpus(const std::vector<GpuReadings>& gpus, const devices::DeviceF
 
 void look_for_lost_gpus(const Context& context, const devices::DeviceFilter& filter) {
   if (!filter.may_be_gpu()) return;
-  note_lost_gpus(telemetry::Monitor(context.supervisor, context.sysroot).sample(), filter,
-                 context.report);
+  note_lost_gpus(context, telemetry::Monitor(context.supervisor, context.sysroot).sample(), filter);
 }
 
 }  // namespace gpucheck::app

@@ -104,7 +104,8 @@ void HealthCheck::conclude(HealthSample before, const HealthSample* after) {
                     problems.empty() ? "no sensors were found for it" : joined(problems, "; "));
   for (std::size_t i = 0; i < before.cards.size(); ++i) {
     // A card that needs a reset may show no device.
-    if (!devices.contains(i) && !counts_every_card(filter_, report)) continue;
+    if (!devices.contains(i) && !counts_card(context_, filter_, before.cards[i].gpu.pci_address))
+      continue;
     HealthReadings& card = before.cards[i];
     if (devices.contains(i)) add_throttling_under_load(report, devices.at(i), card.gpu);
     auto [health, findings] = telemetry::evaluate_health(card, before, after);

@@ -63,7 +63,7 @@ class ReportRun {
     const telemetry::Recorder recorder(context_.supervisor, context_.sysroot, report_.devices,
                                        payload_.traces);
     sensors.read_idle();
-    note_lost_gpus(sensors.idle, filter, report_);
+    note_lost_gpus(context_, sensors.idle, filter);
     const runner::Settings settings{.time_budget = runner::kQuick};
     const auto supervise = [&](const workloads::RunFunction& mode, const Targets& targets) {
       mode({settings, targets, context_.supervisor, report_, &sensors});

@@ -1,7 +1,7 @@
-#include "survey.hpp"
 #include "gpucheck/runner/context.hpp"
 #include "gpucheck/runner/sensors.hpp"
 #include "health_check.hpp"
+#include "survey.hpp"
 
 namespace gpucheck::app {
 
@@ -15,7 +15,7 @@ Report stress(const Invocation& invocation, const workloads::Workload& workload,
     Survey survey(context, options.filter);
     Targets targets = survey.targets();
     sensors.read_idle();
-    note_lost_gpus(sensors.idle, options.filter, context.report);
+    note_lost_gpus(context, sensors.idle, options.filter);
     survey.judge();
     if (targets.empty()) return health.around([] {});  // which may tell why
     note_missing_gpu(options.filter, context.report);
@@ -34,7 +34,7 @@ Report stress(const Invocation& invocation, const workloads::Workload& workload,
       workload.stress(run);
     });
     survey.record_apis();
-    note_lost_gpus(sensors.monitor.sample(), options.filter, context.report);
+    note_lost_gpus(context, sensors.monitor.sample(), options.filter);
     analysis::note_slow_identical_gpus(context.report);
     analysis::apply_gates(options.gates, context.report);
   });

@@ -45,8 +45,6 @@ doctor::Question question_for(const devices::Machine& machine, const devices::De
       .plan = devices::plan(machine.cards, machine.devices, filter, options.baseline),
       .scope = options.scope,
       .is_thorough = options.is_thorough};
-  question.has_all_assigned_gpus =
-      devices::has_all_assigned_gpus(os::environment(), question.plan.devices);
   if (!options.runs_smoke_tests) question.plan.smoke_tests.clear();
   return question;
 }
@@ -72,7 +70,9 @@ Survey::Survey(const Context& context, const devices::DeviceFilter& filter,
       investigation_(machine_, gather_options(context, question_), apis::make_diagnoser) {
   Report& report = context.report;
   report.devices = question_.plan.devices;
-  report.omits_devices = machine_.apis.empty();
+  report.omits_devices =
+      machine_.apis.empty() ||
+      (!filter.may_be_gpu() && !std::ranges::all_of(machine_.cards, devices::is_reached));
   for (const apis::Discovery& discovery : machine_.apis)
     std::ranges::copy(discovery.inventory.platforms, std::back_inserter(report.platforms));
 }
@@ -88,11 +88,10 @@ bool Survey::needs_explaining(const apis::Discovery& discovery) const {
   };
   if (question_.filter.uses(api) && std::ranges::any_of(question_.plan.missing, is_no_typo))
     return true;
-  return question_.scope == doctor::Scope::every_card &&
-         std::ranges::any_of(question_.cards, [&](const Card& card) {
-           return doctor::lacks(card, api) &&
-                  (doctor::is_required(card, question_) || !discovery.faults.empty());
-         });
+  return std::ranges::any_of(question_.cards, [&](const Card& card) {
+    return doctor::lacks(card, api) &&
+           (doctor::is_required(card, question_) || !discovery.faults.empty());
+  });
 }
 
 void Survey::start_side_work() {

@@ -56,7 +56,8 @@ Slot* slot_for(const Card& shown, std::vector<Slot>& slots) {
     return found != slots.end() ? &*found : nullptr;
   };
   if (shown.pci_address) {
-    if (Slot* exact = first_where([&](const Slot& slot) { return slot.gpu->address == shown.pci_address; }))
+    if (Slot* exact =
+            first_where([&](const Slot& slot) { return slot.gpu->address == shown.pci_address; }))
       return exact;
     return first_where([&](const Slot& slot) { return may_be_at(device, slot.gpu->address); });
   }
@@ -69,7 +70,8 @@ Slot* slot_for(const Card& shown, std::vector<Slot>& slots) {
   const auto may_be = [&](const Slot& slot) {
     return is_free(slot) && slot.card.vendor == shown.vendor;
   };
-  Slot* slot = first_where([&](const Slot& one) { return is_free(one) && one.gpu->name == shown.name; });
+  Slot* slot =
+      first_where([&](const Slot& one) { return is_free(one) && one.gpu->name == shown.name; });
   if (slot == nullptr)
     slot = first_where([&](const Slot& one) { return may_be(one) && one.gpu->is_integrated(); });
   return slot != nullptr ? slot : first_where(may_be);
@@ -101,7 +103,9 @@ std::vector<Slot> fill_slots(const Hardware& hardware, std::span<const Device> d
 // The GPUs of WSL, sandboxes and single-board computers are on no bus.
 void add_cards_off_the_bus(const Hardware& hardware, std::vector<Slot>& slots) {
   const auto is_nvidia = [](const Slot& slot) { return slot.card.vendor == Vendor::nvidia; };
-  if (hardware.has_nvidia_gpu && std::ranges::none_of(slots, is_nvidia))
+  // Beside a GPU that the bus does show, NVIDIA's device nodes are only left over.
+  const bool has_gpu_on_bus = std::ranges::any_of(hardware.gpus, &os::PciGpu::can_compute);
+  if (hardware.has_nvidia_gpu && !has_gpu_on_bus && std::ranges::none_of(slots, is_nvidia))
     slots.push_back({{.name = "NVIDIA GPU", .vendor = Vendor::nvidia}});
   if (!slots.empty()) return;
   for (const os::PlatformGpu& gpu : hardware.platform_gpus) {
@@ -123,38 +127,40 @@ void drop_devices_of_hidden_cards(const Hardware& hardware, std::vector<Slot>& s
   }
 }
 
-bool is_withheld(const Card& card, const Hardware& hardware, const std::vector<Slot>& slots) {
-  std::ptrdiff_t shown = 0;
-  bool shows_mig_instance = false;
-  for (const Slot& other : slots) {
-    if (other.card.vendor != card.vendor || other.card.devices.empty()) continue;
-    ++shown;
-    for (const Device& device : other.card.devices)
-      shows_mig_instance = shows_mig_instance || contains(device.name, " MIG ");
-  }
-  const auto visible = visible_count(hardware.environment, card.vendor);
-  if (visible && shown >= *visible) return true;
-  if (!card.has_nvidia_driver) return hardware.withheld.contains(card.pci_address.value_or(""));
-  // A process that has a MIG instance is not shown the other cards.
-  if (shows_mig_instance) return true;
-  // The driver makes a card's node when it first starts the card, so outside a container a missing
-  // node proves nothing until the driver is seen to work.
-  return hardware.granted_nvidia_nodes && (shown > 0 || hardware.in_container) &&
-         std::cmp_less_equal(*hardware.granted_nvidia_nodes, shown);
+std::ptrdiff_t count_shown(Vendor vendor, std::span<const Card> cards) {
+  return std::ranges::count_if(
+      cards, [&](const Card& card) { return card.vendor == vendor && !card.devices.empty(); });
 }
 
+bool shows_all_visible(Vendor vendor, std::span<const Card> cards,
+                       const os::Environment& environment) {
+  const auto visible = visible_count(environment, vendor);
+  return visible && count_shown(vendor, cards) >= *visible;
+}
+
+bool has_mig_instance(const Card& card) {
+  return std::ranges::any_of(card.devices,
+                             [](const Device& device) { return contains(device.name, " MIG "); });
+}
+
+// For a card with no device. Whether an integrated GPU is exempt depends on these.
 std::optional<Exemption> exemption_of(const Slot& slot, const Hardware& hardware,
-                                      const std::vector<Slot>& slots) {
-  if (!slot.card.devices.empty()) return std::nullopt;
-  const os::PciGpu* const gpu = slot.gpu;
-  if (gpu != nullptr && gpu->is_passed_through()) return Exemption::passed_through;
-  if (is_withheld(slot.card, hardware, slots)) return Exemption::withheld;
-  if (gpu == nullptr) return std::nullopt;
-  if (hardware::is_too_old_to_compute(gpu->generation())) return Exemption::display_only;
-  const bool has_discrete = std::ranges::any_of(slots, [](const Slot& other) {
-    return is_reached(other.card) && (other.gpu == nullptr || !other.gpu->is_integrated());
-  });
-  return gpu->is_integrated() && has_discrete ? std::optional(Exemption::integrated) : std::nullopt;
+                                      std::span<const Card> cards) {
+  const Card& card = slot.card;
+  if (slot.gpu != nullptr && slot.gpu->is_passed_through()) return Exemption::passed_through;
+  if (shows_all_visible(card.vendor, cards, hardware.environment)) return Exemption::hidden;
+  if (slot.gpu == nullptr) return std::nullopt;
+  const os::NvidiaNodes& nodes = hardware.nvidia_nodes;
+  if (card.has_nvidia_driver
+          ? nodes.are_restricted &&
+                std::cmp_less_equal(nodes.granted, count_shown(card.vendor, cards))
+          : hardware.withheld.contains(slot.gpu->address))
+    return Exemption::withheld;
+  if (card.has_nvidia_driver && std::ranges::any_of(cards, has_mig_instance))
+    return Exemption::beside_mig;
+  return hardware::is_too_old_to_compute(slot.gpu->generation())
+             ? std::optional(Exemption::display_only)
+             : std::nullopt;
 }
 
 }  // namespace
@@ -164,8 +170,7 @@ Hardware read_hardware(const std::filesystem::path& sysroot) {
                     .platform_gpus = os::platform_gpus(sysroot),
                     .has_nvidia_gpu = os::has_nvidia_gpu(sysroot),
                     .environment = os::environment(),
-                    .in_container = os::is_in_container(sysroot),
-                    .granted_nvidia_nodes = os::granted_nvidia_nodes(sysroot)};
+                    .nvidia_nodes = os::nvidia_nodes(sysroot)};
   for (const os::PciGpu& gpu : hardware.gpus) {
     if (os::is_render_node_withheld(sysroot, gpu)) hardware.withheld.insert(gpu.address);
   }
@@ -184,9 +189,18 @@ std::vector<Card> find_cards(const Hardware& hardware, std::span<const Device> d
   add_cards_off_the_bus(hardware, slots);
   drop_devices_of_hidden_cards(hardware, slots);
   std::vector<Card> cards;
-  for (const Slot& slot : slots) {
-    cards.push_back(slot.card);
-    cards.back().exemption = exemption_of(slot, hardware, slots);
+  for (const Slot& slot : slots) cards.push_back(slot.card);
+  const auto is_integrated = [](const Slot& slot) {
+    return slot.gpu != nullptr && slot.gpu->is_integrated();
+  };
+  bool has_discrete = false;
+  for (std::size_t i = 0; i < cards.size(); ++i) {
+    if (cards[i].devices.empty()) cards[i].exemption = exemption_of(slots[i], hardware, cards);
+    has_discrete = has_discrete || (!cards[i].exemption && !is_integrated(slots[i]));
+  }
+  for (std::size_t i = 0; i < cards.size(); ++i) {
+    if (has_discrete && is_integrated(slots[i]) && cards[i].devices.empty() && !cards[i].exemption)
+      cards[i].exemption = Exemption::integrated;
   }
   std::ranges::stable_partition(cards, [](const Card& card) { return !card.devices.empty(); });
   return cards;
@@ -208,15 +222,12 @@ bool is_visibility_variable(std::string_view name) {
                              [&](const VisibilityVariable& one) { return name == one.name; });
 }
 
-bool has_all_assigned_gpus(const os::Environment& environment, std::span<const Device> found) {
-  const auto gpus = std::ranges::count_if(found, [](const Device& device) {
-    return device.type == DeviceType::gpu && !device.same_as;
-  });
-  std::ptrdiff_t assigned = 0;
-  // Slurm sets several of them to the same list.
-  for (const VisibilityVariable& variable : kVisibilityVariables)
-    assigned = std::max(assigned, std::ssize(split(os::value_of(environment, variable.name), ",")));
-  return assigned > 0 && gpus >= assigned;
+bool is_hidden(const std::string& pci_address, std::span<const Card> cards,
+               const os::Environment& environment) {
+  const auto card = std::ranges::find(cards, pci_address, &Card::pci_address);
+  // Only NVIDIA's sensors know of cards that the bus does not show.
+  return card != cards.end() ? card->exemption == Exemption::hidden
+                             : shows_all_visible(Vendor::nvidia, cards, environment);
 }
 
 }  // namespace gpucheck::devices

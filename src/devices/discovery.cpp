@@ -64,7 +64,7 @@ void probe(worker::Supervisor& supervisor, const std::filesystem::path& sysroot,
     std::ranges::copy(machine.apis.back().inventory.devices, std::back_inserter(machine.devices));
   }
   // NVIDIA's driver makes its device nodes when it starts.
-  hardware->granted_nvidia_nodes = os::granted_nvidia_nodes(sysroot);
+  hardware->nvidia_nodes = os::nvidia_nodes(sysroot);
   machine.cards = find_cards(*hardware, machine.devices);
 }
 

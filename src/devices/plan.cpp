@@ -62,6 +62,9 @@ Plan plan(std::span<const Card> cards, std::span<const Device> devices, const De
   Selection selection = select(made.devices, filter, baseline);
   made.targets = std::move(selection.targets);
   made.missing = std::move(selection.missing);
+  for (Finding& missing : made.missing) {
+    if (missing.code == Code::no_gpu && !cards.empty()) missing.cause = "No GPU could be reached.";
+  }
   for (Target& target : made.targets) {
     const Card* const card = card_of(target.device, cards);
     if (card != nullptr && !filter.api) target.native = native_device(*card, target.device);

@@ -20,8 +20,10 @@ struct ExemptionText {
   const char* reason;
 };
 
-constexpr std::array<ExemptionText, 4> kExemptions = {
-    {{Exemption::withheld, Code::gpu_withheld, "withheld from this container or job"},
+constexpr std::array<ExemptionText, 6> kExemptions = {
+    {{Exemption::hidden, Code::gpu_withheld, "hidden by a visibility variable"},
+     {Exemption::beside_mig, Code::gpu_withheld, "not shown to a process that has a MIG instance"},
+     {Exemption::withheld, Code::gpu_withheld, "withheld from this container or job"},
      {Exemption::passed_through, Code::gpu_withheld, "reserved for a virtual machine"},
      {Exemption::display_only, Code::gpu_unreachable, "too old for any current compute driver"},
      {Exemption::integrated, Code::gpu_unreachable, "integrated, with no compute driver set up"}}};
@@ -44,7 +46,6 @@ Finding unreachable_finding(const std::vector<const Card*>& cards,
                          apis::title_of(card->devices[0].id.api));
     finding.evidence.push_back(line);
   }
-  finding.fix = "To test only the other GPUs, name them with --device.";
   return finding;
 }
 
@@ -55,12 +56,12 @@ std::vector<Finding> notes_on_exempt_cards(const std::vector<const Card*>& cards
     std::ranges::copy_if(cards, std::back_inserter(own),
                          [kind = exemption](const Card* card) { return card->exemption == kind; });
     if (own.empty()) continue;
-    Finding& note = notes.emplace_back(Finding{
-        .code = code,
-        .severity = Severity::note,
-        .cause = fmt::format("gpucheck did not test {}, which {} {}.", cards_text(own),
-                             own.size() == 1 ? "is" : "are", reason),
-        .subject = reason});
+    Finding& note = notes.emplace_back(
+        Finding{.code = code,
+                .severity = Severity::note,
+                .cause = fmt::format("gpucheck did not test {}, which {} {}.", cards_text(own),
+                                     own.size() == 1 ? "is" : "are", reason),
+                .subject = reason});
     if (exemption == Exemption::integrated) note.fix = "To use it too, see:\n$ gpucheck doctor";
     for (const Card* card : own) {
       if (own.size() > 1) note.evidence.push_back(card->label());

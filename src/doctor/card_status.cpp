@@ -36,8 +36,9 @@ ApiStatus status_of(const Card& card, const Examination& examination,
     return status;
   }
   const Path* const path = path_to_missing(card, examination);
-  if (!card.exemption && ((path != nullptr && counts_as_failure(*path, card)) ||
-                          may_have_failed_driver(card, examination)))
+  if (!card.exemption && !examination.withheld.contains(card.pci_address.value_or("")) &&
+      ((path != nullptr && counts_as_failure(*path, card)) ||
+       may_have_failed_driver(card, examination)))
     status.status = Outcome::driver_failure;
   return status;
 }
@@ -45,6 +46,9 @@ ApiStatus status_of(const Card& card, const Examination& examination,
 }  // namespace
 
 bool is_required(const Card& card, const Question& question) {
+  if (question.scope == Scope::any_card && !devices::is_reached(card) &&
+      question.plan.missing.empty())
+    return false;
   return !card.exemption &&
          (question.filter.wants_every_gpu() || devices::is_requested(card, question.plan));
 }
@@ -131,7 +135,8 @@ bool is_found_withheld(const Card& card, std::span<const Examination> examinatio
   return !devices::is_reached(card) &&
          std::ranges::any_of(examinations, [&](const Examination& examination) {
            const Path* const path = path_to_missing(card, examination);
-           return path != nullptr && path->obstacle == Obstacle::withheld;
+           return (path != nullptr && path->obstacle == Obstacle::withheld) ||
+                  examination.withheld.contains(card.pci_address.value_or(""));
          });
 }
 

@@ -1,6 +1,7 @@
 // Telling which card a device stands for, and which device nodes a card needs.
 
 #include <algorithm>
+#include <cerrno>
 
 #include "gpucheck/doctor/rules.hpp"
 
@@ -56,6 +57,11 @@ std::vector<std::string> nodes_needed(Vendor vendor, const HostEnvironment& host
   if (host.in_wsl) return {"/dev/dxg"};
   if (vendor == Vendor::nvidia) return {"/dev/nvidiactl", "/dev/nvidia-uvm"};
   return {};
+}
+
+bool is_withheld(const NodeAccess& node, const HostEnvironment& host) {
+  // Outside a container, the driver makes a card's node only when it needs it.
+  return node.error == EPERM || (node.error == ENOENT && host.in_container);
 }
 
 std::vector<std::string> nvidia_card_nodes(const Evidence& evidence) {

@@ -111,6 +111,10 @@ std::vector<Examination> Investigation::examine() {
     }
     inquiry.diagnoser->evidence().smoke_tests = inquiry.smoke_tests;
     all.push_back(inquiry.diagnoser->examine());
+    const Evidence& evidence = inquiry.diagnoser->evidence();
+    for (const NodeAccess& node : evidence.nodes) {
+      if (node.card && is_withheld(node, evidence.host)) all.back().withheld.insert(*node.card);
+    }
   }
   return all;
 }

@@ -60,6 +60,8 @@ Obstacle obstacle_of(const Fault& fault) {
   const auto is_one_of = [&](std::initializer_list<Code> codes) {
     return std::ranges::any_of(codes, [&](Code code) { return fault.finding.code == code; });
   };
+  if (is_one_of({container_lacks_device}) && is_compute_node(fault.finding.subject))
+    return Obstacle::refused;
   if (is_one_of({container_lacks_device, node_blocked, sandbox_hides_device,
                  kernel_driver_passthrough}) ||
       (is_one_of({variable_hides_device}) &&

@@ -14,7 +14,8 @@ using apis::Policy;
 struct Weight {
   Severity severity = Severity::warning;
   Status status = Status::pass;
-  bool is_aside = false;  // it does not bear on what was asked, so only a thorough verdict has it
+  bool is_aside = false;    // it does not bear on what was asked, so only a thorough verdict has it
+  bool is_ignored = false;  // not even that has it
 
   [[nodiscard]] bool outweighs(const Weight& other) const {
     return std::tuple(status, !is_aside, other.severity) >
@@ -25,12 +26,19 @@ struct Weight {
 constexpr Weight kNote{Severity::note};
 constexpr Weight kWarning{Severity::warning};
 constexpr Weight kAsideNote{Severity::note, Status::pass, true};
+constexpr Weight kIgnored{Severity::note, Status::pass, true, true};
 constexpr Weight kAsideWarning{Severity::warning, Status::pass, true};
 constexpr Weight kDriverFailure{Severity::error, Status::driver_failure};
 
 Weight error_for(const Path& path) {
   return {Severity::error,
           path.obstacle == Obstacle::failed ? Status::driver_failure : Status::no_device};
+}
+
+// Nothing is wrong with such a card, so the rules could only guess at what to mend.
+bool is_kept_away(const Card& card) {
+  return card.exemption == Exemption::hidden || card.exemption == Exemption::withheld ||
+         card.exemption == Exemption::beside_mig;
 }
 
 // What the user asked of one API and did not get.
@@ -107,8 +115,7 @@ class Weigher {
   }
 
   [[nodiscard]] bool answers_for(const Card& card) const {
-    return question_.scope == Scope::every_card && is_required(card, question_) &&
-           !is_found_withheld(card, examinations_);
+    return is_required(card, question_) && !is_found_withheld(card, examinations_);
   }
 
   [[nodiscard]] Weight weigh_device(const Path& path, const Card* card) const {
@@ -123,7 +130,8 @@ class Weigher {
     if (is_requested)
       return question_.scope == Scope::every_card || !unmet_.selectors.empty() ? kDriverFailure
                                                                                : kWarning;
-    if (card == nullptr || !answers_for(*card)) return kAsideWarning;
+    if (card == nullptr || !answers_for(*card) || question_.scope == Scope::any_card)
+      return kAsideWarning;
     return apis::info_of(id.api).policy == Policy::fallback ? kNote : kDriverFailure;
   }
 
@@ -148,17 +156,21 @@ class Weigher {
   [[nodiscard]] Weight weigh_missing_card(const Path& path, const Card& card,
                                           const Needs& needs) const {
     if (path.fault->code == Code::gpu_lost) {
-      const bool counts = question_.filter.wants_every_gpu() && !question_.has_all_assigned_gpus;
+      const bool counts = question_.filter.wants_every_gpu() && card.exemption != Exemption::hidden;
       return counts || needs.gpu ? kDriverFailure : kWarning;
     }
     const bool is_reached = is_usable(card, question_.filter);
-    if (needs.gpu && (!is_reached || needs.of_this_api))
+    const auto is_answered_for = [&](const Card& other) { return answers_for(other); };
+    // The card that is excused is not the one to mend while there is another.
+    const bool has_better_card =
+        !answers_for(card) && std::ranges::any_of(question_.cards, is_answered_for);
+    if (needs.gpu && (!is_reached || needs.of_this_api) && !has_better_card)
       return has_better_cause(path, card) && !needs.of_this_api ? kNote : error_for(path);
     // The exemption is for an integrated GPU that has no driver, not for one whose driver crashes.
     if (card.exemption == Exemption::integrated && path.has_crashed &&
         question_.scope == Scope::every_card && question_.filter.wants_every_gpu())
       return kDriverFailure;
-    if (card.exemption) return kAsideNote;
+    if (card.exemption) return is_kept_away(card) ? kIgnored : kAsideNote;
     if (is_found_withheld(card, examinations_))
       return is_required(card, question_) ? kNote : kAsideNote;
     if (!answers_for(card))
@@ -169,8 +181,11 @@ class Weigher {
 
   // For a path that leads to no known card.
   [[nodiscard]] Weight weigh_driver(const Path& path, const Needs& needs) const {
-    const bool is_needed =
-        needs.anything || (needs.gpu && path.may_be_gpu) || (needs.cpu && path.may_be_cpu);
+    // Where any device would do, a card that is there is still the one to mend.
+    const bool has_card =
+        std::ranges::any_of(question_.cards, [&](const Card& card) { return answers_for(card); });
+    const bool is_needed = (needs.gpu && path.may_be_gpu) ||
+                           (needs.anything ? !has_card : needs.cpu && path.may_be_cpu);
     if (is_needed) return error_for(path);
     // Nobody knows what a failed driver would have shown, so it counts wherever that could matter.
     const bool may_hide_card = std::ranges::any_of(question_.cards, [&](const Card& card) {
@@ -192,9 +207,14 @@ class Weigher {
     return path.chain.device ? weigh_device(path, nullptr) : weigh_driver(path, needs);
   }
 
+  [[nodiscard]] bool is_left_out(const Path& path, Weight weight) const {
+    return weight.is_ignored || (weight.is_aside && (!question_.is_thorough || path.is_spare));
+  }
+
   void add_chains(const Examination& examination) {
     for (const Path& path : examination.paths) {
-      if (!path.is_spare || !weigh_path(path).is_aside) verdict_.chains.push_back(path.chain);
+      if (!path.fault || !is_left_out(path, weigh_path(path)))
+        verdict_.chains.push_back(path.chain);
     }
   }
 
@@ -217,7 +237,7 @@ class Weigher {
     for (const Path& path : examination.paths) {
       if (!path.fault) continue;
       const Weight weight = weigh_path(path);
-      if (weight.is_aside && (!question_.is_thorough || path.is_spare)) continue;
+      if (is_left_out(path, weight)) continue;
       add(*path.fault, weight);
       is_explained_ = is_explained_ || weight.severity == Severity::error;
     }
@@ -288,8 +308,9 @@ class Weigher {
       if (lost.contains(card.pci_address.value_or("")) || is_usable(card, question_.filter))
         continue;
       if (answers_for(card)) unreached.push_back(&card);
-      // A thorough verdict has each one's own cause.
-      if (card.exemption && question_.filter.wants_every_gpu() && !question_.is_thorough)
+      // A thorough verdict has the others' own causes.
+      if (card.exemption && question_.filter.wants_every_gpu() &&
+          (is_kept_away(card) || !question_.is_thorough))
         exempt.push_back(&card);
     }
     for (Finding& note : notes_on_exempt_cards(exempt))

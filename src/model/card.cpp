@@ -8,8 +8,13 @@ namespace gpucheck {
 namespace {
 
 bool belongs_to(const Device& device, const Card& card) {
-  if (device.pci_address && device.pci_address == card.pci_address) return true;
-  return std::ranges::any_of(card.devices,
+  if (device.pci_address && card.pci_address) return device.pci_address == card.pci_address;
+  // Without an address, two devices of one platform are two cards, even if they have one name.
+  const auto is_of_its_platform = [&](const Device& other) {
+    return other.id.api == device.id.api && other.id.platform == device.id.platform;
+  };
+  return std::ranges::none_of(card.devices, is_of_its_platform) &&
+         std::ranges::any_of(card.devices,
                              [&](const Device& other) { return is_same_card(device, other); });
 }
 

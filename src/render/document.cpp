@@ -2,12 +2,15 @@
 
 namespace gpucheck::render {
 
-Cell state_cell(bool holds) { return holds ? Cell{"ok", Tone::good} : Cell{"BROKEN", Tone::bad}; }
+Cell state_cell(State state) {
+  if (state == State::absent) return {"absent"};
+  return state == State::ok ? Cell{"ok", Tone::good} : Cell{"BROKEN", Tone::bad};
+}
 
 Table table_of(const Checklist& checklist) {
   Table table{{{"Step", Column::left}, {"State", Column::left}, {"Seen", Column::wrapping}}};
   for (const Checklist::Item& item : checklist.items)
-    table.rows.push_back({{item.label}, state_cell(item.holds), {item.detail}});
+    table.rows.push_back({{item.label}, state_cell(item.state), {item.detail}});
   return table;
 }
 

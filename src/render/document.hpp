@@ -72,21 +72,27 @@ struct Callout {
   std::vector<Step> fix;
 };
 
+enum class State {
+  ok,
+  absent,  ///< it does not hold, and that is no fault
+  broken
+};
+
 /// Conditions that must hold in order.
 struct Checklist {
   struct Item {
     std::string label;
-    bool holds = true;
+    State state = State::ok;
     std::string detail;
   };
 
   std::string title;
-  bool holds = true;
+  State state = State::ok;
   std::vector<Item> items;  ///< may be empty, where the title says enough
 };
 
-/// "ok" or "BROKEN".
-Cell state_cell(bool holds);
+/// "ok", "absent" or "BROKEN".
+Cell state_cell(State state);
 
 /// The items, for a writer that has no form of its own for them.
 Table table_of(const Checklist& checklist);

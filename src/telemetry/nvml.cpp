@@ -98,7 +98,7 @@ class NvmlSource final : public Source {
     for (; lost > 0; --lost) cards_.push_back({nullptr, {.name = "NVIDIA GPU"}});
     // NVML may omit a lost card. Count it only if this process may open more device nodes than NVML
     // lists cards.
-    const auto nodes = os::granted_nvidia_nodes(sysroot_).value_or(0);
+    const auto nodes = os::nvidia_nodes(sysroot_).granted;
     for (const os::PciGpu& gpu : on_bus_) {
       if (cards_.size() < nodes && card_at(gpu.address) == nullptr &&
           os::is_off_the_bus(sysroot_, gpu))

@@ -17,7 +17,8 @@ void Supervisor::checkpoint() const {
   if (os::interrupt()) throw Stopped(Stopped::Cause::interrupt, "interrupted");
   if (timeout_ && *time_left() <= Seconds(0)) {
     throw Stopped(Stopped::Cause::deadline,
-                  fmt::format("the --timeout of {:g} s expired", timeout_->count()));
+                  is_partial_ ? "its part of the --timeout expired"
+                              : fmt::format("the --timeout of {:g} s expired", timeout_->count()));
   }
 }
 
@@ -30,6 +31,7 @@ Supervisor Supervisor::without_progress() const {
 Supervisor Supervisor::with_time_fraction(double fraction) const {
   Supervisor copy = without_progress();
   if (timeout_) *copy.timeout_ -= (1 - fraction) * *time_left();
+  copy.is_partial_ = fraction < 1;
   return copy;
 }
 

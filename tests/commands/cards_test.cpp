@@ -71,6 +71,7 @@ TEST_CASE("a card off the bus that NVML has forgotten is lost, if its device nod
   with_working_card(machine, "").with_card("0000:04:00.0", "nvidia", "10DE:2335");
   machine.files().write(kSecondCard + std::string("config"), std::string(64, '\xff'));
   machine.files().write("bare/dev/nvidia0", "");
+  machine.files().write("bare/.dockerenv", "");
   CHECK(machine.run("--paths 1k").code == 0);
   machine.files().write("bare/dev/nvidia1", "");
   CHECK(machine.run("--paths 1k").code == 4);
@@ -79,6 +80,7 @@ TEST_CASE("a card off the bus that NVML has forgotten is lost, if its device nod
 TEST_CASE("a card that a container or a scheduler withholds is not lost", "[cards]") {
   test::Machine machine;
   with_working_card(machine, GENERATE("cards 1", "cards 2 second 4"));  // 4: no permission
+  machine.files().write("bare/.dockerenv", "");
   const auto finished = machine.with_card("0000:04:00.0", "nvidia", "10DE:2335").run("--paths 1k");
   CHECK(finished.code == 0);
   CHECK_THAT(finished.out, !has_text("lost"));

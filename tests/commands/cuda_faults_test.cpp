@@ -23,8 +23,7 @@ test::Machine& beside_opencl(test::Machine& machine, const std::string& script) 
 Json expect_cuda_fault(const test::Machine& machine, const std::string& name,
                        const std::string& link, int code) {
   CAPTURE(name);
-  const bool is_note = name == "variable_hides_device" || name == "container_lacks_device" ||
-                       name == "library_misplaced";
+  const bool is_note = name == "variable_hides_device" || name == "library_misplaced";
   const auto plain = machine.run("--paths 1k -i 1 --json");
   const Json report = plain.json();
   CHECK(plain.code == (is_note ? 0 : 4));

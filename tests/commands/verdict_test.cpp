@@ -89,6 +89,49 @@ TEST_CASE("occupancy studies a card that only CUDA reaches, whatever the other c
   CHECK(run_to(machine, "occupancy", 0, "pass")["results"].at(0)["device"] == "cuda:0");
 }
 
+TEST_CASE("occupancy fails for a broken CUDA on the card that it studies", "[verdict]") {
+  test::Machine machine;
+  const Json report =
+      run_to(with_one_nvidia_card(machine, "cuInit 34"), "occupancy", 4, "driver_failure");
+  CHECK(status_under(report, "cuda", kFirstAddress)["status"] == "driver_failure");
+}
+
+TEST_CASE("an API that is not set up is not shown as broken", "[verdict]") {
+  test::Machine machine;
+  CHECK_THAT(machine.with_cuda().run("doctor").out, has_text("absent") && !has_text("BROKEN"));
+  CHECK_THAT(machine.run("doctor --api opencl").out, has_text("BROKEN"));
+  CHECK_THAT(machine.with_pocl().run("list --device cpu").out, !has_text("no GPU"));
+}
+
+TEST_CASE("a container is blamed only for the card that it was given", "[verdict]") {
+  test::Machine machine;
+  machine.with_cuda("cuInit 100").with_card(kSecondAddress, "nvidia", "10DE:2335");
+  const test::Scratch& files = machine.files();
+  std::filesystem::remove(files.path("bare/proc"));
+  files.write("bare/.dockerenv", "");
+  files.write(fmt::format("bare/proc/driver/nvidia/gpus/{}/information", kSecondAddress),
+              "Device Minor: \t 0\n");
+  if (GENERATE(false, true))
+    files.write(fmt::format("bare/proc/driver/nvidia/gpus/{}/information", kFirstAddress),
+                "Device Minor: \t 1\n");
+  const Json report = run_to(machine, GENERATE("check", "doctor"), 3, "no_device");
+  CHECK(status_under(report, "cuda", kFirstAddress)["required"] == false);
+  CHECK(status_under(report, "cuda", kSecondAddress)["required"] == true);
+  CHECK(report["findings"].dump().find("driver_has_no_device") != std::string::npos);
+}
+
+TEST_CASE("a card with no device is not excused on the host or in a privileged container",
+          "[verdict]") {
+  test::Machine machine;
+  with_one_nvidia_card(machine).with_card(kOtherAddress, "nvidia", "10DE:2335");
+  if (GENERATE(false, true)) {
+    machine.files().write("bare/.dockerenv", "");
+    machine.files().write("bare/dev/mem", "");
+    machine.files().write("bare/dev/nvidia1", "");
+  }
+  run_to(machine, "check --paths 1k -i 1", 3, "no_device");
+}
+
 TEST_CASE("an API that is named is required", "[verdict]") {
   const std::string line = GENERATE(from_range(verdict_commands()));
   test::Machine only_cuda;
@@ -238,9 +281,9 @@ TEST_CASE("a card that is withheld, passed through, display-only or integrated i
     CHECK_FALSE(has_severity(report, "error"));
     if (note.empty()) continue;
     CHECK(status_under(report, "opencl", kOtherAddress)["required"] == false);
-    if (line == "doctor") {
-      CHECK_FALSE(has_severity(report, "warning"));
-    } else {
+    if (line == "doctor") CHECK_FALSE(has_severity(report, "warning"));
+    if (line == "list") CHECK_THAT(report["summary"].dump(), has_text("1 unused GPU"));
+    if (line != "doctor" || !setting.empty()) {
       const Json finding = entry_with(report["findings"], "code", note);
       CHECK(finding["severity"] == "note");
       CHECK_THAT(finding["cause"].dump(), has_text(kOtherAddress));

@@ -69,37 +69,63 @@ TEST_CASE("a chosen API is the only one planned, and all means each of them", "[
   CHECK(planned({"gpu"}, "all") == "1:0>cuda:1 2:0 cuda:0 cuda:1 (host)");
 }
 
-TEST_CASE("a missing card is withheld only if the job has all that it was given", "[devices]") {
+TEST_CASE("a missing card is exempt only if the job has all that it was given", "[devices]") {
   devices::Hardware hardware{.gpus = {nvidia_at("0000:01:00.0"), nvidia_at("0000:02:00.0")}};
   const std::vector shown = {gpu_at("cuda:0"_id, "NVIDIA", "0000:01:00.0")};
-  const auto [nodes, visible, is_withheld] =
-      GENERATE(table<std::size_t, std::optional<std::string>, bool>({{2, std::nullopt, false},
-                                                                     {1, std::nullopt, true},
-                                                                     {2, "0", true},
-                                                                     {2, "GPU-1f3c", true},
-                                                                     {2, "0,-1,1", true},
-                                                                     {2, "0, 1", false}}));
-  hardware.granted_nvidia_nodes = nodes;
+  const auto [nodes, visible, exemption] =
+      GENERATE(table<os::NvidiaNodes, std::optional<std::string>, std::optional<Exemption>>(
+          {{{2, true}, std::nullopt, std::nullopt},
+           {{1, true}, std::nullopt, Exemption::withheld},
+           {{1, false}, std::nullopt, std::nullopt},
+           {{2, false}, "0", Exemption::hidden},
+           {{2, false}, "GPU-1f3c", Exemption::hidden},
+           {{2, false}, "0,-1,1", Exemption::hidden},
+           {{2, false}, "0, 1", std::nullopt}}));
+  hardware.nvidia_nodes = nodes;
   if (visible) hardware.environment["CUDA_VISIBLE_DEVICES"] = *visible;
-  CHECK((exemption_at(hardware, shown, "0000:02:00.0") == Exemption::withheld) == is_withheld);
+  CHECK(exemption_at(hardware, shown, "0000:02:00.0") == exemption);
 }
 
-TEST_CASE("missing device nodes excuse no card of a driver that shows none", "[devices]") {
-  devices::Hardware hardware{.gpus = {nvidia_at("0000:01:00.0")}, .granted_nvidia_nodes = 0};
-  CHECK_FALSE(exemption_at(hardware, {}, "0000:01:00.0"));
-  hardware.in_container = true;
-  CHECK(exemption_at(hardware, {}, "0000:01:00.0") == Exemption::withheld);
+TEST_CASE("another vendor's GPU does not stand in for the card that a variable assigns",
+          "[devices]") {
+  const devices::Hardware hardware{
+      .gpus = {nvidia_at("0000:01:00.0")},
+      .environment = {{"CUDA_VISIBLE_DEVICES", "0"}, {"ZE_AFFINITY_MASK", "0"}}};
+  const std::vector shown = {gpu_at("0:0"_id, "Intel", "0000:00:02.0")};
+  CHECK_FALSE(devices::is_hidden("0000:01:00.0", devices::find_cards(hardware, shown),
+                                 hardware.environment));
+}
+
+TEST_CASE("NVIDIA's leftover device nodes are no card beside a GPU that the bus shows",
+          "[devices]") {
+  devices::Hardware hardware{.has_nvidia_gpu = true};
+  CHECK(devices::find_cards(hardware, {}).at(0).vendor == Vendor::nvidia);
+  hardware.gpus = {{"0000:00:02.0", hardware::kIntelId, 0xa780, "i915"}};
+  CHECK(devices::find_cards(hardware, {}).size() == 1);
+}
+
+TEST_CASE("two identical cards stay two under the Compatibility Pack, in either order",
+          "[devices]") {
+  std::vector<Device> all = {
+      gpu_at("0:0"_id, "Microsoft", std::nullopt), gpu_at("0:1"_id, "Microsoft", std::nullopt),
+      gpu_at("1:0"_id, "NVIDIA", "0000:01:00.0"), gpu_at("1:1"_id, "NVIDIA", "0000:02:00.0")};
+  all[0].platform = all[1].platform = kCompatibilityPlatform;
+  if (GENERATE(false, true)) std::ranges::reverse(all);
+  const std::vector<Card> cards = group_into_cards(all);
+  REQUIRE(cards.size() == 2);
+  CHECK(cards[0].devices.size() == 2);
+  CHECK(cards[0].pci_address != cards[1].pci_address);
 }
 
 TEST_CASE("a process with a MIG instance is not expected to see the other cards", "[devices]") {
   const devices::Hardware hardware{.gpus = {nvidia_at("0000:01:00.0"), nvidia_at("0000:02:00.0")},
-                                   .granted_nvidia_nodes = 2};
+                                   .nvidia_nodes = {2}};
   Device instance = gpu_at("cuda:0"_id, "NVIDIA", "0000:01:00.0");
   instance.name = "NVIDIA A100-SXM4-40GB MIG 1g.5gb";
-  CHECK(exemption_at(hardware, {instance}, "0000:02:00.0") == Exemption::withheld);
+  CHECK(exemption_at(hardware, {instance}, "0000:02:00.0") == Exemption::beside_mig);
 }
 
-TEST_CASE("a device without an address does not vouch for two cards", "[devices]") {
+TEST_CASE("a device without an address does not stand for two cards", "[devices]") {
   const devices::Hardware hardware{.gpus = {{"0000:03:00.0", hardware::kIntelId, 0x56a0, "i915"},
                                             {"0000:00:02.0", hardware::kIntelId, 0xa780, "i915"}}};
   const std::vector shown = {gpu_at("0:0"_id, "Intel(R) Corporation", std::nullopt)};

@@ -21,9 +21,8 @@ struct Hardware {
   std::vector<os::PlatformGpu> platform_gpus;
   bool has_nvidia_gpu = false;  ///< also where the bus does not show it
   os::Environment environment;
-  bool in_container = false;
   std::set<std::string> withheld;  ///< the addresses of cards whose render node is withheld
-  std::optional<std::size_t> granted_nvidia_nodes;  ///< nothing on a system without device nodes
+  os::NvidiaNodes nvidia_nodes;
 };
 
 /// Reads only files that do not wake a sleeping card.
@@ -45,7 +44,8 @@ std::string name_of(const os::PciGpu& gpu);
 /// Whether it is one with which schedulers assign GPUs, such as CUDA_VISIBLE_DEVICES.
 bool is_visibility_variable(std::string_view name);
 
-/// Whether such a variable names the GPUs of this job, and that many were found.
-bool has_all_assigned_gpus(const os::Environment& environment, std::span<const Device> found);
+/// Whether such a variable hides the card at this address, which has no device among `cards`.
+bool is_hidden(const std::string& pci_address, std::span<const Card> cards,
+               const os::Environment& environment);
 
 }  // namespace gpucheck::devices

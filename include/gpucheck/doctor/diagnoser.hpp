@@ -31,7 +31,7 @@ struct Path {
   bool has_crashed = false;  ///< its driver crashed, hung or gave an error while it listed devices
 
   // The rest describe a path that leads to no device and to no card on the bus.
-  bool is_of_driver = false;  ///< it starts at one of the API's several drivers
+  bool is_of_driver = false;     ///< it starts at one of the API's several drivers
   std::optional<Vendor> vendor;  ///< whose cards it would drive; nothing if that is not known
   bool may_be_gpu = false;
   bool may_be_cpu = false;
@@ -44,7 +44,8 @@ struct Examination {
   std::vector<Finding> discovery_faults;
   std::vector<Path> paths;
   bool explains_discovery_faults = false;  ///< one of the paths has their cause
-  std::vector<Finding> remarks;  ///< on what works today, but may not for another program
+  std::set<std::string> withheld;  ///< the addresses of cards whose own device node is withheld
+  std::vector<Finding> remarks;    ///< on what works today, but may not for another program
   // Why there is no such device, where no path has a fault that would explain it.
   std::optional<Finding> why_unavailable, why_no_gpu, why_no_cpu;
 };

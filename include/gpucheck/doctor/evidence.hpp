@@ -48,6 +48,7 @@ struct NodeAccess {
   std::optional<std::string> group;
   bool is_member_now = false;        ///< this process has the node's group
   bool is_member_on_record = false;  ///< the group database lists the user in that group
+  std::optional<std::string> card;   ///< its address, if this is known to be one card's own node
 };
 
 /// A short kernel run on one device, with its output verified.

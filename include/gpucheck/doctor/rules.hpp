@@ -65,7 +65,17 @@ const os::Adapter* adapter_of(const Evidence& evidence, const os::PciGpu& gpu);
 std::vector<std::string> nodes_needed(const os::PciGpu& gpu);
 std::vector<std::string> nodes_needed(Vendor vendor, const HostEnvironment& host);
 
-/// NVIDIA's driver also has a node for each card, in an order that sysfs does not tell.
+/// Whether it is a node that only compute needs, and that a container may lack though it was given
+/// the card.
+inline bool is_compute_node(std::string_view path) {
+  return path == "/dev/nvidia-uvm" || path == "/dev/kfd";
+}
+
+/// Whether a container or a device policy keeps it from this process.
+bool is_withheld(const NodeAccess& node, const HostEnvironment& host);
+
+/// NVIDIA's driver also has a node for each card. These have the names that the cards would get
+/// in the order of the bus, and open_nodes() corrects them where the driver tells.
 std::vector<std::string> nvidia_card_nodes(const Evidence& evidence);
 std::size_t unlisted_nvidia_cards(const Evidence& evidence);
 

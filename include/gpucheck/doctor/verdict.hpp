@@ -24,12 +24,12 @@ struct Question {
   std::vector<Card> cards;
   devices::Plan plan;
   Scope scope = Scope::every_card;
-  bool is_thorough = false;  ///< also say what does not bear on the status, as `doctor` does
-  bool has_all_assigned_gpus = false;
+  bool is_thorough = false;    ///< also say what does not bear on the status, as `doctor` does
   std::set<std::string> lost;  ///< the addresses of cards that are already reported as lost
 };
 
-/// Whether the user asked about the card, and it is not exempt.
+/// Whether the user asked about the card, and it is not exempt. Where any card will do, one that
+/// no API reaches is not required either, unless none is reached.
 bool is_required(const Card& card, const Question& question);
 
 /// Whether the API should have a device for the card and has none that can run the kernels.

@@ -29,10 +29,12 @@ struct ApiStatus {
 
 /// Why it is no failure that no API reaches a card.
 enum class Exemption {
-  withheld,        ///< by a container, a scheduler or a visibility variable
+  hidden,          ///< by a visibility variable
+  withheld,        ///< by a container or a scheduler
+  beside_mig,      ///< a process that has a MIG instance is not shown the other cards
   passed_through,  ///< it is bound for a virtual machine
   display_only,    ///< it is too old for any current compute driver
-  integrated       ///< and a discrete card beside it is reached
+  integrated       ///< and the machine has a discrete card for compute
 };
 
 struct Card {

@@ -22,7 +22,8 @@ struct PciGpu {
 
   /// Reserved for passthrough to a virtual machine.
   [[nodiscard]] bool is_passed_through() const {
-    return driver == "vfio-pci" || driver == "pci-stub" || driver == "pciback" || is_virtual_function;
+    return driver == "vfio-pci" || driver == "pci-stub" || driver == "pciback" ||
+           is_virtual_function;
   }
 
   [[nodiscard]] bool has_nvidia_driver() const {
@@ -38,7 +39,8 @@ struct PciGpu {
   [[nodiscard]] bool is_integrated() const {
     // Intel's processors have their GPU at this address, whatever its generation.
     return hardware::is_integrated(vendor_id, device_id) ||
-           (vendor() == Vendor::intel && address == "0000:00:02.0" && generation() == hardware::Generation::other);
+           (vendor() == Vendor::intel && address == "0000:00:02.0" &&
+            generation() == hardware::Generation::other);
   }
 
   [[nodiscard]] hardware::Generation generation() const {
@@ -56,9 +58,15 @@ std::vector<PciGpu> pci_gpus(const std::filesystem::path& sysroot);
 /// WSL's library, since sandboxes, WSL and Jetson boards show no GPU on the PCI bus.
 bool has_nvidia_gpu(const std::filesystem::path& sysroot);
 
-/// How many of NVIDIA's cards have a device node that this process may open. Nothing on a system
-/// that has no device nodes.
-std::optional<std::size_t> granted_nvidia_nodes(const std::filesystem::path& sysroot);
+/// The device nodes of NVIDIA's cards. Windows has none.
+struct NvidiaNodes {
+  std::size_t granted = 0;  ///< how many this process may open
+  /// A card without one is kept from this process: some are forbidden, or /dev holds only what a
+  /// container was given.
+  bool are_restricted = false;
+};
+
+NvidiaNodes nvidia_nodes(const std::filesystem::path& sysroot);
 
 /// Whether a container or a scheduler's device policy keeps the card's render node from this
 /// process. A node that only its file mode forbids is not withheld: the user lacks a group.

@@ -60,6 +60,7 @@ class Supervisor {
  private:
   os::Command worker_command_;
   std::optional<Seconds> timeout_;
+  bool is_partial_ = false;  // the timeout is only a fraction of the user's
   Clock::time_point start_ = Clock::now();
   std::shared_ptr<ActiveClock> active_ = std::make_shared<ActiveClock>(Seconds(1));
   ProgressSink sink_;

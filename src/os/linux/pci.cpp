@@ -52,6 +52,16 @@ std::optional<PciGpu> gpu_at(const std::filesystem::path& folder) {
   return gpu;
 }
 
+// Whether /dev holds only the nodes that this process was given. The host's /dev is a devtmpfs, and
+// a container's is a tmpfs. A privileged container gets all the host's nodes, /dev/mem among them.
+bool has_private_dev(const std::filesystem::path& sysroot) {
+  std::error_code error;
+  if (exists(sysroot / "dev/mem", error)) return false;
+  return is_in_container(sysroot) ||
+         contains(read_if_possible(sysroot / "proc/self/mounts").value_or(""),
+                  ' ' + (sysroot / "dev").string() + " tmpfs ");
+}
+
 }  // namespace
 
 std::vector<PciGpu> pci_gpus(const std::filesystem::path& sysroot) {
@@ -72,15 +82,17 @@ bool has_nvidia_gpu(const std::filesystem::path& sysroot) {
   });
 }
 
-std::optional<std::size_t> granted_nvidia_nodes(const std::filesystem::path& sysroot) {
-  return std::ranges::count_if(paths_matching(sysroot / "dev/nvidia[0-9]*"), may_read_and_write);
+NvidiaNodes nvidia_nodes(const std::filesystem::path& sysroot) {
+  const auto nodes = paths_matching(sysroot / "dev/nvidia[0-9]*");
+  const std::size_t granted = std::ranges::count_if(nodes, may_read_and_write);
+  return {granted, granted < nodes.size() || has_private_dev(sysroot)};
 }
 
 bool is_render_node_withheld(const std::filesystem::path& sysroot, const PciGpu& gpu) {
-  if (!gpu.render_node) return is_in_container(sysroot);
+  if (!gpu.render_node) return has_private_dev(sysroot);
   // A device cgroup refuses access() as it refuses open(), and access() does not wake the card.
   if (::access((sysroot / gpu.render_node->substr(1)).c_str(), R_OK | W_OK) == 0) return false;
-  return errno == EPERM || (errno == ENOENT && is_in_container(sysroot));
+  return errno == EPERM || (errno == ENOENT && has_private_dev(sysroot));
 }
 
 bool is_in_container(const std::filesystem::path& sysroot) {

@@ -34,9 +34,7 @@ bool has_nvidia_gpu(const std::filesystem::path& sysroot) {
 }
 
 // Windows has no device nodes.
-std::optional<std::size_t> granted_nvidia_nodes(const std::filesystem::path& /*sysroot*/) {
-  return std::nullopt;
-}
+NvidiaNodes nvidia_nodes(const std::filesystem::path& /*sysroot*/) { return {}; }
 bool is_render_node_withheld(const std::filesystem::path& /*sysroot*/, const PciGpu& /*gpu*/) {
   return false;
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "api_lists.hpp"
 #include "gpucheck/apis/catalogue.hpp"
 #include "gpucheck/model/text.hpp"
@@ -21,14 +23,24 @@ std::string chain_title(const Report& report, const Chain& chain) {
   return chain.pci_address ? title + ", at " + *chain.pci_address : title;
 }
 
+// An API that is not set up beside one that works is only a note.
+State state_of(const Report& report, const Chain& chain) {
+  if (chain.works()) return State::ok;
+  const bool is_fault = std::ranges::any_of(report.findings, [&](const Finding& finding) {
+    return finding.code == chain.finding && finding.severity != Severity::note;
+  });
+  return is_fault ? State::broken : State::absent;
+}
+
 Checklist checklist_of(const Report& report, const Chain& chain, Detail detail) {
-  Checklist checklist{chain_title(report, chain), chain.works()};
-  if (chain.works() && detail == Detail::brief) return checklist;
+  Checklist checklist{chain_title(report, chain), state_of(report, chain)};
+  if (checklist.state != State::broken && detail == Detail::brief) return checklist;
   for (const LinkState& state : chain.links) {
     // On a screen, the finding next to the chain says what is wrong with a broken link.
     const bool has_detail = state.holds || detail == Detail::page;
-    checklist.items.push_back(
-        {spaced(name_of(state.link)), state.holds, has_detail ? state.detail : ""});
+    checklist.items.push_back({spaced(name_of(state.link)),
+                               state.holds ? State::ok : checklist.state,
+                               has_detail ? state.detail : ""});
   }
   return checklist;
 }

@@ -149,9 +149,10 @@ std::string list_verdict(const Report& report) {
   }
   std::size_t gpus = 0;
   std::size_t unreached = 0;
+  std::size_t excused = 0;
   for (const Card& card : cards_of(report)) {
     if (!is_reached(card)) {
-      ++unreached;
+      ++(std::ranges::any_of(card.apis, &ApiStatus::required) ? unreached : excused);
     } else if (!card.devices.empty()) {
       ++gpus;
       for (const ApiStatus& status : card.apis) {
@@ -162,11 +163,12 @@ std::string list_verdict(const Report& report) {
   std::vector<std::string> parts;
   if (gpus > 0) parts.push_back(fmt::format("{} ({})", counted(gpus, "GPU"), titles_of(gpu_apis)));
   if (unreached > 0) parts.push_back(counted(unreached, "unreachable GPU"));
+  if (excused > 0) parts.push_back(counted(excused, "unused GPU"));
   if (others > 0)
     parts.push_back(fmt::format("{} ({})",
                                 counted(others, are_cpus ? "CPU device" : "other device"),
                                 titles_of(other_apis)));
-  if (gpus + unreached == 0 && !report.omits_devices) parts.emplace_back("no GPU");
+  if (gpus + unreached + excused == 0 && !report.omits_devices) parts.emplace_back("no GPU");
   return parts.empty() ? "The host, which needs no driver." : "Found " + listed(parts) + '.';
 }
 

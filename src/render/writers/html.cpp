@@ -146,7 +146,8 @@ struct HtmlBlock {
   }
 
   std::string operator()(const Checklist& checklist) const {
-    return (*this)(Heading{checklist.title, checklist.holds ? Tone::strong : Tone::bad}) +
+    return (*this)(Heading{checklist.title,
+                           checklist.state == State::broken ? Tone::bad : Tone::strong}) +
            (checklist.items.empty() ? "" : (*this)(table_of(checklist)));
   }
 

@@ -91,7 +91,7 @@ struct MarkdownBlock {
 
   std::string operator()(const Checklist& checklist) const {
     const std::string title =
-        (*this)(Heading{state_cell(checklist.holds).text + ": " + checklist.title});
+        (*this)(Heading{state_cell(checklist.state).text + ": " + checklist.title});
     return checklist.items.empty() ? title : title + '\n' + (*this)(table_of(checklist));
   }
 

@@ -98,9 +98,9 @@ struct TerminalBlock {
   std::string operator()(const Checklist& checklist) const {
     constexpr std::size_t kMarkWidth = 6;
     // The text is wrapped behind blanks first, because a painted mark is longer than it looks.
-    const auto marked = [&](std::size_t indent, bool holds, const std::string& label,
+    const auto marked = [&](std::size_t indent, State state, const std::string& label,
                             const std::string& text) {
-      const auto [mark, tone] = state_cell(holds);
+      const auto [mark, tone] = state_cell(state);
       std::string lines =
           wrapped(std::string(indent + kMarkWidth + kGap.size(), ' ') + label, text, style);
       lines.replace(indent, kMarkWidth,
@@ -108,9 +108,9 @@ struct TerminalBlock {
       end_line(lines);
       return lines;
     };
-    std::string text = marked(2, checklist.holds, "", checklist.title);
+    std::string text = marked(2, checklist.state, "", checklist.title);
     for (const Checklist::Item& item : checklist.items)
-      text += marked(4, item.holds, fmt::format("{:<14} ", item.label), item.detail);
+      text += marked(4, item.state, fmt::format("{:<14} ", item.label), item.detail);
     return text;
   }
 

@@ -9,6 +9,7 @@
 #include "gpucheck/doctor/gather.hpp"
 #include "gpucheck/doctor/rules.hpp"
 #include "gpucheck/model/text.hpp"
+#include "gpucheck/os/files.hpp"
 #include "gpucheck/worker/channel.hpp"
 #include "gpucheck/worker/worker.hpp"
 
@@ -43,15 +44,32 @@ NodeAccess try_node(const std::filesystem::path& sysroot, const std::string& pat
 }
 // NOLINTEND(concurrency-mt-unsafe)
 
+// The driver says which node is a card's. Asking it wakes the card and can block. A container may
+// be shown only the folders of the cards that it was given.
+NodeAccess try_card_node(const std::filesystem::path& sysroot, const std::string& address,
+                         const std::string& guess) {
+  const std::filesystem::path cards = sysroot / "proc/driver/nvidia/gpus";
+  const auto information = os::read_if_possible(cards / address / "information");
+  const auto minor = os::field_of(information.value_or(""), "Device Minor", ':');
+  if (!minor && (information || os::entries_of(cards).empty())) return try_node(sysroot, guess);
+  NodeAccess access = minor ? try_node(sysroot, "/dev/nvidia" + printable(*minor))
+                            : NodeAccess{"/proc/driver/nvidia/gpus/" + printable(address), ENOENT};
+  access.card = address;
+  return access;
+}
+
 }  // namespace
 
 GPUCHECK_JSON_STRUCT(NodeAccess, path, error, mode, group_id, group, is_member_now,
-                     is_member_on_record)
+                     is_member_on_record, card)
 
 void serve_nodes(worker::Channel& channel) {
   const Json request = channel.receive().body;
-  for (const Json& path : request.at("paths")) {
-    channel.reply(try_node(request.at("sysroot").get<std::string>(), path.get<std::string>()));
+  const std::filesystem::path sysroot = request.at("sysroot").get<std::string>();
+  const Json& cards = request.at("cards");
+  for (const std::string path : request.at("paths")) {
+    channel.reply(cards.contains(path) ? try_card_node(sysroot, cards.at(path), path)
+                                       : try_node(sysroot, path));
   }
 }
 
@@ -69,11 +87,17 @@ std::vector<NodeAccess> open_nodes(worker::Supervisor& supervisor,
     if (gpu.render_node) add({*gpu.render_node});
   }
   add(more);
+  Json cards = Json::object();
+  const std::vector<std::string> guesses = nvidia_card_nodes(evidence);
+  for (const os::PciGpu& gpu : evidence.gpus) {
+    if (gpu.driver == "nvidia") cards.emplace(guesses.at(cards.size()), gpu.address);
+  }
   // If opening a node hangs, a new worker opens the remaining nodes.
   std::vector<NodeAccess> nodes;
   while (nodes.size() < paths.size()) {
     worker::Worker opener(supervisor, kNodeService);
     opener.send({{"sysroot", sysroot.string()},
+                 {"cards", cards},
                  {"paths", std::vector(paths.begin() + std::ssize(nodes), paths.end())}});
     try {
       while (nodes.size() < paths.size()) nodes.push_back(opener.receive(Seconds(3)).body);

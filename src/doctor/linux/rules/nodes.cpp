@@ -28,7 +28,8 @@ Fault at_node(const NodeAccess& node, Code code, std::string cause, std::string 
   // share a subject.
   const bool is_of_group = code == Code::group_not_joined || code == Code::group_needs_login;
   const bool is_of_folder =
-      code == Code::container_lacks_device || code == Code::sandbox_hides_device;
+      (code == Code::container_lacks_device || code == Code::sandbox_hides_device) &&
+      !is_compute_node(node.path);
   fault.finding.subject = is_of_group            ? std::to_string(node.group_id)
                           : !is_of_folder        ? node.path
                           : is_nvidia_node(node) ? "/dev/nvidia"
@@ -87,8 +88,8 @@ Fault denied(const HostEnvironment& host, const NodeAccess& node) {
 
 Fault unusable(const HostEnvironment& host, const NodeAccess& node) {
   if (node.error == EACCES) return denied(host, node);
-  const bool is_withheld = node.error == ENOENT || node.error == EPERM;
-  if (is_withheld && host.in_flatpak) {
+  const bool is_kept_out = node.error == ENOENT || node.error == EPERM;
+  if (is_kept_out && host.in_flatpak) {
     return at_node(node, Code::sandbox_hides_device, "Flatpak denies this application GPU access.",
                    "$ flatpak override --user --device=all " +
                        shell_word(os::value_of(host.environment, "FLATPAK_ID")));
@@ -99,7 +100,7 @@ Fault unusable(const HostEnvironment& host, const NodeAccess& node) {
                    "If access worked before, a `systemctl daemon-reload` on the host may have "
                    "revoked it: recreate the container. Otherwise start it with `--gpus all`.");
   }
-  if (is_withheld && host.in_container) return missing_in_container(node);
+  if (is_kept_out && host.in_container) return missing_in_container(node);
   if (node.error == EPERM) {
     return at_node(node, Code::node_blocked,
                    fmt::format("A device policy denies access to {}.", node.path),
@@ -137,15 +138,21 @@ std::optional<Fault> node_fault(const Evidence& evidence, std::span<const std::s
 
 std::optional<Fault> card_node_fault(const Evidence& evidence, const os::PciGpu& gpu) {
   if (gpu.driver != "nvidia") return std::nullopt;
+  const auto is_closed = [&](const NodeAccess& node) {
+    return node.error == EACCES || is_withheld(node, evidence.host);
+  };
+  const auto own = std::ranges::find(evidence.nodes, gpu.address, &NodeAccess::card);
+  if (own != evidence.nodes.end())
+    return own->error == EIO || is_closed(*own) ? std::optional(unusable(evidence.host, *own))
+                                                : std::nullopt;
+
+  // Nobody knows which node is this card's, so they are counted.
   const auto paths = nvidia_card_nodes(evidence);
   std::vector<const NodeAccess*> closed;
   for (const NodeAccess& node : evidence.nodes) {
-    if (node.error == EIO && std::ranges::count(paths, node.path) > 0)
-      return unusable(evidence.host, node);
-    // Outside a container, the driver creates these nodes on demand.
-    const bool is_closed = node.error == EPERM || node.error == EACCES ||
-                           (node.error == ENOENT && evidence.host.in_container);
-    if (is_closed && std::ranges::count(paths, node.path) > 0) closed.push_back(&node);
+    if (std::ranges::count(paths, node.path) == 0) continue;
+    if (node.error == EIO) return unusable(evidence.host, node);
+    if (is_closed(node)) closed.push_back(&node);
   }
   if (closed.empty() || closed.size() < unlisted_nvidia_cards(evidence)) return std::nullopt;
   return unusable(evidence.host, *closed[0]);

@@ -60,6 +60,10 @@ const char* name_of(DriverVendor vendor) {
   return kNames.at(static_cast<std::size_t>(vendor));
 }
 
+std::string driver_title(DriverVendor vendor) {
+  return fmt::format("{}{} driver", name_of(vendor), card_vendor_of(vendor) ? " OpenCL" : "");
+}
+
 bool can_drive(DriverVendor driver, const os::PciGpu& gpu) {
   if (!gpu.can_compute()) return false;
   return driver == driver_vendor_of(gpu.vendor()) ||

@@ -21,6 +21,9 @@ std::optional<Vendor> card_vendor_of(DriverVendor vendor);
 /// "NVIDIA".
 const char* name_of(DriverVendor vendor);
 
+/// "NVIDIA OpenCL driver", which the user must not take for the whole of NVIDIA's driver.
+std::string driver_title(DriverVendor vendor);
+
 bool can_drive(DriverVendor driver, const os::PciGpu& gpu);
 
 /// The driver that lists this device, or null.

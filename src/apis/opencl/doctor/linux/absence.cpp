@@ -162,7 +162,7 @@ Fault device_not_listed(const Evidence& evidence, const Driver& driver, const os
   }
   return fault(
       Code::gpu_unsupported,
-      fmt::format("The {} driver loads, but does not accept this GPU.", name_of(driver.vendor)),
+      fmt::format("The {} loads, but does not accept this GPU.", driver_title(driver.vendor)),
       "Install a version that supports this GPU and this kernel. The kernel log may say more:\n" +
           as_root(host, "dmesg | grep -iE 'NVRM|amdgpu|kfd|i915|xe '"));
 }

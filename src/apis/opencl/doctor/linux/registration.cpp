@@ -115,7 +115,7 @@ Explanation explain(const Evidence& evidence, const Driver& driver) {
       break;
   }
   return {Code::driver_not_registered,
-          fmt::format("The {} driver is installed but not registered.", card_vendor),
+          fmt::format("The {} is installed but not registered.", driver_title(driver.vendor)),
           fmt::format("{} exists, but no .icd file in {} names it", printable(driver.library),
                       printable(evidence.registry.directory)),
           how_to_register(evidence, driver)};

@@ -122,7 +122,8 @@ void require_measurement(Report& report) {
                              report.results[0].workload)});
 }
 
-void measure(const Context& context, BenchOptions options, SurveyOptions survey_options) {
+void measure(const Context& context, BenchOptions options, SurveyOptions survey_options,
+             std::vector<MultiDeviceResult>* together = nullptr) {
   for (const Workload* workload : options.workloads) workload->validate(options.settings);
   const analysis::Gates gates = gates_of(context, options);
   for (const Workload* workload :
@@ -162,17 +163,17 @@ void measure(const Context& context, BenchOptions options, SurveyOptions survey_
     early_worker.worker.reset();  // if no GPU took it
     survey.wait();
   };
+  const runner::RunContext run{.settings = options.settings,
+                               .targets = targets,
+                               .supervisor = context.supervisor,
+                               .report = context.report,
+                               .sensors = sensors ? &*sensors : nullptr,
+                               .before_timing = before_timing,
+                               .early_worker = &early_worker,
+                               .together = together};
   const auto run_workloads = [&] {
-    for (const Workload* workload : targets.empty() ? workloads::Workloads() : options.workloads) {
-      (options.together ? workload->together : workload->bench)({options.settings,
-                                                                 targets,
-                                                                 context.supervisor,
-                                                                 context.report,
-                                                                 sensors ? &*sensors : nullptr,
-                                                                 {},
-                                                                 before_timing,
-                                                                 &early_worker});
-    }
+    for (const Workload* workload : targets.empty() ? workloads::Workloads() : options.workloads)
+      (options.together ? workload->together : workload->bench)(run);
   };
   health.around([&] { survey.judge_around(run_workloads); });
   require_measurement(context.report);
@@ -191,8 +192,8 @@ Report check(const Invocation& invocation, BenchOptions options) {
 }
 
 Report bench(const Invocation& invocation, const BenchOptions& options) {
-  return execute(invocation, BenchPayload(), [&](const Context& context, BenchPayload&) {
-    measure(context, options, {.baseline = devices::Baseline::host});
+  return execute(invocation, BenchPayload(), [&](const Context& context, BenchPayload& payload) {
+    measure(context, options, {.baseline = devices::Baseline::host}, &payload.together);
   });
 }
 

@@ -133,7 +133,7 @@ void MultiDeviceRun::conclude(const std::optional<Json>& values) {
   if (all_took_part) combined.efficiency = combined.throughput.value / sum_alone;
   if (values) {
     combined.values = *values;
-    std::get<BenchPayload>(context_.report.payload).together.push_back(combined);
+    context_.together->push_back(combined);
   }
 }
 

@@ -118,7 +118,7 @@ TEST_CASE("an installed driver that is not registered is found and fixed", "[dia
   for (const char* command : {"check", "list --device gpu", "bench --device gpu"}) {
     const auto finished = test::run(patient.launch(command));
     CHECK(finished.code == 3);
-    CHECK_THAT(finished.out, has_text("The NVIDIA driver is installed but not registered."));
+    CHECK_THAT(finished.out, has_text("The NVIDIA OpenCL driver is installed but not registered."));
   }
   patient.check_environment_fix("driver_not_registered");
 }

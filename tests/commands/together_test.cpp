@@ -83,7 +83,7 @@ TEST_CASE("a device that hangs is given up in time for the other to finish", "[t
   const auto finished = run_on_two("matrix --size 201 --together -i 70 --timeout 20", "one-hangs");
   const Json report = finished.json();
   CHECK(finished.code == 4);
-  CHECK(report["findings"].back()["code"] == "driver_hung");
+  CHECK(report["findings"].at(0)["code"] == "driver_hung");
   CHECK(report["together"].at(0)["seconds"]["samples"].size() == 70);
 }
 

@@ -74,6 +74,8 @@ struct RunContext {
   std::function<void()> before_timing;
   /// One of this workload. The first GPU of its API takes it.
   EarlyWorker* early_worker = nullptr;
+  /// Where a job that the devices share goes. A workload's `together` needs it.
+  std::vector<MultiDeviceResult>* together = nullptr;
 };
 
 }  // namespace gpucheck::runner

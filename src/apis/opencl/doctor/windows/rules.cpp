@@ -112,8 +112,7 @@ std::optional<Fault> loading_fault(const Evidence& evidence, const Driver& drive
     return fault_at(Link::library, code, true, fmt::format("The OpenCL driver {} {}.", file, what),
                     seen, how_to_repair(evidence, driver));
   };
-  if (!probe.library->error)
-    return fault(Code::library_not_a_driver, "does not export the ICD entry points");
+  if (!probe.library->error) return fault(Code::library_not_a_driver, "lacks the ICD entry points");
   if (driver.is_file_missing)
     return fault(Code::library_missing, "is registered, but does not exist");
   if (driver.is_for_another_processor)

@@ -115,17 +115,18 @@ void gate_on_baseline(const Report& baseline, double tolerance, Report& report) 
                      "The baseline ran {} with different parameters, so it cannot be compared.",
                      old.workload),
                  .evidence = {"baseline: " + old.job, "this run: " + own.job},
-                 .fix = "Use the same flags as the baseline, or record a new baseline.", .subject = old.workload});
+                 .fix = "Use the same flags as the baseline, or record a new baseline.",
+                 .subject = old.workload});
       continue;
     }
     if (sizes_differ_widely(own.size, old.size)) {
-      add_once(report,
-               {.code = Code::unlike_jobs,
-                .severity = Severity::note,
-                .cause = fmt::format("The baseline's job was sized to {} {}s and this "
-                                     "one to {}; their rates were compared.",
-                                     old.size, workloads::workload_named(old.workload).size_unit,
-                                     own.size), .subject = old.workload + " sizes"});
+      add_once(report, {.code = Code::unlike_jobs,
+                        .severity = Severity::note,
+                        .cause = fmt::format(
+                            "The baseline's job was sized to {} {}s and this "
+                            "one to {}; their rates were compared.",
+                            old.size, workloads::workload_named(old.workload).size_unit, own.size),
+                        .subject = old.workload + " sizes"});
     }
     const double ratio = own.metric.speed_ratio_to(*old.metric.value);
     auto& lowest = result_of(report, own.device, own.workload)->baseline_ratio;

@@ -26,7 +26,8 @@ Finding mostly_slow(const Entry& entry) {
           .cause = fmt::format("In {}, most {} devices are far slower than the fastest, so they "
                                "are not reported as outliers.",
                                entry.workload, entry.model),
-          .fix = "Compare them with a known good run using --baseline.", .subject = entry.model + ' ' + entry.workload};
+          .fix = "Compare them with a known good run using --baseline.",
+          .subject = entry.model + ' ' + entry.workload};
 }
 
 std::vector<Peers> peers_among(const std::vector<RunSummary>& runs, Report& report) {

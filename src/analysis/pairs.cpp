@@ -15,7 +15,8 @@ Finding different_jobs_warning(const std::string& workload, const std::set<std::
                   .cause = fmt::format("The runs use {} different sets of parameters for {}. Runs "
                                        "with different parameters are not compared.",
                                        jobs.size(), workload),
-                  .fix = "Use the same flags for every run.", .subject = workload};
+                  .fix = "Use the same flags for every run.",
+                  .subject = workload};
   for (const std::string& job : jobs) {
     if (finding.evidence.size() < kMaxListed) finding.evidence.push_back(shortened(job, 200));
   }
@@ -31,7 +32,8 @@ Finding different_sizes_note(const std::string& name, std::uint64_t min_size,
       .cause = fmt::format(
           "The jobs of {} were sized to between {} and {} {}s; their rates were compared.", name,
           min_size, max_size, workload.size_unit),
-      .fix = fmt::format("To compare identical jobs, pass {} to every run.", workload.size_flag), .subject = name + " sizes"};
+      .fix = fmt::format("To compare identical jobs, pass {} to every run.", workload.size_flag),
+      .subject = name + " sizes"};
 }
 
 void pair_up(const RunSummary& one, const RunSummary& other, double tolerance,

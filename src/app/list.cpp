@@ -8,9 +8,9 @@ Report list(const Invocation& invocation, const devices::DeviceFilter& filter,
             bool with_properties) {
   return execute(invocation, ListPayload(), [&](const Context& context, ListPayload&) {
     Survey survey(context, filter,
-{.baseline = devices::Baseline::host, .discovery = {with_properties, true}});
-survey.judge();
-const Targets& targets = survey.targets();
+                  {.baseline = devices::Baseline::host, .discovery = {with_properties, true}});
+    survey.judge();
+    const Targets& targets = survey.targets();
     // What was asked for, or everything if that is not there.
     if (targets.empty()) return;
     Report& report = context.report;

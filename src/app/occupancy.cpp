@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "survey.hpp"
 #include "gpucheck/apis/catalogue.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/occupancy/calculator.hpp"
 #include "gpucheck/occupancy/compiler_reports.hpp"
 #include "gpucheck/occupancy/study.hpp"
 #include "input_files.hpp"
+#include "survey.hpp"
 
 namespace gpucheck::app {
 namespace {
@@ -32,7 +32,8 @@ void calculate_only(const OccupancyOptions& options, OccupancyPayload& payload, 
                       need.local_memory_bytes,
                       occupancy::calculate(architecture, need)}};
   const Api of_blocks = occupancy::api_for(occupancy::Language::ptx);
-  if (options.uses_block_terms || options.filter.api == of_blocks || options.filter.has_id_of(of_blocks))
+  if (options.uses_block_terms || options.filter.api == of_blocks ||
+      options.filter.has_id_of(of_blocks))
     payload.kernels[0].api = of_blocks;
   occupancy::note_impossible_launches(payload, report);
 }

@@ -28,10 +28,9 @@ Finding no_card_for(const apis::ApiInfo& info) {
 }
 
 Fault too_old_to_test(const apis::ApiInfo& info, const Device& device) {
-  Fault fault = fault_at(
-      Link::build, Code::gpu_unsupported, true,
-      fmt::format("gpucheck cannot test {} on {}.", info.title, device.name),
-      {fmt::format("its kernels need {}", info.kernels_need)}, {});
+  Fault fault = fault_at(Link::build, Code::gpu_unsupported, true,
+                         fmt::format("gpucheck cannot test {} on {}.", info.title, device.name),
+                         {fmt::format("its kernels need {}", info.kernels_need)}, {});
   fault.finding.subject = to_string(device.id);
   return fault;
 }
@@ -47,7 +46,7 @@ bool lacks_card_off_the_bus(const Evidence& evidence) {
 
 Fault fault_of(const SmokeTest& test) {
   const std::optional<Stage>& stage = test.result.failed_while;
-  const Link link = !stage                    ? Link::result
+  const Link link = !stage                     ? Link::result
                     : stage == Stage::running  ? Link::launch
                     : stage == Stage::building ? Link::build
                                                : Link::context;
@@ -139,7 +138,8 @@ void LibraryDiagnoser::experiment(worker::Supervisor& supervisor, const Device& 
 
 Examination LibraryDiagnoser::examine() const {
   const apis::ApiInfo info = apis::info_of(evidence_.api);
-  Examination found{.api = info.api, .remarks = remarks(evidence_), .why_no_gpu = no_card_for(info)};
+  Examination found{
+      .api = info.api, .remarks = remarks(evidence_), .why_no_gpu = no_card_for(info)};
   const auto add = [&](const Walk& walk) -> Path& {
     const std::string subject = info.vendor ? fmt::format("{} GPU", name_of(*info.vendor)) : "GPU";
     return found.paths.emplace_back(
@@ -180,7 +180,9 @@ std::vector<os::EnvironmentChanges> LibraryDiagnoser::kernel_experiments(
 }
 
 Fault LibraryDiagnoser::device_absent(const Evidence& evidence, const os::PciGpu* gpu) const {
-  const Wanted wanted = [&](const Device& device) { return gpu == nullptr || is_card(device, *gpu); };
+  const Wanted wanted = [&](const Device& device) {
+    return gpu == nullptr || is_card(device, *gpu);
+  };
   if (const apis::Probe* fix = revealing_experiment(evidence, wanted))
     return fixed_by(evidence, fix->request.changes, *revealed_by(*fix, evidence, wanted),
                     Link::device);

@@ -87,7 +87,8 @@ bool is_too_old_to_compute(Generation generation) {
 bool is_integrated(unsigned vendor_id, unsigned device_id) {
   // In pci.ids, AMD's APUs and chipset graphics have these two ranges to themselves.
   if (vendor_id == kAmdId)
-    return (device_id >= 0x1100 && device_id <= 0x19FF) || (device_id >= 0x9610 && device_id <= 0x99FF);
+    return (device_id >= 0x1100 && device_id <= 0x19FF) ||
+           (device_id >= 0x9610 && device_id <= 0x99FF);
   // DG1, Alchemist, Ponte Vecchio, Battlemage and Crescent Island.
   constexpr std::array kIntelCards = {0x49U, 0x56U, 0x0BU, 0xE2U, 0x67U};
   return vendor_id == kIntelId && generation_of(vendor_id, device_id) != Generation::other &&

@@ -61,8 +61,9 @@ void note_impossible_launches(const OccupancyPayload& payload, Report& report) {
     const std::string reason =
         limit == "launch_bounds"
             ? fmt::format("its launch bounds allow {} threads", *kernel.max_group_size)
-        : limit != "local_memory" ? "too many registers"
-        : fmt::format("too much {}", apis::info_of(kernel.api).terms.local_memory);
+        : limit != "local_memory"
+            ? "too many registers"
+            : fmt::format("too much {}", apis::info_of(kernel.api).terms.local_memory);
     fail(report, Status::below_expectation,
          {.code = Code::launch_impossible,
           .cause = fmt::format("{} cannot be launched on {}: {}.", kernel.name.value_or("It"),

@@ -35,7 +35,7 @@ class Inspector {
     auto changes = apis::environment_for(device);
     // A cached module has no compiler log, so its spill counts would be missing.
     if (purpose == Purpose::resource_reports)
- changes.merge(os::EnvironmentChanges(apis::driver_of(device.id.api).without_cache));
+      changes.merge(os::EnvironmentChanges(apis::driver_of(device.id.api).without_cache));
     return changes;
   }
 

@@ -104,7 +104,9 @@ void add_rows(const Built& built, const UserKernel& kernel, std::string_view ptx
 
 Api api_for(Language language) {
   using apis::ApiInfo;
-  return apis::first_that(language == Language::opencl_c ? &ApiInfo::takes_source : &ApiInfo::takes_ptx).api;
+  return apis::first_that(language == Language::opencl_c ? &ApiInfo::takes_source
+                                                         : &ApiInfo::takes_ptx)
+      .api;
 }
 
 void inspect(worker::Supervisor& supervisor, const Device& device, const UserKernel& kernel,

@@ -7,8 +7,8 @@
 #include <sstream>
 
 #include "escaping.hpp"
-#include "gpucheck/model/text.hpp"
 #include "gpucheck/model/statistics.hpp"
+#include "gpucheck/model/text.hpp"
 #include "gpucheck/render/formats.hpp"
 #include "metrics.hpp"
 

@@ -8,8 +8,8 @@
 #include <fmt/format.h>
 
 #include "gpucheck/model/json.hpp"
-#include "gpucheck/runner/native_api.hpp"
 #include "gpucheck/runner/low_performance.hpp"
+#include "gpucheck/runner/native_api.hpp"
 #include "gpucheck/runner/open_device.hpp"
 #include "gpucheck/runner/peaks.hpp"
 #include "gpucheck/runner/sensors.hpp"
@@ -135,8 +135,10 @@ void run_microbenchmark(const RunContext& context, std::string_view workload,
   workers.supervise([&] {
     const Settings& settings = context.settings;
     workers.each([&](DeviceRun& run) {
-      const DeviceChoice choice = api == ApiUse::own ? DeviceChoice{run.local_id()}
-          : choose_device(context, run, [](const Device& /*card*/) { return true; });
+      const DeviceChoice choice =
+          api == ApiUse::own
+              ? DeviceChoice{run.local_id()}
+              : choose_device(context, run, [](const Device& /*card*/) { return true; });
       run.worker->send(MicrobenchmarkSetup{choice, settings.seed, settings.iterations});
     });
     await_chosen_devices(context, workers);

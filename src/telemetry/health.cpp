@@ -15,7 +15,8 @@ bool is_fault(Code code) {
 }
 
 // Faults with the same code are merged into one finding.
-void add_finding(const std::string& signal, const Meaning& meaning, const GpuReadings& gpu, std::vector<Finding>& findings) {
+void add_finding(const std::string& signal, const Meaning& meaning, const GpuReadings& gpu,
+                 std::vector<Finding>& findings) {
   const std::string subject = "The GPU at " + gpu.pci_address;
   if (!is_fault(*meaning.code)) {
     findings.push_back({*meaning.code,
@@ -32,7 +33,8 @@ void add_finding(const std::string& signal, const Meaning& meaning, const GpuRea
     const char* const need = meaning.code == Code::gpu_needs_reset ? "a reset" : "replacing";
     same = findings.insert(same, {.code = *meaning.code,
                                   .cause = fmt::format("{} needs {}.", subject, need),
-                                  .fix = meaning.action, .subject = gpu.pci_address});
+                                  .fix = meaning.action,
+                                  .subject = gpu.pci_address});
   }
   same->evidence.push_back("it " + meaning.detail);
   // A restart also resets the GPU.

@@ -25,9 +25,9 @@ struct DeviceFilter {
   std::vector<Selector> selectors;
   std::optional<unsigned> platform;
   std::optional<unsigned> device;
-  bool is_default = true;        ///< the selectors are the command's own
-  std::optional<Api> api;        ///< the only one whose devices a kind stands for
-  bool every_api = false;        ///< --api all. With neither, a card counts under one API
+  bool is_default = true;  ///< the selectors are the command's own
+  std::optional<Api> api;  ///< the only one whose devices a kind stands for
+  bool every_api = false;  ///< --api all. With neither, a card counts under one API
 
   /// The user had a say in it.
   [[nodiscard]] bool is_chosen() const { return !is_default || is_narrowed(); }

@@ -14,8 +14,10 @@ Descriptor descriptor() {
        .no_device_code = Code::no_opencl_device,
        .takes_source = true},
       {.load = [] { return os::try_library(os::conventions().opencl_loader, "clGetPlatformIDs"); },
-       .list = [](const os::LoadResult& /*loader*/,
-                  bool with_properties) { return backend::opencl::take_inventory(with_properties); },
+       .list =
+           [](const os::LoadResult& /*loader*/, bool with_properties) {
+             return backend::opencl::take_inventory(with_properties);
+           },
        .open = backend::opencl::open,
        .discover = discover,
        .worker_environment = worker_environment,

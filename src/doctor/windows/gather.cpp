@@ -27,7 +27,8 @@ void serve_nodes(worker::Channel& /*channel*/) {}
 
 std::vector<NodeAccess> open_nodes(worker::Supervisor& /*supervisor*/,
                                    const std::filesystem::path& /*sysroot*/,
-                                   const Evidence& /*evidence*/, const std::vector<std::string>& /*more*/) {
+                                   const Evidence& /*evidence*/,
+                                   const std::vector<std::string>& /*more*/) {
   return {};
 }
 

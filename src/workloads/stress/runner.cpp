@@ -24,7 +24,8 @@ class StressRunner {
 
   void start() {
     workers_.each([&](DeviceRun& run) {
-      run.worker->send(Setup{runner::choose_device(context_, run, tensor::may_have_wgmma), context_.settings.seed});
+      run.worker->send(Setup{runner::choose_device(context_, run, tensor::may_have_wgmma),
+                             context_.settings.seed});
     });
     runner::await_chosen_devices(context_, workers_);
 

@@ -35,12 +35,13 @@ std::vector<Finding> record_warnings(const Result& result, const std::string& la
   }
   if (!progress.untested_tensor_types.empty()) {
     const Api native = apis::first_that(&apis::ApiInfo::takes_ptx).api;
-    warn(
-        Code::tensor_untested,
-        fmt::format("{} of the tensor types of {} went untested.",
-                    progress.tensor_route ? "Some" : "All", label),
-        progress.untested_tensor_types,
-        result.api() != native ? std::optional(fmt::format("$ gpucheck stress --api {}", native.name())) : std::nullopt);
+    warn(Code::tensor_untested,
+         fmt::format("{} of the tensor types of {} went untested.",
+                     progress.tensor_route ? "Some" : "All", label),
+         progress.untested_tensor_types,
+         result.api() != native
+             ? std::optional(fmt::format("$ gpucheck stress --api {}", native.name()))
+             : std::nullopt);
     if (progress.tensor_route) findings.back().severity = Severity::note;
   }
   if (record.speed_lost_percent >= kNotableLossPercent) {

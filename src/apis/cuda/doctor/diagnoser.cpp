@@ -23,8 +23,8 @@ class CudaDiagnoser final : public LibraryDiagnoser {
 
   [[nodiscard]] std::vector<os::EnvironmentChanges> kernel_experiments(
       const os::Environment& environment) const override {
-    return each_unset(environment, {"CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT", "LD_PRELOAD",
-                                    "LD_LIBRARY_PATH"});
+    return each_unset(
+        environment, {"CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT", "LD_PRELOAD", "LD_LIBRARY_PATH"});
   }
 
   [[nodiscard]] Fault device_absent(const Evidence& evidence,

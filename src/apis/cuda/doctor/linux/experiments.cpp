@@ -1,6 +1,6 @@
+#include "../rules.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/os/conventions.hpp"
-#include "../rules.hpp"
 #include "gpucheck/os/files.hpp"
 
 namespace gpucheck::doctor::cuda {
@@ -32,7 +32,7 @@ std::vector<std::string> cuda_driver_folders(const HostEnvironment& host,
 }  // namespace
 
 std::vector<os::EnvironmentChanges> library_experiments(const Evidence& evidence,
-                                                             const std::filesystem::path& sysroot) {
+                                                        const std::filesystem::path& sysroot) {
   const os::Environment& environment = evidence.host.environment;
   std::vector<os::EnvironmentChanges> changes;
   const std::string loaded = evidence.probe.loader.value_or(os::LoadResult()).path;

@@ -202,7 +202,8 @@ std::vector<Card> find_cards(const Hardware& hardware, std::span<const Device> d
     if (has_discrete && is_integrated(slots[i]) && cards[i].devices.empty() && !cards[i].exemption)
       cards[i].exemption = Exemption::integrated;
   }
-  std::ranges::stable_partition(cards, [](const Card& card) { return !card.devices.empty(); });
+  std::stable_partition(cards.begin(), cards.end(),
+                        [](const Card& card) { return !card.devices.empty(); });
   return cards;
 }
 

@@ -10,9 +10,10 @@ namespace {
 
 Finding failure_of(const Result& result, const Report& run) {
   // Warnings about the device come before the finding that ended its run.
-  for (auto finding = run.findings.rbegin(); finding != run.findings.rend(); ++finding) {
-    if (finding->device == result.device && !result.timed_out) return *finding;
-  }
+  const auto last =
+      std::find_if(run.findings.rbegin(), run.findings.rend(),
+                   [&](const Finding& finding) { return finding.device == result.device; });
+  if (last != run.findings.rend() && !result.timed_out) return *last;
   return {.code = Code::driver_hung,
           .certainty = Certainty::suspected,
           .cause = device_of(run, result.device).name + ' ' + result.reason.value_or("") + '.',

@@ -44,7 +44,7 @@ test::Machine& with_one_nvidia_card(test::Machine& machine, const std::string& s
 Json run_to(const test::Machine& machine, const std::string& line, int code,
             const std::string& status) {
   const auto finished = machine.run(line + " --json");
-  const Json report = finished.json();
+  Json report = finished.json();
   INFO(line << '\n' << report["findings"].dump(1));
   CHECK(finished.code == code);
   CHECK(report["status"] == status);

@@ -1,0 +1,181 @@
+#include "weights.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "card_status.hpp"
+
+namespace gpucheck::doctor {
+namespace {
+
+using apis::Policy;
+
+constexpr Weight kNote{Severity::note};
+constexpr Weight kWarning{Severity::warning};
+constexpr Weight kThoroughNote{Severity::note, Status::pass, Shown::if_thorough};
+constexpr Weight kThoroughWarning{Severity::warning, Status::pass, Shown::if_thorough};
+constexpr Weight kIgnored{Severity::note, Status::pass, Shown::never};
+constexpr Weight kDriverFailure{Severity::error, Status::driver_failure};
+
+Weight error_for(const Path& path) {
+  return {Severity::error,
+          path.obstacle == Obstacle::failed ? Status::driver_failure : Status::no_device};
+}
+
+// The severities are declared from the highest down.
+bool outweighs(const Weight& one, const Weight& other) {
+  return std::tuple(one.status, one.shown, other.severity) >
+         std::tuple(other.status, other.shown, one.severity);
+}
+
+}  // namespace
+
+bool is_kept_away(const Card& card) {
+  return card.exemption == Exemption::hidden || card.exemption == Exemption::withheld ||
+         card.exemption == Exemption::beside_mig;
+}
+
+Weigher::Weigher(const Question& question, std::span<const Examination> examinations)
+    : question_(question), examinations_(examinations), unmet_(unmet_part()) {}
+
+devices::DeviceFilter Weigher::unmet_part() const {
+  std::vector<Device> working = question_.plan.devices;
+  std::erase_if(working, [&](const Device& device) {
+    const auto is_its_fault = [&](const Path& path) {
+      return path.fault && path.chain.device == device.id;
+    };
+    // Elsewhere, the run's own results say that a device has failed.
+    return question_.is_thorough &&
+           (!apis::info_of(device.id.api).can_run(device) ||
+            std::ranges::any_of(examinations_, [&](const Examination& examination) {
+              return std::ranges::any_of(examination.paths, is_its_fault);
+            }));
+  });
+  devices::DeviceFilter unmet = question_.filter;
+  std::erase_if(unmet.selectors, [&](const devices::Selector& selector) {
+    devices::DeviceFilter one = question_.filter;
+    one.selectors = {selector};
+    if (question_.filter.has(kHostId)) one.selectors.emplace_back(kHostId);
+    return devices::select(working, one, {}).missing.empty();
+  });
+  return unmet;
+}
+
+Needs Weigher::needs_of(Api api) const {
+  const devices::DeviceFilter part = unmet_.part_for(api);
+  if (!unmet_.uses(api)) return {};
+  // With no device at all, an id is not what is wrong.
+  const bool has_no_device = std::ranges::none_of(
+      question_.plan.devices, [&](const Device& device) { return device.id.api == api; });
+  const bool by_id = has_no_device && part.has_id_of(api);
+  const bool anything = by_id || part.has(devices::AllDevices());
+  return {anything || part.has(DeviceType::gpu), anything || part.has(DeviceType::cpu), anything,
+          by_id || part.platform};
+}
+
+bool Weigher::answers_for(const Card& card) const {
+  return is_required(card, question_) && !is_found_withheld(card, examinations_);
+}
+
+bool Weigher::answers_for_any_card() const {
+  return std::ranges::any_of(question_.cards, [&](const Card& card) { return answers_for(card); });
+}
+
+Weight Weigher::weigh_device(const Path& path, const Card* card) const {
+  const DeviceId id = *path.chain.device;
+  const auto is_it = [&](const devices::Target& target) {
+    return target.requested && target.device.id == id;
+  };
+  const bool is_requested = std::ranges::any_of(question_.plan.targets, is_it);
+  if (path.chain.links.back().link == Link::result)
+    return is_requested || card != nullptr ? Weight{Severity::error, Status::wrong_result}
+                                           : kThoroughWarning;
+  if (is_requested)
+    return question_.scope == Scope::every_card || !unmet_.selectors.empty() ? kDriverFailure
+                                                                             : kWarning;
+  if (card == nullptr || !answers_for(*card) || question_.scope == Scope::any_card)
+    return kThoroughWarning;
+  return apis::info_of(id.api).policy == Policy::fallback ? kNote : kDriverFailure;
+}
+
+// Installing a second API is the wrong advice where the first is broken or kept from the card.
+bool Weigher::has_better_cause(const Path& path, const Card& card) const {
+  return path.obstacle == Obstacle::not_set_up &&
+         std::ranges::any_of(examinations_, [&](const Examination& examination) {
+           const Path* const other = path_to_missing(card, examination);
+           return other != nullptr && other->obstacle != Obstacle::not_set_up &&
+                  apis::info_of(examination.api).policy != Policy::fallback;
+         });
+}
+
+// For a card that this API lacks and another one reaches.
+Weight Weigher::weigh_second_api(const Path& path, const Card& card) const {
+  if (apis::info_of(path.chain.api).policy == Policy::fallback) return kNote;
+  if (counts_as_failure(path, card)) return kDriverFailure;
+  if (question_.filter.every_api && question_.filter.wants_every_gpu()) return error_for(path);
+  return path.obstacle == Obstacle::refused ? kWarning : kNote;
+}
+
+Weight Weigher::weigh_missing_card(const Path& path, const Card& card, const Needs& needs) const {
+  if (path.fault->code == Code::gpu_lost) {
+    const bool counts = question_.filter.wants_every_gpu() && card.exemption != Exemption::hidden;
+    return counts || needs.gpu ? kDriverFailure : kWarning;
+  }
+  const bool is_reached = is_usable(card, question_.filter);
+  // An exempt card is not the one to fix while the status depends on another.
+  const bool has_better_card = !answers_for(card) && answers_for_any_card();
+  if (needs.gpu && (!is_reached || needs.of_this_api) && !has_better_card)
+    return has_better_cause(path, card) && !needs.of_this_api ? kNote : error_for(path);
+  // The exemption is for an integrated GPU that has no driver, not for one whose driver crashes.
+  if (card.exemption == Exemption::integrated && path.has_crashed &&
+      question_.scope == Scope::every_card && question_.filter.wants_every_gpu())
+    return kDriverFailure;
+  if (card.exemption) return is_kept_away(card) ? kIgnored : kThoroughNote;
+  if (is_found_withheld(card, examinations_))
+    return is_required(card, question_) ? kNote : kThoroughNote;
+  if (!answers_for(card))
+    return is_reached && path.obstacle == Obstacle::not_set_up ? kThoroughNote : kThoroughWarning;
+  if (is_reached) return weigh_second_api(path, card);
+  return has_better_cause(path, card) ? kNote : error_for(path);
+}
+
+// For a path that leads to no known card.
+Weight Weigher::weigh_driver(const Path& path, const Needs& needs) const {
+  // Where any device would do, a card that is there is still the one to fix.
+  const bool is_needed = (needs.gpu && path.may_be_gpu) ||
+                         (needs.anything ? !answers_for_any_card() : needs.cpu && path.may_be_cpu);
+  if (is_needed) return error_for(path);
+  // Nobody knows what a failed driver would have shown, so it counts wherever that could matter.
+  const bool may_hide_card = std::ranges::any_of(question_.cards, [&](const Card& card) {
+    return answers_for(card) && may_drive(path, card);
+  });
+  return is_failed_driver(path) && may_hide_card ? kDriverFailure : kThoroughWarning;
+}
+
+Weight Weigher::weigh_path(const Path& path) const {
+  const Needs needs = needs_of(path.chain.api);
+  std::optional<Weight> heaviest;
+  for (const Card& card : question_.cards) {
+    if (!leads_to(path, card)) continue;
+    const Weight weight =
+        path.chain.device ? weigh_device(path, &card) : weigh_missing_card(path, card, needs);
+    if (!heaviest || outweighs(weight, *heaviest)) heaviest = weight;
+  }
+  if (heaviest) return *heaviest;
+  return path.chain.device ? weigh_device(path, nullptr) : weigh_driver(path, needs);
+}
+
+Weight Weigher::weigh_discovery_faults(const Examination& examination) const {
+  const Api api = examination.api;
+  const auto may_be_hidden = [&](const Card& card) {
+    return answers_for(card) && lacks(card, api);
+  };
+  const bool counts =
+      unmet_.uses(api) || (question_.filter.needs_every_driver() && question_.filter.uses(api)) ||
+      (has_unexplained_failure(examination) && std::ranges::any_of(question_.cards, may_be_hidden));
+  const bool is_optional = apis::info_of(api).policy == Policy::fallback &&
+                           !question_.filter.is_api_chosen() && !unmet_.uses(api);
+  return is_optional ? kNote : counts ? kDriverFailure : kWarning;
+}
+
+}  // namespace gpucheck::doctor

@@ -45,7 +45,17 @@ void check_programs(backend::Context& context) {
   CHECK(again->kernels().size() == 2);
   CHECK_THROWS_AS(again->kernel("absent"), DriverError);
   CHECK_THROWS_AS(context.build({.text = "no kernel"}), DriverError);
-  CHECK_THROWS_AS(context.allocate(std::size_t{1} << 50), DriverError);
+}
+
+void check_impossible_allocation(backend::Context& context) {
+  constexpr std::size_t kTooMuch = std::size_t{1} << 50;
+  const backend::Capabilities& device = context.capabilities();
+  // NVIDIA's OpenCL grants any buffer, and refuses it only when it is first used.
+  if (device.api == kPlatformApi && device.accepts_ptx) {
+    CHECK_THROWS_AS(context.stream().poison(*context.allocate(kTooMuch), 4), DriverError);
+  } else {
+    CHECK_THROWS_AS(context.allocate(kTooMuch), DriverError);
+  }
 }
 
 // On the API's first GPU, or else on its first device.
@@ -61,6 +71,7 @@ void check_contract(Api api) {
   check_memory(*context);
   check_launches(*context);
   check_programs(*context);
+  check_impossible_allocation(*context);
 }
 
 }  // namespace

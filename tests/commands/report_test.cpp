@@ -68,12 +68,12 @@ TEST_CASE("the file's name picks the form of a saved run, which may be of a fail
         2);
 }
 
-TEST_CASE("a report fails for one bad GPU beside a good one", "[cases]") {
+TEST_CASE("doctor and a report fail for one bad GPU beside a good one", "[cases]") {
   test::Machine machine;
   machine.with_pocl()
       .with_faults("as-gpu,small-memory,small-groups")
       .with(test::FakeDriver().gpu("Card").fault("build", "crash"));
-  CHECK(machine.run("doctor").code == 0);
+  CHECK(machine.run("doctor").code == 4);
   const Json report = machine.run("report --json").json();
   CHECK(report["status"] == "driver_failure");
   CHECK_THAT(report["summary"].get<std::string>(), has_text("Card did not finish"));

@@ -54,9 +54,10 @@ std::string as_utf16(const std::string& text, bool is_big_endian) {
 }  // namespace
 
 TEST_CASE("every saved run of schema 1 opens whole, and still meets the schema", "[saved]") {
-  const std::string name = GENERATE("bench", "doctor", "no-gpu", "occupancy", "report", "stress",
-                                    "together", "watch", "h100-check", "h100-stress", "h100-watch",
-                                    "h200-both-apis", "h200-cuda-doctor", "h200-program");
+  const std::string name =
+      GENERATE("bench", "doctor", "no-gpu", "occupancy", "report", "stress", "together", "watch",
+               "h100-check", "h100-stress", "h100-watch", "h200-both-apis", "h200-cuda-doctor",
+               "h200-cuda-only", "h200-program");
   CAPTURE(name);
   const Json saved = test::saved_run(name);
   CHECK(test::schema_violations(saved).empty());

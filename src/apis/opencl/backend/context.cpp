@@ -29,6 +29,7 @@ Capabilities capabilities_of(cl_platform_id platform, cl_device_id device) {
   const std::uint64_t allocation =
       query_info(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE).number().value_or(kMinAllocation);
   return {
+      .api = kApi,
       .name = name,
       .type = type,
       .compute_units = static_cast<unsigned>(at_least_one(CL_DEVICE_MAX_COMPUTE_UNITS)),

@@ -77,12 +77,12 @@ TEST_CASE("a missing node is not followed by half a sentence", "[compare]") {
 }
 
 TEST_CASE("a node with fewer cards than its peers lacks a GPU", "[compare]") {
-  Json twin = test::node_run("twin");
-  twin["devices"].push_back(twin["devices"][1]);
-  twin["devices"].back()["id"] = "1:1";
-  Json other = twin;
+  Json pair = test::node_run("pair");
+  pair["devices"].push_back(pair["devices"][1]);
+  pair["devices"].back()["id"] = "1:1";
+  Json other = pair;
   other["system"]["hostname"] = "other";
-  CHECK_THAT(compare_runs({twin, other, test::node_run("short")}, "").out,
+  CHECK_THAT(compare_runs({pair, other, test::node_run("short")}, "").out,
              has_text("short  It has only 1 GPU."));
 }
 

@@ -228,7 +228,7 @@ TEST_CASE("an installed CUDA that fails is exit 4, with OpenCL and without it", 
     const Json report = run_to(machine, line, 4, "driver_failure");
     CHECK(entry_with(report["findings"], "code", code)["severity"] == "error");
     CHECK(status_under(report, "cuda", kFirstAddress)["status"] == "driver_failure");
-    // Setting OpenCL up would not mend CUDA.
+    // Setting OpenCL up would not fix CUDA.
     if (!has_opencl)
       CHECK(entry_with(report["findings"], "code", "driver_not_installed")["severity"] == "note");
   }

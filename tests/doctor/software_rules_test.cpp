@@ -157,17 +157,17 @@ TEST_CASE("a failing device is diagnosed from its driver's error code and log", 
       {Stage::running, "CL_OUT_OF_RESOURCES (-5)", Link::launch, "driver_error"},
   }));
   auto scene = test::healthy_scene();
-  doctor::SmokeTest& trial = scene.smoke_tests["0:0"_id];
-  trial = {{.status = Outcome::driver_failure, .failed_while = stage},
-           Finding{.code = Code::driver_error}};
-  if (!words.empty()) trial.failure->evidence = {words};
+  doctor::SmokeTest& smoke_test = scene.smoke_tests["0:0"_id];
+  smoke_test = {{.status = Outcome::driver_failure, .failed_while = stage},
+                Finding{.code = Code::driver_error}};
+  if (!words.empty()) smoke_test.failure->evidence = {words};
   // As the backend would class the code that the words end in.
   try {
     if (words.ends_with(')'))
       backend::opencl::check(std::stoi(words.substr(words.rfind('(') + 1)), "");
   } catch (const DriverError& error) {
-    trial.result.error_kind = error.kind;
-    trial.failure->evidence = {"no telling words"};
+    smoke_test.result.error_kind = error.kind;
+    smoke_test.failure->evidence = {"no telling words"};
   }
   expect_fault(scene, link, code, " ");
   CHECK(test::diagnose(scene).status == Status::driver_failure);

@@ -74,14 +74,14 @@ khronos=LD_LIBRARY_PATH=$folder/khronos-loader/targets/x86_64-linux/lib
 system_pocl=$(vendors_for libpocl.so.2)
 try khronos-loader PoCL OCL_ICD_VENDORS="$system_pocl" "$khronos"
 
-# This loader needs the final slash. Leaving out LD_LIBRARY_PATH would cure that too, by bringing in
+# This loader needs the final slash. Leaving out LD_LIBRARY_PATH would fix that too, by bringing in
 # the other loader, and would break whatever else needs it.
 fix=$(env -u OCL_ICD_FILENAMES OCL_ICD_VENDORS="${system_pocl%/}" "$khronos" \
   "$gpucheck" doctor --device cpu --json | jq --raw-output '.findings[0].fix' || true)
 if [[ $fix == *OCL_ICD_VENDORS* && $fix != *LD_LIBRARY_PATH* ]]; then
-  echo "ok    khronos-loader: doctor names the narrowest cure"
+  echo "ok    khronos-loader: doctor names the narrowest fix"
 else
-  echo "FAIL  khronos-loader: doctor's cure for a missing slash is: $fix"
+  echo "FAIL  khronos-loader: doctor's fix for a missing slash is: $fix"
   failures=$((failures + 1))
 fi
 

@@ -11,7 +11,7 @@
 
 namespace gpucheck {
 
-/// A fault is what only a reset or another card cures.
+/// A fault lasts until the card is reset or replaced.
 enum class HealthStatus { healthy, unknown, warning, fault };
 
 std::string_view name_of(HealthStatus status);

@@ -21,18 +21,18 @@ SharedLibrary::SharedLibrary(const std::string& name)
 }
 
 LoadResult try_library(const std::string& name, const char* symbol) {
-  LoadResult trial;
+  LoadResult result;
   void* handle = ::dlopen(name.c_str(), RTLD_NOW);
   if (handle == nullptr) {
-    trial.error = printable(::dlerror());  // NOLINT(concurrency-mt-unsafe): per thread in glibc
+    result.error = printable(::dlerror());  // NOLINT(concurrency-mt-unsafe): per thread in glibc
     handle = ::dlopen(name.c_str(), RTLD_LAZY);
   }
   const link_map* map = nullptr;
-  if (handle == nullptr || ::dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0) return trial;
+  if (handle == nullptr || ::dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0) return result;
   std::error_code error;
-  trial.path = std::filesystem::weakly_canonical(map->l_name, error);
-  trial.has_symbol = ::dlsym(handle, symbol) != nullptr;
-  return trial;
+  result.path = std::filesystem::weakly_canonical(map->l_name, error);
+  result.has_symbol = ::dlsym(handle, symbol) != nullptr;
+  return result;
 }
 
 bool is_for_another_processor(const std::string& path) {

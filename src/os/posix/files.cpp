@@ -96,7 +96,7 @@ OutputFile::OutputFile(const std::filesystem::path& path) {
   }
   if (exists && ::access(path.c_str(), W_OK) != 0) throw_last_error("access");
   path_ = exists ? std::filesystem::canonical(path) : path;  // a link stays a link
-  const TemporaryFile trial(path_);
+  const TemporaryFile probe(path_);
 }
 
 void OutputFile::append(std::string_view content) const {

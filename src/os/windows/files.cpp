@@ -157,7 +157,7 @@ OutputFile::OutputFile(const std::filesystem::path& path) {
   if (::GetFileAttributesW(full.c_str()) != INVALID_FILE_ATTRIBUTES)
     open_file(full, GENERIC_WRITE | DELETE, OPEN_EXISTING);  // may be read-only, or open in Excel
   path_ = full;
-  const TemporaryFile trial(full);
+  const TemporaryFile probe(full);
 }
 
 void OutputFile::append(std::string_view content) const {

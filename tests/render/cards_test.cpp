@@ -88,8 +88,9 @@ TEST_CASE("what is not known of a card is shown as unknown, and never as 0", "[r
     device.memory_bytes.reset();
     device.driver_version.reset();
   }
-  CHECK_THAT(screen_for(report), has_text("  Memory      unknown\n  Driver      unknown\n"
-                                          "  PCIe link   unknown\n  Power limit unknown\n"));
+  CHECK_THAT(
+      screen_for(report),
+      has_text("  Unknown     Memory, Driver, PCIe link, Power limit\n") && !has_text("  Memory "));
 }
 
 TEST_CASE("cards of one model share the lines in which they agree", "[render]") {

@@ -136,6 +136,7 @@ void add_model(const Report& report, std::span<const Card> cards, Blocks& out) {
   const Card& first = cards[0];
   out.heading(cards.size() > 1 ? around_name(fmt::format("{} x ", cards.size()), first.name, "")
                                : around_name("", first.name, at_address(first)));
+  std::vector<std::string> unknown;  // these share one line
   for (const CardFact& fact : kCardFacts) {
     Notes notes;
     Tone tone = Tone::plain;
@@ -147,13 +148,16 @@ void add_model(const Report& report, std::span<const Card> cards, Blocks& out) {
     const char* label = fact.label;
     for (const auto& [text, ids] : notes.all) {
       if (text.empty()) continue;
-      if (notes.all.size() == 1) {
+      if (notes.all.size() == 1 && text == kNotKnown) {
+        unknown.emplace_back(label);
+      } else if (notes.all.size() == 1) {
         out.field(label, text, tone);
       } else {
         out.field(std::exchange(label, ""), ids + ": " + text);
       }
     }
   }
+  if (!unknown.empty()) out.field("Unknown", joined(unknown, ", "));
 }
 
 }  // namespace

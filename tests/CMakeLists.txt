@@ -95,7 +95,8 @@ if(GPUCHECK_FUZZ)
 endif()
 
 # The slowest first, so that the cores end together.
-set(groups verdict seeds cases proof tensor cuda-faults cuda health drivers stress cards clocks bench signals report
+set(groups verdict-failures seeds cases proof tensor verdict verdict-notes
+           cuda-faults cuda health drivers stress cards clocks bench signals report
            diagnosis together programs watch microbenchmarks kernels lifecycle faults occupancy matrix sweep
            formats status browser gates compare extension input list captures parsers saved asian app arrays
            devices doctor model opencl os program render telemetry worker)

@@ -89,7 +89,7 @@ TEST_CASE("occupancy studies a card that only CUDA reaches, whatever the other c
   CHECK(run_to(machine, "occupancy", 0, "pass")["results"].at(0)["device"] == "cuda:0");
 }
 
-TEST_CASE("occupancy fails for a broken CUDA on the card that it studies", "[verdict]") {
+TEST_CASE("occupancy fails for a broken CUDA on the card that it studies", "[verdict-failures]") {
   test::Machine machine;
   const Json report =
       run_to(with_one_nvidia_card(machine, "cuInit 34"), "occupancy", 4, "driver_failure");
@@ -159,7 +159,7 @@ TEST_CASE("each card runs through the first API that reaches it, and is listed o
   CHECK(status_under(report, "opencl", kSecondAddress)["device"].is_null());
 }
 
-TEST_CASE("a wrong result on one card of two is exit 1, through either API", "[verdict]") {
+TEST_CASE("a wrong result on one card of two is exit 1, through either API", "[verdict-failures]") {
   const std::string line = GENERATE(from_range(kRunningCommands));
   const bool through_cuda = GENERATE(true, false);
   CAPTURE(line, through_cuda);
@@ -177,14 +177,15 @@ TEST_CASE("a wrong result on one card of two is exit 1, through either API", "[v
         "pass");
 }
 
-TEST_CASE("a report fails for a card that computes wrongly through both APIs", "[verdict]") {
+TEST_CASE("a report fails for a card that computes wrongly through both APIs",
+          "[verdict-failures]") {
   test::Machine machine;
   with_one_nvidia_card(machine).with_faults("as-gpu,on-pci,idle").with_cuda_faults("idle");
   run_to(machine, "report", 1, "wrong_result");
 }
 
 TEST_CASE("a GPU that no API reaches is exit 3 and is named, though another one passes",
-          "[verdict]") {
+          "[verdict-failures]") {
   const auto [driver, id, cause, with_report] =
       GENERATE(table<std::string, std::string, std::string, bool>(
           {{"amdgpu", "1002:744C", "driver_not_installed", true},
@@ -207,7 +208,7 @@ TEST_CASE("a GPU that no API reaches is exit 3 and is named, though another one 
   }
 }
 
-TEST_CASE("a card that was not asked for does not count", "[verdict]") {
+TEST_CASE("a card that was not asked for does not count", "[verdict-notes]") {
   const std::string line = GENERATE(from_range(verdict_commands()));
   test::Machine machine;
   with_one_nvidia_card(machine).with_card(kOtherAddress, "amdgpu", "1002:744C");
@@ -215,7 +216,8 @@ TEST_CASE("a card that was not asked for does not count", "[verdict]") {
   run_to(machine, line + " --api cuda", 0, "pass");
 }
 
-TEST_CASE("an installed CUDA that fails is exit 4, with OpenCL and without it", "[verdict]") {
+TEST_CASE("an installed CUDA that fails is exit 4, with OpenCL and without it",
+          "[verdict-failures]") {
   const auto [script, code] =
       GENERATE(table<std::string, std::string>({{"cuInit 34", "cuda_stub_library"},
                                                 {"cuInit 803", "driver_error"},
@@ -234,14 +236,14 @@ TEST_CASE("an installed CUDA that fails is exit 4, with OpenCL and without it", 
   }
 }
 
-TEST_CASE("a broken CUDA does not count where OpenCL was asked for by name", "[verdict]") {
+TEST_CASE("a broken CUDA does not count where OpenCL was asked for by name", "[verdict-notes]") {
   const std::string line = GENERATE(from_range(verdict_commands()));
   test::Machine machine;
   run_to(with_one_nvidia_card(machine, "cuInit 34"), line + " --api opencl", 0, "pass");
 }
 
 TEST_CASE("an installed OpenCL driver that crashes is exit 4, though CUDA runs the card",
-          "[verdict]") {
+          "[verdict-failures]") {
   const std::string line = GENERATE(from_range(verdict_commands()));
   CAPTURE(line);
   test::Machine machine;
@@ -260,7 +262,7 @@ TEST_CASE("another vendor's driver that crashes does not fail the card", "[verdi
 }
 
 TEST_CASE("a card that is withheld, passed through, display-only or integrated is no failure",
-          "[verdict]") {
+          "[verdict-notes]") {
   const auto [driver, id, setting, note] =
       GENERATE(table<std::string, std::string, std::string, std::string>(
           {{"nvidia", "10DE:2335", "container", "gpu_withheld"},
@@ -291,7 +293,8 @@ TEST_CASE("a card that is withheld, passed through, display-only or integrated i
   }
 }
 
-TEST_CASE("a discrete card with no driver fails beside an integrated GPU that works", "[verdict]") {
+TEST_CASE("a discrete card with no driver fails beside an integrated GPU that works",
+          "[verdict-notes]") {
   const std::string line = GENERATE(from_range(verdict_commands()));
   test::Machine machine;
   machine.with_card(kFirstAddress, "i915", "8086:A780")

@@ -30,6 +30,10 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
 # too, and they would round differently from those of x86-64. The vectorised loops ask for it.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
 
+if(GPUCHECK_STATIC_RUNTIME)
+  # The linker can then drop each function and table that nothing uses.
+  add_compile_options(-ffunction-sections -fdata-sections)
+endif()
 if(GPUCHECK_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -g1 -Og)
   # The tests start the program thousands of times, and relocating it would be half of each start.

@@ -28,7 +28,7 @@ Finding no_card_for(const apis::ApiInfo& info) {
 }
 
 Fault too_old_to_test(const apis::ApiInfo& info, const Device& device) {
-  Fault fault = fault_at(Link::build, Code::gpu_unsupported, true,
+  Fault fault = fault_at(ChainLink::build, Code::gpu_unsupported, true,
                          fmt::format("gpucheck cannot test {} on {}.", info.title, device.name),
                          {fmt::format("its kernels need {}", info.kernels_need)}, {});
   fault.finding.subject = to_string(device.id);
@@ -46,16 +46,16 @@ bool lacks_card_off_the_bus(const Evidence& evidence) {
 
 Fault fault_of(const SmokeTest& test) {
   const std::optional<Stage>& stage = test.result.failed_while;
-  const Link link = !stage                     ? Link::result
-                    : stage == Stage::running  ? Link::launch
-                    : stage == Stage::building ? Link::build
-                                               : Link::context;
+  const ChainLink link = !stage                     ? ChainLink::result
+                         : stage == Stage::running  ? ChainLink::launch
+                         : stage == Stage::building ? ChainLink::build
+                                                    : ChainLink::context;
   return {link, *test.failure};
 }
 
 Fault probe_fault(const Evidence& evidence, std::string fix) {
   const apis::Probe& probe = evidence.probe;
-  Fault fault{probe.loader ? Link::initialisation : Link::library,
+  Fault fault{probe.loader ? ChainLink::initialisation : ChainLink::library,
               worker::finding_for(*probe.failure, apis::title_of(evidence.api))};
   if (probe.failure->cause == worker::Failure::Cause::hang && probe.waited < apis::kProvenHang)
     fault.finding.certainty = Certainty::suspected;
@@ -140,22 +140,22 @@ Examination LibraryDiagnoser::examine() const {
   const apis::ApiInfo info = apis::info_of(evidence_.api);
   Examination found{
       .api = info.api, .remarks = remarks(evidence_), .why_no_gpu = no_card_for(info)};
-  const auto add = [&](const Walk& walk) -> Path& {
+  const auto add = [&](const Diagnosis& diagnosis) -> Path& {
     const std::string subject = info.vendor ? fmt::format("{} GPU", name_of(*info.vendor)) : "GPU";
-    return found.paths.emplace_back(
-        path_of(evidence_, walk, subject, [&](Link link) { return describe(evidence_, link); }));
+    return found.paths.emplace_back(path_of(
+        evidence_, diagnosis, subject, [&](ChainLink link) { return describe(evidence_, link); }));
   };
   for (const Device& device : evidence_.devices) {
-    Walk walk{gpu_of(device, evidence_), &device};
+    Diagnosis diagnosis{gpu_of(device, evidence_), &device};
     const auto test = evidence_.smoke_tests.find(device.id);
     if (!info.can_run(device)) {
-      walk.fault = too_old_to_test(info, device);
-      Path& path = add(walk);
+      diagnosis.fault = too_old_to_test(info, device);
+      Path& path = add(diagnosis);
       path.chain.device.reset();  // it is as if the API had no device for the card
       path.obstacle = Obstacle::not_set_up;
     } else if (test != evidence_.smoke_tests.end()) {
-      if (test->second.failure) walk.fault = execution_fault(evidence_, device, test->second);
-      add(walk);
+      if (test->second.failure) diagnosis.fault = execution_fault(evidence_, device, test->second);
+      add(diagnosis);
     }
   }
   for (const os::PciGpu& gpu : evidence_.gpus) {
@@ -185,7 +185,7 @@ Fault LibraryDiagnoser::device_absent(const Evidence& evidence, const os::PciGpu
   };
   if (const apis::Probe* fix = revealing_experiment(evidence, wanted))
     return fixed_by(evidence, fix->request.changes, *revealed_by(*fix, evidence, wanted),
-                    Link::device);
+                    ChainLink::device);
   if (auto fault = gpu != nullptr ? machine_fault(evidence, *gpu) : std::nullopt) return *fault;
 
   const apis::Probe& probe = evidence.probe;
@@ -193,16 +193,16 @@ Fault LibraryDiagnoser::device_absent(const Evidence& evidence, const os::PciGpu
   const std::string advice = consult_system_log(evidence.host, Vendor::other);
   if (probe.failure) return probe_fault(evidence, advice);
   if (!probe.loader->has_symbol) {
-    return fault_at(Link::library, Code::driver_not_installed, true,
+    return fault_at(ChainLink::library, Code::driver_not_installed, true,
                     fmt::format("The library of {} cannot be opened.", title),
                     {probe.loader->error.value_or("it lacks the API's functions")},
                     fmt::format("Install the {} driver for this GPU.", title));
   }
   const backend::DriverState& driver = probe.inventory.driver;
   if (driver.init_error && driver.init_error_kind != DriverErrorKind::no_device)
-    return fault_at(Link::initialisation, Code::driver_error, true, title + " does not start.",
+    return fault_at(ChainLink::initialisation, Code::driver_error, true, title + " does not start.",
                     {*driver.init_error}, advice);
-  return fault_at(Link::device, Code::driver_has_no_device, false,
+  return fault_at(ChainLink::device, Code::driver_has_no_device, false,
                   title + " does not show the card.", {printable(probe.loader->path) + " loads"},
                   advice);
 }
@@ -210,7 +210,7 @@ Fault LibraryDiagnoser::device_absent(const Evidence& evidence, const os::PciGpu
 Fault LibraryDiagnoser::execution_fault(const Evidence& evidence, const Device& device,
                                         const SmokeTest& test) const {
   Fault fault = fault_of(test);
-  if (fault.link != Link::result)
+  if (fault.link != ChainLink::result)
     fault.finding.fix = consult_system_log(evidence.host, vendor_of(device));
   if (!test.passes_with) return fault;
   Fault fixed = fixed_by(evidence, *test.passes_with, device, fault.link);
@@ -219,9 +219,10 @@ Fault LibraryDiagnoser::execution_fault(const Evidence& evidence, const Device& 
   return fixed;
 }
 
-std::optional<std::string> LibraryDiagnoser::describe(const Evidence& evidence, Link link) const {
+std::optional<std::string> LibraryDiagnoser::describe(const Evidence& evidence,
+                                                      ChainLink link) const {
   const auto& library = evidence.probe.loader;
-  return link == Link::library && library && library->has_symbol
+  return link == ChainLink::library && library && library->has_symbol
              ? std::optional(printable(library->path))
              : std::nullopt;
 }

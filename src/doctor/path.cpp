@@ -1,4 +1,5 @@
-// Turns a walk into a path: what to say of each link that holds, and what kind of fault ends it.
+// Turns a diagnosis into a path: what to say of each link that holds, and what kind of fault ends
+// it.
 
 #include <algorithm>
 #include <initializer_list>
@@ -17,12 +18,12 @@ std::optional<std::string> kernel_driver_text(const Evidence& evidence, const os
   return "nvidia " + evidence.host.nvidia_module_version.value_or("(version unknown)");
 }
 
-std::optional<std::string> open_nodes_text(const Evidence& evidence, const Walk& walk) {
+std::optional<std::string> open_nodes_text(const Evidence& evidence, const Diagnosis& diagnosis) {
   std::vector<std::string> needed;
-  if (walk.gpu != nullptr) {
-    needed = nodes_needed(*walk.gpu);
-  } else if (walk.device != nullptr && walk.device->type == DeviceType::gpu) {
-    needed = nodes_needed(vendor_of(*walk.device), evidence.host);
+  if (diagnosis.gpu != nullptr) {
+    needed = nodes_needed(*diagnosis.gpu);
+  } else if (diagnosis.device != nullptr && diagnosis.device->type == DeviceType::gpu) {
+    needed = nodes_needed(vendor_of(*diagnosis.device), evidence.host);
   }
   std::vector<std::string> open;
   for (const NodeAccess& node : evidence.nodes) {
@@ -32,25 +33,26 @@ std::optional<std::string> open_nodes_text(const Evidence& evidence, const Walk&
 }
 
 // Nothing for a link that does not apply, or that was not seen to hold.
-std::optional<std::string> detail_of(const Evidence& evidence, const Walk& walk, Link link,
-                                     const DescribeLink& describe) {
-  if (link == Link::kernel_driver)
-    return walk.gpu != nullptr ? kernel_driver_text(evidence, *walk.gpu) : std::nullopt;
-  if (link == Link::device_nodes) return open_nodes_text(evidence, walk);
-  if (link < Link::device) return describe(link);
-  if (walk.device == nullptr) return std::nullopt;
-  if (link == Link::device) return to_string(walk.device->id);
-  if (!evidence.smoke_tests.contains(walk.device->id)) return std::nullopt;
-  return link == Link::result ? "matches the reference" : "";
+std::optional<std::string> detail_of(const Evidence& evidence, const Diagnosis& diagnosis,
+                                     ChainLink link, const DescribeLink& describe) {
+  if (link == ChainLink::kernel_driver)
+    return diagnosis.gpu != nullptr ? kernel_driver_text(evidence, *diagnosis.gpu) : std::nullopt;
+  if (link == ChainLink::device_nodes) return open_nodes_text(evidence, diagnosis);
+  if (link < ChainLink::device) return describe(link);
+  if (diagnosis.device == nullptr) return std::nullopt;
+  if (link == ChainLink::device) return to_string(diagnosis.device->id);
+  if (!evidence.smoke_tests.contains(diagnosis.device->id)) return std::nullopt;
+  return link == ChainLink::result ? "matches the reference" : "";
 }
 
 // Cards of one model with one fault of the machine make one finding, whichever API met it. So do
 // all the cards with one fault of one API.
-std::string default_subject(const Evidence& evidence, const Walk& walk, const std::string& driver) {
-  if (walk.gpu == nullptr) return fmt::format("{} {}", evidence.api.name(), driver);
-  if (walk.fault->link <= Link::device_nodes) return devices::name_of(*walk.gpu);
-  if (walk.fault->link == Link::loader) return std::string(evidence.api.name());
-  return fmt::format("{} {}", evidence.api.name(), devices::name_of(*walk.gpu));
+std::string default_subject(const Evidence& evidence, const Diagnosis& diagnosis,
+                            const std::string& driver) {
+  if (diagnosis.gpu == nullptr) return fmt::format("{} {}", evidence.api.name(), driver);
+  if (diagnosis.fault->link <= ChainLink::device_nodes) return devices::name_of(*diagnosis.gpu);
+  if (diagnosis.fault->link == ChainLink::loader) return std::string(evidence.api.name());
+  return fmt::format("{} {}", evidence.api.name(), devices::name_of(*diagnosis.gpu));
 }
 
 }  // namespace
@@ -67,47 +69,48 @@ Obstacle obstacle_of(const Fault& fault) {
       (is_one_of({variable_hides_device}) &&
        std::ranges::any_of(split(fault.finding.subject, " "), devices::is_visibility_variable)))
     return Obstacle::withheld;
-  if (fault.link == Link::loader || fault.link == Link::registration ||
+  if (fault.link == ChainLink::loader || fault.link == ChainLink::registration ||
       is_one_of({kernel_driver_nouveau, wsl_unsupported, variable_needed, gpu_needs_older_driver,
                  driver_not_installed, container_lacks_driver, library_missing, library_misplaced,
                  library_dependency_missing, library_unreadable, library_wrong_architecture,
                  library_not_a_driver}))
     return Obstacle::not_set_up;
-  const bool has_failed = (fault.link >= Link::library && fault.link <= Link::initialisation) ||
-                          fault.link >= Link::context ||
-                          is_one_of({gpu_lost, kernel_driver_mismatch, node_failed, adapter_problem,
-                                     driver_crashed, driver_exited, driver_hung, driver_error});
+  const bool has_failed =
+      (fault.link >= ChainLink::library && fault.link <= ChainLink::initialisation) ||
+      fault.link >= ChainLink::context ||
+      is_one_of({gpu_lost, kernel_driver_mismatch, node_failed, adapter_problem, driver_crashed,
+                 driver_exited, driver_hung, driver_error});
   return has_failed ? Obstacle::failed : Obstacle::refused;
 }
 
-Path path_of(const Evidence& evidence, const Walk& walk, const std::string& subject,
+Path path_of(const Evidence& evidence, const Diagnosis& diagnosis, const std::string& subject,
              const DescribeLink& describe) {
   Path path{{.subject = subject, .api = evidence.api}};
   Chain& chain = path.chain;
-  if (walk.device != nullptr) {
-    chain.subject = walk.device->name;
-    chain.pci_address = walk.device->pci_address;
-    chain.device = walk.device->id;
-  } else if (walk.gpu != nullptr) {
-    chain.subject = devices::name_of(*walk.gpu);
+  if (diagnosis.device != nullptr) {
+    chain.subject = diagnosis.device->name;
+    chain.pci_address = diagnosis.device->pci_address;
+    chain.device = diagnosis.device->id;
+  } else if (diagnosis.gpu != nullptr) {
+    chain.subject = devices::name_of(*diagnosis.gpu);
   }
-  if (walk.gpu != nullptr) chain.pci_address = walk.gpu->address;
+  if (diagnosis.gpu != nullptr) chain.pci_address = diagnosis.gpu->address;
 
-  const int last = static_cast<int>(walk.fault ? walk.fault->link : Link::result);
+  const int last = static_cast<int>(diagnosis.fault ? diagnosis.fault->link : ChainLink::result);
   for (int step = 0; step <= last; ++step) {
-    const auto link = static_cast<Link>(step);
-    if (walk.fault && step == last) {
-      chain.links.push_back({link, false, walk.fault->finding.cause});
-    } else if (const auto detail = detail_of(evidence, walk, link, describe)) {
+    const auto link = static_cast<ChainLink>(step);
+    if (diagnosis.fault && step == last) {
+      chain.links.push_back({link, false, diagnosis.fault->finding.cause});
+    } else if (const auto detail = detail_of(evidence, diagnosis, link, describe)) {
       chain.links.push_back({link, true, *detail});
     }
   }
-  if (!walk.fault) return path;
-  chain.finding = walk.fault->finding.code;
-  path.fault = walk.fault->finding;
-  path.obstacle = obstacle_of(*walk.fault);
-  if (walk.device == nullptr && path.fault->subject.empty())
-    path.fault->subject = default_subject(evidence, walk, subject);
+  if (!diagnosis.fault) return path;
+  chain.finding = diagnosis.fault->finding.code;
+  path.fault = diagnosis.fault->finding;
+  path.obstacle = obstacle_of(*diagnosis.fault);
+  if (diagnosis.device == nullptr && path.fault->subject.empty())
+    path.fault->subject = default_subject(evidence, diagnosis, subject);
   return path;
 }
 

@@ -8,7 +8,7 @@
 namespace gpucheck::doctor {
 
 Fault fixed_by(const Evidence& evidence, const os::EnvironmentChanges& changes,
-               const Device& device, Link link) {
+               const Device& device, ChainLink link) {
   const os::Environment& environment = evidence.host.environment;
   std::vector<std::string> names;
   std::vector<std::string> seen;
@@ -19,11 +19,11 @@ Fault fixed_by(const Evidence& evidence, const os::EnvironmentChanges& changes,
                        : name + " is not set");
   }
   const bool is_setting = changes.begin()->second.has_value();
-  const bool was_listed = link >= Link::context;
+  const bool was_listed = link >= ChainLink::context;
   seen.push_back(
       fmt::format("with the change below, {} {}", device.name, was_listed ? "passes" : "appears"));
   const std::string which = joined(names, " and ");
-  const auto fault = [&](Link at, Code code, std::string cause) {
+  const auto fault = [&](ChainLink at, Code code, std::string cause) {
     Fault found = fault_at(at, code, true, std::move(cause), seen,
                            change_environment(changes) + '\n' + how_to_make_permanent(is_setting));
     found.finding.environment_fix = changes;
@@ -40,7 +40,7 @@ Fault fixed_by(const Evidence& evidence, const os::EnvironmentChanges& changes,
                  fmt::format("The driver lists this GPU only with {} set.", which));
   }
   if (which.starts_with("LD_")) {
-    return fault(was_listed ? link : Link::library, Code::variable_breaks_driver,
+    return fault(was_listed ? link : ChainLink::library, Code::variable_breaks_driver,
                  which + " loads a library that is incompatible with the driver.");
   }
   if (was_listed) {

@@ -87,7 +87,7 @@ Weight Weigher::weigh_device(const Path& path, const Card* card) const {
     return target.requested && target.device.id == id;
   };
   const bool is_requested = std::ranges::any_of(question_.plan.targets, is_it);
-  if (path.chain.links.back().link == Link::result)
+  if (path.chain.links.back().link == ChainLink::result)
     return is_requested || card != nullptr ? Weight{Severity::error, Status::wrong_result}
                                            : kThoroughWarning;
   if (is_requested)

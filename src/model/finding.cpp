@@ -47,7 +47,7 @@ Finding lost_gpu_finding(const std::string& pci_address, const std::string& evid
       .subject = pci_address};
 }
 
-std::string_view name_of(Link link) {
+std::string_view name_of(ChainLink link) {
   constexpr std::array kNames = {"kernel_driver", "device_nodes", "loader",         "registration",
                                  "library",       "version",      "initialisation", "platform",
                                  "device",        "context",      "build",          "launch",

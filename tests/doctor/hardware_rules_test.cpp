@@ -11,7 +11,7 @@ TEST_CASE("a healthy machine passes every step and has no finding", "[doctor]") 
   const auto diagnosis = test::diagnose(test::healthy_scene());
   CHECK(diagnosis.status == Status::pass);
   CHECK(diagnosis.findings.empty());
-  CHECK(diagnosis.chains.at(0).links.back().link == Link::result);
+  CHECK(diagnosis.chains.at(0).links.back().link == ChainLink::result);
 }
 
 TEST_CASE("an integrated GPU without a driver is only a note beside a card that works",
@@ -32,25 +32,27 @@ TEST_CASE("a kernel driver fault is reported before the faults that it causes", 
   SECTION("nouveau") {
     scene.gpus[0].driver = "nouveau";
     scene.host.distribution = Distribution::ubuntu;
-    expect_fault(scene, Link::kernel_driver, "kernel_driver_nouveau",
+    expect_fault(scene, ChainLink::kernel_driver, "kernel_driver_nouveau",
                  "$ sudo ubuntu-drivers install");
   }
   SECTION("vfio") {
     scene.gpus[0].driver = "vfio-pci";
-    expect_fault(scene, Link::kernel_driver, "kernel_driver_passthrough", "10de:2684");
+    expect_fault(scene, ChainLink::kernel_driver, "kernel_driver_passthrough", "10de:2684");
   }
   SECTION("none") {
     scene.gpus[0].driver.reset();
-    expect_fault(scene, Link::kernel_driver, "kernel_driver_missing", "modprobe nvidia");
+    expect_fault(scene, ChainLink::kernel_driver, "kernel_driver_missing", "modprobe nvidia");
     scene.host.has_secure_boot = true;
-    expect_fault(scene, Link::kernel_driver, "kernel_driver_missing", "Secure Boot");
+    expect_fault(scene, ChainLink::kernel_driver, "kernel_driver_missing", "Secure Boot");
     scene.drivers.clear();
-    expect_fault(scene, Link::kernel_driver, "kernel_driver_missing", "apt install nvidia-driver");
+    expect_fault(scene, ChainLink::kernel_driver, "kernel_driver_missing",
+                 "apt install nvidia-driver");
   }
   SECTION("another version") {
     scene.drivers[0].alone->library->path = "/usr/lib/libnvidia-opencl.so.575.20";
-    CHECK_THAT(expect_fault(scene, Link::kernel_driver, "kernel_driver_mismatch", "reboot").cause,
-               has_text("570.10") && has_text("575.20"));
+    CHECK_THAT(
+        expect_fault(scene, ChainLink::kernel_driver, "kernel_driver_mismatch", "reboot").cause,
+        has_text("570.10") && has_text("575.20"));
   }
 }
 
@@ -58,7 +60,7 @@ TEST_CASE("nomodeset is reported where it blocks a kernel driver", "[doctor]") {
   auto scene = scene_with(DriverVendor::amd);
   scene.gpus[0].driver.reset();
   scene.host.has_nomodeset = true;
-  expect_fault(scene, Link::kernel_driver, "kernel_driver_missing", "nomodeset");
+  expect_fault(scene, ChainLink::kernel_driver, "kernel_driver_missing", "nomodeset");
 }
 
 TEST_CASE("a denied device node gets advice for its specific cause", "[doctor]") {
@@ -66,38 +68,40 @@ TEST_CASE("a denied device node gets advice for its specific cause", "[doctor]")
   scene.nodes = {{"/dev/kfd", EACCES, 0660, 109, "render"}};
   doctor::NodeAccess& node = scene.nodes[0];
   SECTION("not a member") {
-    expect_fault(scene, Link::device_nodes, "group_not_joined", "$ sudo usermod -aG render ada");
+    expect_fault(scene, ChainLink::device_nodes, "group_not_joined",
+                 "$ sudo usermod -aG render ada");
   }
   SECTION("a member since the login") {
     node.is_member_on_record = true;
-    expect_fault(scene, Link::device_nodes, "group_needs_login", "Log out");
+    expect_fault(scene, ChainLink::device_nodes, "group_needs_login", "Log out");
   }
   SECTION("in a container") {
     scene.host.in_container = true;
-    expect_fault(scene, Link::device_nodes, "group_not_joined", "--group-add 109");
+    expect_fault(scene, ChainLink::device_nodes, "group_not_joined", "--group-add 109");
     node.error = ENOENT;
-    expect_fault(scene, Link::device_nodes, "container_lacks_device", "--device /dev/kfd");
+    expect_fault(scene, ChainLink::device_nodes, "container_lacks_device", "--device /dev/kfd");
   }
   SECTION("for root alone") {
     node = {"/dev/kfd", EACCES, 0600, 0, "root"};
-    expect_fault(scene, Link::device_nodes, "node_not_shared", "/etc/udev/rules.d/70-kfd.rules");
+    expect_fault(scene, ChainLink::device_nodes, "node_not_shared",
+                 "/etc/udev/rules.d/70-kfd.rules");
   }
   SECTION("though its mode allows it") {
     node.mode = 0666;
-    expect_fault(scene, Link::device_nodes, "node_blocked", "SELinux");
+    expect_fault(scene, ChainLink::device_nodes, "node_blocked", "SELinux");
   }
   SECTION("by a cgroup") {
     node.error = EPERM;
-    expect_fault(scene, Link::device_nodes, "node_blocked", "scheduler");
+    expect_fault(scene, ChainLink::device_nodes, "node_blocked", "scheduler");
   }
   SECTION("by the driver") {
     node.error = ENOMEM;
-    expect_fault(scene, Link::device_nodes, "node_failed", "dmesg");
+    expect_fault(scene, ChainLink::device_nodes, "node_failed", "dmesg");
   }
   SECTION("in Flatpak") {
     node.error = ENOENT;
     scene.host.in_flatpak = true;
-    expect_fault(scene, Link::device_nodes, "sandbox_hides_device", "--device=all");
+    expect_fault(scene, ChainLink::device_nodes, "sandbox_hides_device", "--device=all");
   }
 }
 
@@ -105,29 +109,29 @@ TEST_CASE("a card whose own node cannot be opened did not start, which is a driv
           "[doctor]") {
   auto scene = scene_with(DriverVendor::nvidia);
   scene.nodes = {{"/dev/nvidiactl"}, {"/dev/nvidia-uvm"}, {"/dev/nvidia0", EIO}};
-  expect_fault(scene, Link::device_nodes, "node_failed", "dmesg");
+  expect_fault(scene, ChainLink::device_nodes, "node_failed", "dmesg");
   CHECK(test::diagnose(scene).status == Status::driver_failure);
 }
 
 TEST_CASE("a missing UVM node is made with nvidia-modprobe", "[doctor]") {
   auto scene = scene_with(DriverVendor::nvidia);
   scene.nodes = {{"/dev/nvidiactl"}, {"/dev/nvidia-uvm", ENOENT}};
-  expect_fault(scene, Link::device_nodes, "node_missing", "nvidia-modprobe -u");
+  expect_fault(scene, ChainLink::device_nodes, "node_missing", "nvidia-modprobe -u");
 }
 
 TEST_CASE("a driver that rejects a card is distinguished from one that is too new for it",
           "[doctor]") {
   auto intel = scene_with(DriverVendor::intel);
-  expect_fault(intel, Link::platform, "gpu_unsupported", "dmesg");
+  expect_fault(intel, ChainLink::platform, "gpu_unsupported", "dmesg");
   intel.gpus[0].device_id = 0x5917;
-  expect_fault(intel, Link::platform, "gpu_needs_older_driver", "legacy1");
+  expect_fault(intel, ChainLink::platform, "gpu_needs_older_driver", "legacy1");
   intel.drivers[0].alone->output = {"WARNING: Small BAR detected for device 0000:01:00.0"};
-  expect_fault(intel, Link::platform, "resizable_bar_off", "Resizable BAR");
+  expect_fault(intel, ChainLink::platform, "resizable_bar_off", "Resizable BAR");
 
   auto amd = scene_with(DriverVendor::amd);
   amd.gpus[0].device_id = 0x67df;
   amd.drivers[0].alone->inventory.platforms = {{0, "AMD Accelerated Parallel Processing"}};
-  expect_fault(amd, Link::device, "gpu_needs_older_driver", "RUSTICL_ENABLE=radeonsi");
+  expect_fault(amd, ChainLink::device, "gpu_needs_older_driver", "RUSTICL_ENABLE=radeonsi");
 }
 
 TEST_CASE("with no card at all, doctor says that and no more", "[doctor]") {
@@ -152,7 +156,7 @@ TEST_CASE("a driver with no PCI device is diagnosed too", "[doctor]") {
   scene.gpus.clear();
   scene.drivers[0].vendor = DriverVendor::mali;
   scene.nodes = {{"/dev/mali0", EACCES, 0660, 44, "video"}};
-  expect_fault(scene, Link::device_nodes, "group_not_joined", "usermod -aG video");
+  expect_fault(scene, ChainLink::device_nodes, "group_not_joined", "usermod -aG video");
 }
 
 TEST_CASE("a derivative distribution gets its base distribution's advice", "[doctor]") {
@@ -166,9 +170,9 @@ TEST_CASE("a derivative distribution gets its base distribution's advice", "[doc
 TEST_CASE("an NVIDIA card whose own node is withheld is not called unsupported", "[doctor]") {
   auto scene = scene_with(DriverVendor::nvidia);
   scene.nodes = {{"/dev/nvidiactl"}, {"/dev/nvidia-uvm"}, {"/dev/nvidia0", EPERM}};
-  expect_fault(scene, Link::device_nodes, "node_blocked", "--gres");
+  expect_fault(scene, ChainLink::device_nodes, "node_blocked", "--gres");
   scene.nodes[2].error = ENOENT;
-  expect_fault(scene, Link::platform, "gpu_unsupported", "dmesg");
+  expect_fault(scene, ChainLink::platform, "gpu_unsupported", "dmesg");
   scene.host.in_container = true;
-  expect_fault(scene, Link::device_nodes, "container_lacks_device", "--gpus");
+  expect_fault(scene, ChainLink::device_nodes, "container_lacks_device", "--gpus");
 }

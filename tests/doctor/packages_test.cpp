@@ -61,7 +61,7 @@ TEST_CASE("a driver that is too old for its card is replaced, not loaded", "[doc
   auto scene = test::scene_with(DriverVendor::nvidia);
   scene.gpus[0] = {test::kAddress, hardware::kNvidiaId, 0x2B85};
   scene.host.nvidia_module_version = "550.163.01";
-  test::expect_fault(scene, Link::kernel_driver, "kernel_driver_missing", "570 or later");
+  test::expect_fault(scene, ChainLink::kernel_driver, "kernel_driver_missing", "570 or later");
 }
 
 TEST_CASE("a derivative distribution reports its base release", "[doctor]") {

@@ -66,7 +66,7 @@ inline doctor::Verdict diagnose(doctor::opencl::Evidence scene) {
 }
 
 /// Exactly one finding: this code, at this link, with these words in its fix.
-inline Finding expect_fault(const doctor::opencl::Evidence& scene, Link link,
+inline Finding expect_fault(const doctor::opencl::Evidence& scene, ChainLink link,
                             const std::string& code, const std::string& fix) {
   const doctor::Verdict diagnosis = test::diagnose(scene);
   std::string codes;

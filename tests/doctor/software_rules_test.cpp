@@ -27,16 +27,16 @@ TEST_CASE("a missing driver is named as each distribution names it", "[doctor]")
   scene.drivers.clear();
   scene.host.distribution = distribution;
   if (!module.empty()) scene.host.nvidia_module_version = module;
-  expect_fault(scene, Link::registration, "driver_not_installed", fix);
+  expect_fault(scene, ChainLink::registration, "driver_not_installed", fix);
 }
 
 TEST_CASE("inside a container or sandbox, nobody is told to install a driver", "[doctor]") {
   auto scene = scene_with(DriverVendor::nvidia);
   scene.drivers.clear();
   scene.host.in_container = true;
-  expect_fault(scene, Link::registration, "container_lacks_driver", "CAPABILITIES=compute");
+  expect_fault(scene, ChainLink::registration, "container_lacks_driver", "CAPABILITIES=compute");
   scene.host.environment["SNAP"] = "/snap/x/1";
-  expect_fault(scene, Link::registration, "sandbox_hides_driver", "outside Snap");
+  expect_fault(scene, ChainLink::registration, "sandbox_hides_driver", "outside Snap");
 }
 
 TEST_CASE("root is not told to use sudo", "[doctor]") {
@@ -44,7 +44,7 @@ TEST_CASE("root is not told to use sudo", "[doctor]") {
   scene.loader.reset();
   scene.drivers.clear();
   scene.host.is_root = true;
-  expect_fault(scene, Link::loader, "loader_missing", "$ apt install ocl-icd-libopencl1");
+  expect_fault(scene, ChainLink::loader, "loader_missing", "$ apt install ocl-icd-libopencl1");
 }
 
 TEST_CASE("a registration fault is proven only if the driver alone shows the card", "[doctor]") {
@@ -60,9 +60,9 @@ TEST_CASE("a registration fault is proven only if the driver alone shows the car
   }));
   auto scene = scene_with(DriverVendor::nvidia);
   scene.drivers[0].icd_state = icd_state;
-  CHECK(expect_fault(scene, Link::registration, code, fix).certainty == Certainty::suspected);
+  CHECK(expect_fault(scene, ChainLink::registration, code, fix).certainty == Certainty::suspected);
   scene.drivers[0].alone->inventory.devices = {test::card()};
-  CHECK(expect_fault(scene, Link::registration, code, fix).certainty == Certainty::proven);
+  CHECK(expect_fault(scene, ChainLink::registration, code, fix).certainty == Certainty::proven);
 }
 
 TEST_CASE("an empty file is filled with the library that is installed", "[doctor]") {
@@ -71,7 +71,7 @@ TEST_CASE("an empty file is filled with the library that is installed", "[doctor
   scene.drivers[0].alone->inventory.devices = {test::card()};
   scene.drivers.push_back(
       {DriverVendor::nvidia, IcdState::empty_file, "", "/etc/OpenCL/vendors/nvidia.icd"});
-  expect_fault(scene, Link::registration, "icd_empty", "echo libnvidia-opencl.so.1");
+  expect_fault(scene, ChainLink::registration, "icd_empty", "echo libnvidia-opencl.so.1");
 }
 
 TEST_CASE("the fix for conda's loader links it to the system's drivers", "[doctor]") {
@@ -79,7 +79,7 @@ TEST_CASE("the fix for conda's loader links it to the system's drivers", "[docto
   scene.host.environment["CONDA_PREFIX"] = "/opt/env";
   scene.loader->directory = "/opt/env/etc/OpenCL/vendors";
   scene.drivers[0].icd_state = IcdState::in_ignored_directory;
-  expect_fault(scene, Link::registration, "loader_reads_other_directory", "ocl-icd-system");
+  expect_fault(scene, ChainLink::registration, "loader_reads_other_directory", "ocl-icd-system");
 }
 
 TEST_CASE("the dynamic linker's error identifies the fault in a library", "[doctor]") {
@@ -99,16 +99,17 @@ TEST_CASE("the dynamic linker's error identifies the fault in a library", "[doct
   }));
   auto scene = scene_with(DriverVendor::amd);
   scene.drivers[0].alone->library = {error};
-  expect_fault(scene, Link::library, code, fix);
+  expect_fault(scene, ChainLink::library, code, fix);
 }
 
 TEST_CASE("the fix for a damaged library reinstalls its package", "[doctor]") {
   auto scene = scene_with(DriverVendor::intel);
   scene.host.release = 14;
   scene.drivers[0].alone->library = {"libigdrcl.so: file too short"};
-  expect_fault(scene, Link::library, "library_damaged", "apt install --reinstall intel-opencl-icd");
+  expect_fault(scene, ChainLink::library, "library_damaged",
+               "apt install --reinstall intel-opencl-icd");
   scene.host.distribution = doctor::Distribution::fedora;
-  expect_fault(scene, Link::library, "library_damaged", "dnf reinstall intel-compute-runtime");
+  expect_fault(scene, ChainLink::library, "library_damaged", "dnf reinstall intel-compute-runtime");
 }
 
 TEST_CASE("a variable is blamed only if changing it brought the card back", "[doctor]") {
@@ -117,18 +118,19 @@ TEST_CASE("a variable is blamed only if changing it brought the card back", "[do
   scene.experiments = {{.request = {.changes = {{"CUDA_VISIBLE_DEVICES", std::nullopt}}}},
                        {.request = {.changes = {{"LD_LIBRARY_PATH", std::nullopt}}}},
                        {.request = {.changes = {{"RUSTICL_ENABLE", "iris"}}}}};
-  expect_fault(scene, Link::platform, "gpu_unsupported", "");
+  expect_fault(scene, ChainLink::platform, "gpu_unsupported", "");
   scene.experiments[2].inventory.devices = {test::card()};
-  expect_fault(scene, Link::device, "variable_needed", "$ export RUSTICL_ENABLE=iris");
+  expect_fault(scene, ChainLink::device, "variable_needed", "$ export RUSTICL_ENABLE=iris");
   scene.experiments[1].inventory.devices = {test::card()};
-  expect_fault(scene, Link::library, "variable_breaks_driver", "$ unset LD_LIBRARY_PATH");
+  expect_fault(scene, ChainLink::library, "variable_breaks_driver", "$ unset LD_LIBRARY_PATH");
   scene.experiments[0].inventory.devices = {test::card()};
-  CHECK(expect_fault(scene, Link::device, "variable_hides_device", "$ unset CUDA_VISIBLE_DEVICES")
+  CHECK(expect_fault(scene, ChainLink::device, "variable_hides_device",
+                     "$ unset CUDA_VISIBLE_DEVICES")
             .certainty == Certainty::proven);
   scene.host.environment["SLURM_JOB_ID"] = "7";
-  expect_fault(scene, Link::device, "variable_hides_device", "--gres");
+  expect_fault(scene, ChainLink::device, "variable_hides_device", "--gres");
   scene.experiments[0].request.changes = {{"POCL_DEVICES", std::nullopt}};
-  expect_fault(scene, Link::device, "variable_hides_device", "$ unset POCL_DEVICES");
+  expect_fault(scene, ChainLink::device, "variable_hides_device", "$ unset POCL_DEVICES");
 }
 
 TEST_CASE("rusticl is tried for all cards at once, beside what is enabled already", "[doctor]") {
@@ -146,15 +148,16 @@ TEST_CASE("rusticl is tried for all cards at once, beside what is enabled alread
 }
 
 TEST_CASE("a failing device is diagnosed from its driver's error code and log", "[doctor]") {
-  const auto [stage, words, link, code] = GENERATE(table<Stage, std::string, Link, std::string>({
-      {Stage::context, "clCreateContext returned CL_INVALID_DEVICE (-33)", Link::context,
+  const auto [stage, words, link,
+              code] = GENERATE(table<Stage, std::string, ChainLink, std::string>({
+      {Stage::context, "clCreateContext returned CL_INVALID_DEVICE (-33)", ChainLink::context,
        "device_busy"},
-      {Stage::building, "cannot open gfx1030-amdgcn-mesa-mesa3d.bc", Link::build,
+      {Stage::building, "cannot open gfx1030-amdgcn-mesa-mesa3d.bc", ChainLink::build,
        "compiler_lacks_gpu"},
-      {Stage::building, "unknown target CPU 'generic'", Link::build, "compiler_lacks_cpu"},
-      {Stage::building, "", Link::build, "compiler_incomplete"},
-      {Stage::running, "CL_MEM_OBJECT_ALLOCATION_FAILURE (-4)", Link::launch, "out_of_memory"},
-      {Stage::running, "CL_OUT_OF_RESOURCES (-5)", Link::launch, "driver_error"},
+      {Stage::building, "unknown target CPU 'generic'", ChainLink::build, "compiler_lacks_cpu"},
+      {Stage::building, "", ChainLink::build, "compiler_incomplete"},
+      {Stage::running, "CL_MEM_OBJECT_ALLOCATION_FAILURE (-4)", ChainLink::launch, "out_of_memory"},
+      {Stage::running, "CL_OUT_OF_RESOURCES (-5)", ChainLink::launch, "driver_error"},
   }));
   auto scene = test::healthy_scene();
   doctor::SmokeTest& smoke_test = scene.smoke_tests["0:0"_id];
@@ -177,7 +180,7 @@ TEST_CASE("a result that is right without the optimiser proves a miscompilation"
   auto scene = test::healthy_scene();
   scene.smoke_tests["0:0"_id] = {
       {.status = Outcome::wrong_result}, Finding{.code = Code::wrong_result}, {}, true};
-  expect_fault(scene, Link::result, "compiler_miscompiles", "-cl-opt-disable");
+  expect_fault(scene, ChainLink::result, "compiler_miscompiles", "-cl-opt-disable");
   CHECK(test::diagnose(scene).status == Status::wrong_result);
 }
 

@@ -51,17 +51,17 @@ struct Examination {
 };
 
 /// The way from a card or a device to its fault. The pointers lead into the evidence.
-struct Walk {
+struct Diagnosis {
   const os::PciGpu* gpu = nullptr;
   const Device* device = nullptr;  ///< set if the API lists it
   std::optional<Fault> fault;
 };
 
 /// What to say of one of an API's own links, from `loader` to `platform`, if it was seen to hold.
-using DescribeLink = std::function<std::optional<std::string>(Link)>;
+using DescribeLink = std::function<std::optional<std::string>(ChainLink)>;
 
-/// `subject` titles a walk that has neither a card nor a device.
-Path path_of(const Evidence& evidence, const Walk& walk, const std::string& subject,
+/// `subject` titles a diagnosis that has neither a card nor a device.
+Path path_of(const Evidence& evidence, const Diagnosis& diagnosis, const std::string& subject,
              const DescribeLink& describe);
 
 struct GatherOptions {
@@ -119,7 +119,7 @@ class LibraryDiagnoser : public Diagnoser {
   [[nodiscard]] virtual Fault execution_fault(const Evidence& evidence, const Device& device,
                                               const SmokeTest& test) const;
   [[nodiscard]] virtual std::optional<std::string> describe(const Evidence& evidence,
-                                                            Link link) const;
+                                                            ChainLink link) const;
   [[nodiscard]] virtual std::vector<Finding> remarks(const Evidence& evidence) const;
 
   Evidence evidence_;

@@ -15,12 +15,12 @@
 namespace gpucheck::doctor {
 
 struct Fault {
-  Link link = Link::kernel_driver;
+  ChainLink link = ChainLink::kernel_driver;
   Finding finding;
 };
 
 /// A fault is proven if removing it was seen to help, or if the failure itself was seen.
-inline Fault fault_at(Link link, Code code, bool is_proven, std::string cause,
+inline Fault fault_at(ChainLink link, Code code, bool is_proven, std::string cause,
                       std::vector<std::string> evidence, std::optional<std::string> fix) {
   return {link,
           {code, Severity::error, is_proven ? Certainty::proven : Certainty::suspected,
@@ -37,7 +37,7 @@ Fault probe_fault(const Evidence& evidence, std::string fix);
 
 /// `changes` made `device` appear or, from the link `context` on, pass.
 Fault fixed_by(const Evidence& evidence, const os::EnvironmentChanges& changes,
-               const Device& device, Link link);
+               const Device& device, ChainLink link);
 
 using Wanted = std::function<bool(const Device&)>;
 

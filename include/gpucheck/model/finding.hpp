@@ -50,7 +50,7 @@ inline constexpr const char* kUnreachable = "the driver cannot communicate with 
 Finding lost_gpu_finding(const std::string& pci_address, const std::string& evidence);
 
 /// The steps from the hardware to a verified result, in order.
-enum class Link {
+enum class ChainLink {
   kernel_driver,
   device_nodes,
   loader,
@@ -67,10 +67,10 @@ enum class Link {
 };
 
 /// "kernel_driver".
-std::string_view name_of(Link link);
+std::string_view name_of(ChainLink link);
 
 struct LinkState {
-  Link link = Link::kernel_driver;
+  ChainLink link = ChainLink::kernel_driver;
   bool holds = true;
   std::string detail;
 };

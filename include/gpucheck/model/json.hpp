@@ -86,7 +86,7 @@ void read_value(const Json& json, const char* key, std::vector<T>& values) {
   X(Certainty, suspected, suspected)  \
   X(Status, interrupted, usage_error) \
   X(Stage, running, loading)          \
-  X(Link, result, result)             \
+  X(ChainLink, result, result)        \
   X(GpuState, lost, active)           \
   X(HealthStatus, fault, unknown)     \
   X(ComputeMode, prohibited, shared)

@@ -20,7 +20,7 @@ std::optional<Fault> machine_fault(const Evidence& evidence, const os::PciGpu& g
   if (adapter == nullptr || (adapter->is_working() && !adapter->needs_restart)) return std::nullopt;
   const unsigned problem = adapter->problem;
   const auto fault = [&](Code code, std::string cause, std::string fix) {
-    return fault_at(Link::kernel_driver, code, true, std::move(cause),
+    return fault_at(ChainLink::kernel_driver, code, true, std::move(cause),
                     {fmt::format("Device Manager lists it as \"{}\"{}", adapter->name,
                                  problem != 0 ? fmt::format(", with code {}", problem) : "")},
                     std::move(fix));
@@ -62,7 +62,7 @@ std::optional<Fault> machine_fault(const Evidence& evidence, const os::PciGpu& g
 std::optional<Fault> remote_session_fault(const Evidence& evidence) {
   if (!evidence.host.is_remote_session) return std::nullopt;
   return fault_at(
-      Link::device, Code::remote_session, false,
+      ChainLink::device, Code::remote_session, false,
       "Remote Desktop may hide the card from this session.",
       {"this is a remote session", "the driver loads, but lists no device for the card"},
       "Run gpucheck in a local session. If the card works there, update its driver, or ask for "

@@ -38,17 +38,17 @@ class CudaDiagnoser final : public LibraryDiagnoser {
   }
 
   [[nodiscard]] std::optional<std::string> describe(const Evidence& evidence,
-                                                    Link link) const override {
+                                                    ChainLink link) const override {
     const apis::Probe& probe = evidence.probe;
     if (!probe.loader || !probe.loader->has_symbol) return std::nullopt;
     const backend::DriverState& driver = probe.inventory.driver;
-    if (link == Link::library) return printable(probe.loader->path);
-    if (link == Link::version && driver.version > 0) {
+    if (link == ChainLink::library) return printable(probe.loader->path);
+    if (link == ChainLink::version && driver.version > 0) {
       const auto version = apis::nvidia_version_of(*probe.loader);
       return fmt::format("{}for CUDA {}", version ? *version + ", " : "",
                          hardware::cuda_version_text(driver.version));
     }
-    return link == Link::initialisation && !probe.failure && !driver.init_error
+    return link == ChainLink::initialisation && !probe.failure && !driver.init_error
                ? std::optional("cuInit")
                : std::nullopt;
   }

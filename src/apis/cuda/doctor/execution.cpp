@@ -12,7 +12,7 @@ namespace {
 Fault busy_card(const HostEnvironment& host, const Device& device) {
   const std::string card = "nvidia-smi -i " + device.pci_address.value_or("0");
   if (device.compute_mode == ComputeMode::prohibited) {
-    return fault_at(Link::context, Code::device_busy, true,
+    return fault_at(ChainLink::context, Code::device_busy, true,
                     "The card's compute mode prohibits all programs.",
                     {"its compute mode is prohibited"},
                     "If that is not intended, an administrator can reset the compute mode:\n" +
@@ -20,7 +20,7 @@ Fault busy_card(const HostEnvironment& host, const Device& device) {
   }
   const bool is_exclusive = device.compute_mode == ComputeMode::exclusive_process;
   return fault_at(
-      Link::context, Code::device_busy, is_exclusive,
+      ChainLink::context, Code::device_busy, is_exclusive,
       is_exclusive ? "Another program holds the card exclusively."
                    : "The card is busy or unavailable.",
       {fmt::format("its compute mode is {}",
@@ -30,7 +30,7 @@ Fault busy_card(const HostEnvironment& host, const Device& device) {
 }
 
 std::optional<Fault> known_cause(const Evidence& evidence, const Device& device,
-                                 const SmokeTest& test, Link link) {
+                                 const SmokeTest& test, ChainLink link) {
   const HostEnvironment& host = evidence.host;
   if (test.passes_with) {
     Fault fault = fixed_by(evidence, *test.passes_with, device, link);
@@ -63,7 +63,7 @@ Fault explain_failure(const Evidence& evidence, const Device& device, const Smok
     better->finding.device = device.id;
     return *better;
   }
-  if (fault.link != Link::result)
+  if (fault.link != ChainLink::result)
     fault.finding.fix = consult_system_log(evidence.host, Vendor::nvidia);
   return fault;
 }

@@ -1,4 +1,4 @@
-// Turns OpenCL's walks into the paths that doctor weighs.
+// Turns OpenCL's diagnoses into the paths that doctor weighs.
 
 #include <algorithm>
 
@@ -22,17 +22,18 @@ std::optional<std::string> loader_text(const Evidence& evidence) {
   return text;
 }
 
-std::optional<std::string> describe_link(const Evidence& evidence, const Walk& walk, Link link) {
-  if (link == Link::loader) return loader_text(evidence);
-  if (link == Link::platform && walk.device != nullptr) return walk.device->platform;
-  const Driver* const driver = walk.driver;
+std::optional<std::string> describe_link(const Evidence& evidence, const Diagnosis& diagnosis,
+                                         ChainLink link) {
+  if (link == ChainLink::loader) return loader_text(evidence);
+  if (link == ChainLink::platform && diagnosis.device != nullptr) return diagnosis.device->platform;
+  const Driver* const driver = diagnosis.driver;
   if (driver == nullptr) return std::nullopt;
-  if (link == Link::registration && driver->icd_state == IcdState::registered)
+  if (link == ChainLink::registration && driver->icd_state == IcdState::registered)
     return printable(driver->origin);
   const auto& alone = driver->alone;
-  if (link == Link::library && alone && alone->library && !alone->library->path.empty())
+  if (link == ChainLink::library && alone && alone->library && !alone->library->path.empty())
     return printable(alone->library->path);
-  if (link == Link::platform && alone && !alone->inventory.platforms.empty())
+  if (link == ChainLink::platform && alone && !alone->inventory.platforms.empty())
     return alone->inventory.platforms[0].name;
   return std::nullopt;
 }
@@ -50,47 +51,49 @@ bool has_crashed_or_erred(const Driver* driver) {
 }
 
 // What kinds of device the driver would show if it worked.
-void guess_devices(const Evidence& evidence, const Walk& walk, Path& path) {
-  const Driver& driver = *walk.driver;
+void guess_devices(const Evidence& evidence, const Diagnosis& diagnosis, Path& path) {
+  const Driver& driver = *diagnosis.driver;
   path.is_of_driver = true;
   path.vendor = card_vendor_of(driver.vendor);
   path.is_spare = driver.icd_state >= IcdState::misnamed_file &&
                   driver.icd_state != IcdState::in_ignored_variable;
-  if (walk.hidden != nullptr) {
-    path.chain.pci_address = walk.hidden->pci_address;
-    path.may_be_gpu = walk.hidden->type == DeviceType::gpu;
-    path.may_be_cpu = walk.hidden->type == DeviceType::cpu;
+  if (diagnosis.hidden != nullptr) {
+    path.chain.pci_address = diagnosis.hidden->pci_address;
+    path.may_be_gpu = diagnosis.hidden->type == DeviceType::gpu;
+    path.may_be_cpu = diagnosis.hidden->type == DeviceType::cpu;
     return;
   }
   // A stale file is no reason for a missing GPU where the bus plainly has none.
-  const bool has_run = walk.fault->link > Link::library || (driver.alone && driver.alone->failure);
+  const bool has_run =
+      diagnosis.fault->link > ChainLink::library || (driver.alone && driver.alone->failure);
   path.may_be_gpu = driver.vendor != DriverVendor::pocl &&
                     (has_run || !evidence.host.sees_pci_bus || !evidence.gpus.empty() ||
                      !evidence.platform_gpus.empty() || driver.vendor == DriverVendor::mali);
   path.may_be_cpu = driver.vendor == DriverVendor::pocl || driver.vendor == DriverVendor::other;
 }
 
-Path to_path(const Evidence& evidence, Walk walk) {
-  const bool is_of_driver = walk.gpu == nullptr && walk.device == nullptr;
+Path to_path(const Evidence& evidence, Diagnosis diagnosis) {
+  const bool is_of_driver = diagnosis.gpu == nullptr && diagnosis.device == nullptr;
   // A fault of the driver is one finding, however many cards it keeps away.
-  if (walk.fault && walk.device == nullptr && walk.driver != nullptr &&
-      walk.fault->finding.subject.empty() &&
-      (walk.fault->link == Link::registration || walk.fault->link == Link::library))
-    walk.fault->finding.subject = walk.driver->origin + ' ' + walk.driver->library;
-  Path path = path_of(evidence, {walk.gpu, walk.device, walk.fault},
-                      is_of_driver ? file_of(*walk.driver) : "",
-                      [&](Link link) { return describe_link(evidence, walk, link); });
-  if (walk.hidden != nullptr) path.chain.subject = walk.hidden->name;
-  if (!walk.fault || walk.device != nullptr) return path;
-  if (is_of_driver) guess_devices(evidence, walk, path);
+  if (diagnosis.fault && diagnosis.device == nullptr && diagnosis.driver != nullptr &&
+      diagnosis.fault->finding.subject.empty() &&
+      (diagnosis.fault->link == ChainLink::registration ||
+       diagnosis.fault->link == ChainLink::library))
+    diagnosis.fault->finding.subject = diagnosis.driver->origin + ' ' + diagnosis.driver->library;
+  Path path = path_of(evidence, {diagnosis.gpu, diagnosis.device, diagnosis.fault},
+                      is_of_driver ? file_of(*diagnosis.driver) : "",
+                      [&](ChainLink link) { return describe_link(evidence, diagnosis, link); });
+  if (diagnosis.hidden != nullptr) path.chain.subject = diagnosis.hidden->name;
+  if (!diagnosis.fault || diagnosis.device != nullptr) return path;
+  if (is_of_driver) guess_devices(evidence, diagnosis, path);
 
-  path.has_crashed = has_crashed_or_erred(walk.driver);
+  path.has_crashed = has_crashed_or_erred(diagnosis.driver);
   const bool is_registered =
-      walk.driver != nullptr && walk.driver->icd_state == IcdState::registered;
+      diagnosis.driver != nullptr && diagnosis.driver->icd_state == IcdState::registered;
   // A library that drives no known card, or that the loader is not told of, is only left over.
-  const bool is_left_over = walk.fault->finding.code == Code::kernel_driver_mismatch
+  const bool is_left_over = diagnosis.fault->finding.code == Code::kernel_driver_mismatch
                                 ? !is_registered
-                                : is_of_driver && walk.fault->link == Link::library;
+                                : is_of_driver && diagnosis.fault->link == ChainLink::library;
   if (path.has_crashed) {
     path.obstacle = Obstacle::failed;
   } else if (is_left_over) {
@@ -108,10 +111,10 @@ void add_cards_off_the_bus(const Evidence& evidence, std::vector<Path>& paths) {
     if (card.is_on_bus || card.device(evidence.api) != nullptr ||
         std::ranges::any_of(paths, is_its_driver))
       continue;
-    const Walk walk{.fault = evidence.loader ? non_pci_card_fault(evidence, card)
-                                             : loader_fault(evidence)};
-    Path path = path_of(evidence, {.fault = walk.fault}, card.name,
-                        [&](Link link) { return describe_link(evidence, walk, link); });
+    const Diagnosis diagnosis{.fault = evidence.loader ? non_pci_card_fault(evidence, card)
+                                                       : loader_fault(evidence)};
+    Path path = path_of(evidence, {.fault = diagnosis.fault}, card.name,
+                        [&](ChainLink link) { return describe_link(evidence, diagnosis, link); });
     path.chain.pci_address = card.pci_address;
     if (path.obstacle == Obstacle::refused) path.obstacle = Obstacle::not_set_up;
     path.vendor = card.vendor;
@@ -131,7 +134,8 @@ Examination examine(Evidence evidence) {
                     .discovery_faults = evidence.discovery_faults,
                     .why_no_gpu = hardware_absent(evidence).finding,
                     .why_no_cpu = driver_absent(evidence, DriverVendor::pocl, nullptr).finding};
-  for (const Walk& walk : walk_all(evidence)) found.paths.push_back(to_path(evidence, walk));
+  for (const Diagnosis& diagnosis : diagnose_all(evidence))
+    found.paths.push_back(to_path(evidence, diagnosis));
   add_cards_off_the_bus(evidence, found.paths);
   found.explains_discovery_faults = std::ranges::any_of(found.paths, [](const Path& path) {
     return !path.chain.device && (path.chain.finding == Code::icd_not_a_file ||

@@ -11,15 +11,15 @@ namespace gpucheck::doctor::opencl {
 namespace {
 
 // What the driver's error code is known to mean.
-std::optional<Symptom> read_symptoms(const HostEnvironment& host, DriverVendor vendor, Link link,
-                                     const Finding& failure, DriverErrorKind kind) {
+std::optional<Symptom> read_symptoms(const HostEnvironment& host, DriverVendor vendor,
+                                     ChainLink link, const Finding& failure, DriverErrorKind kind) {
   if (auto symptom = compiler_symptom(host, vendor, link, failure)) return symptom;
   if (kind == DriverErrorKind::out_of_memory ||
-      (link == Link::context && kind == DriverErrorKind::out_of_resources)) {
+      (link == ChainLink::context && kind == DriverErrorKind::out_of_resources)) {
     return Symptom{Code::out_of_memory, "The device has almost no free memory.",
                    free_device_memory()};
   }
-  if (vendor == DriverVendor::nvidia && link == Link::context &&
+  if (vendor == DriverVendor::nvidia && link == ChainLink::context &&
       kind == DriverErrorKind::device_unavailable) {
     return Symptom{Code::device_busy, "Another program seems to hold the GPU in exclusive mode.",
                    "To see the compute mode and the process that holds the GPU:\n$ nvidia-smi -q "
@@ -47,19 +47,19 @@ std::optional<Fault> execution_fault(const Evidence& evidence, const Device& dev
     return explained_by(fixed_by_variable(evidence, *test.passes_with, device, fault.link));
   if (test.passes_unoptimised) {
     return explained_by(fault_at(
-        Link::result, Code::compiler_miscompiles, true,
+        ChainLink::result, Code::compiler_miscompiles, true,
         "The driver's optimiser produces wrong code.",
         {"with -cl-opt-disable the result is correct"},
         "Install another version of the driver. Until then, build kernels with -cl-opt-disable."));
   }
-  if (fault.link == Link::result) return fault;
+  if (fault.link == ChainLink::result) return fault;
   if (const auto symptom = read_symptoms(evidence.host, driver_vendor_of(device), fault.link,
                                          fault.finding, test.result.error_kind)) {
     return explained_by(
         fault_at(fault.link, symptom->code, false, symptom->cause, {}, symptom->fix));
   }
   fault.finding.fix =
-      fault.link == Link::build
+      fault.link == ChainLink::build
           ? "The kernel is plain OpenCL 1.2, so reinstall the driver or try another version."
           : "Try another version of the driver. " +
                 consult_system_log(evidence.host, Vendor::other);

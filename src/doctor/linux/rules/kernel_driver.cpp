@@ -38,7 +38,7 @@ const char* module_for(const os::PciGpu& gpu) {
 Fault unbound(const Evidence& evidence, const os::PciGpu& gpu, Vendor card_vendor) {
   const HostEnvironment& host = evidence.host;
   Fault fault =
-      fault_at(Link::kernel_driver, Code::kernel_driver_missing, true,
+      fault_at(ChainLink::kernel_driver, Code::kernel_driver_missing, true,
                fmt::format("No kernel driver is bound to the {} GPU.", name_of(card_vendor)),
                {gpu.address + " has no driver in /sys/bus/pci/devices"}, {});
   Finding& finding = fault.finding;
@@ -76,7 +76,7 @@ std::optional<Fault> nvidia_version_fault(const Evidence& evidence) {
     if (!module || !version || version == module) continue;
 
     Fault fault =
-        fault_at(Link::kernel_driver, Code::kernel_driver_mismatch, false,
+        fault_at(ChainLink::kernel_driver, Code::kernel_driver_mismatch, false,
                  fmt::format("NVIDIA's kernel module is version {}, but its library is {}.",
                              *module, *version),
                  {"/proc/driver/nvidia/version says " + *module,
@@ -100,7 +100,7 @@ std::optional<Fault> kernel_driver_fault(const Evidence& evidence, const os::Pci
       fmt::format("{} is bound to {}", gpu.address, *gpu.driver)};
   if (gpu.is_passed_through()) {
     return fault_at(
-        Link::kernel_driver, Code::kernel_driver_passthrough, true,
+        ChainLink::kernel_driver, Code::kernel_driver_passthrough, true,
         fmt::format("The {} GPU is reserved for a virtual machine.", name_of(card_vendor)), bound,
         fmt::format(
             "Use the GPU inside the virtual machine. To use it on the host, remove {:04x}:{:04x} "
@@ -108,7 +108,7 @@ std::optional<Fault> kernel_driver_fault(const Evidence& evidence, const os::Pci
             gpu.vendor_id, gpu.device_id, *gpu.driver));
   }
   if (gpu.driver == "nouveau") {
-    return fault_at(Link::kernel_driver, Code::kernel_driver_nouveau, true,
+    return fault_at(ChainLink::kernel_driver, Code::kernel_driver_nouveau, true,
                     "The NVIDIA GPU runs under nouveau, which NVIDIA's libraries cannot use.",
                     bound, install_nvidia_driver(host, gpu));
   }
@@ -119,7 +119,7 @@ std::optional<Fault> kernel_driver_fault(const Evidence& evidence, const os::Pci
 std::optional<Fault> lost_gpu_fault(const Evidence& evidence, const os::PciGpu& gpu) {
   for (const GpuReadings& readings : evidence.readings) {
     if (readings.pci_address == gpu.address && readings.state == GpuState::lost)
-      return Fault{Link::kernel_driver, lost_gpu_finding(gpu.address, kUnreachable)};
+      return Fault{ChainLink::kernel_driver, lost_gpu_finding(gpu.address, kUnreachable)};
   }
   const auto card = std::ranges::find(evidence.cards, gpu.address, &Card::pci_address);
   if (!evidence.off_the_bus.contains(gpu.address) ||
@@ -130,7 +130,7 @@ std::optional<Fault> lost_gpu_fault(const Evidence& evidence, const os::PciGpu& 
   if (closed && (closed->finding.code == Code::container_lacks_device ||
                  closed->finding.code == Code::node_blocked))
     return std::nullopt;
-  return Fault{Link::kernel_driver,
+  return Fault{ChainLink::kernel_driver,
                lost_gpu_finding(gpu.address,
                                 "its PCI registers read as all ones: it has fallen off the bus")};
 }

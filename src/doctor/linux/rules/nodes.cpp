@@ -22,8 +22,8 @@ std::vector<std::string> evidence_of(const NodeAccess& node) {
 }
 
 Fault at_node(const NodeAccess& node, Code code, std::string cause, std::string fix) {
-  Fault fault =
-      fault_at(Link::device_nodes, code, true, std::move(cause), evidence_of(node), std::move(fix));
+  Fault fault = fault_at(ChainLink::device_nodes, code, true, std::move(cause), evidence_of(node),
+                         std::move(fix));
   // One change of the user's groups or of the container's options fixes several nodes, so they
   // share a subject.
   const bool is_of_group = code == Code::group_not_joined || code == Code::group_needs_login;

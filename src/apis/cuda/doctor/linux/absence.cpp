@@ -46,7 +46,7 @@ std::vector<std::string> evidence_of(const apis::Probe& probe) {
 // For when the loaded libcuda is not the driver's, or none is loaded.
 Fault wrong_library(const apis::Probe& probe) {
   const auto fault = [&](Code code, const char* cause) {
-    return fault_at(Link::library, code, true, cause, evidence_of(probe), {});
+    return fault_at(ChainLink::library, code, true, cause, evidence_of(probe), {});
   };
   if (is_stub(probe))
     return fault(Code::cuda_stub_library, "libcuda is the CUDA toolkit's stub library.");
@@ -66,7 +66,7 @@ std::optional<Fault> fixed_by_experiment(const Evidence& evidence, const os::Pci
     const os::EnvironmentChanges& changes = experiment.request.changes;
     const std::string loaded = libcuda_of(experiment).path;
     if (loaded == libcuda_of(evidence.probe).path)
-      return fixed_by(evidence, changes, *device, Link::device);
+      return fixed_by(evidence, changes, *device, ChainLink::device);
 
     Fault fault = wrong_library(evidence.probe);
     fault.finding.evidence.push_back(
@@ -101,15 +101,15 @@ std::optional<Fault> library_fault(const Evidence& evidence) {
   if (!probe.loader || probe.loader->has_symbol) return std::nullopt;
   if (!contains(probe.loader->error.value_or(""),
                 "libcuda.so.1: cannot open shared object file: No such")) {
-    return fault_at(Link::library, Code::library_damaged, true, "libcuda.so.1 cannot be used.",
+    return fault_at(ChainLink::library, Code::library_damaged, true, "libcuda.so.1 cannot be used.",
                     evidence_of(probe),
                     host.in_container || host.in_wsl ? how_to_install
                                                      : install(host, cuda_package(host), true));
   }
-  return host.in_container ? fault_at(Link::library, Code::container_lacks_driver, true,
+  return host.in_container ? fault_at(ChainLink::library, Code::container_lacks_driver, true,
                                       "This container lacks NVIDIA's libcuda.", evidence_of(probe),
                                       how_to_install)
-                           : fault_at(Link::library, Code::driver_not_installed, true,
+                           : fault_at(ChainLink::library, Code::driver_not_installed, true,
                                       "The driver's libcuda is not installed.", evidence_of(probe),
                                       how_to_install);
 }
@@ -133,7 +133,7 @@ std::optional<Fault> mismatch_fault(const Evidence& evidence) {
     return std::nullopt;
   auto fault = nvidia_version_fault(evidence);
   if (fault) {
-    fault->link = Link::version;
+    fault->link = ChainLink::version;
     fault->finding.evidence.push_back(*probe.inventory.driver.init_error);
     if (kind == DriverErrorKind::driver_mismatch) fault->finding.certainty = Certainty::proven;
   }
@@ -150,7 +150,7 @@ std::optional<Fault> initialisation_fault(const Evidence& evidence) {
   if (!driver.init_error || driver.init_error_kind == DriverErrorKind::no_device)
     return std::nullopt;
   const auto fault = [&](Code code, const char* cause, const std::string& fix) {
-    return fault_at(Link::initialisation, code, code == Code::driver_error, cause,
+    return fault_at(ChainLink::initialisation, code, code == Code::driver_error, cause,
                     evidence_of(probe), fix);
   };
   const char* const where = host.in_container ? "On the host, outside this container:\n" : "";
@@ -186,7 +186,7 @@ std::optional<Fault> mig_fault(const Evidence& evidence, const os::PciGpu* gpu) 
   for (const GpuReadings& card : evidence.readings) {
     if (card.mig_instances != 0U || (gpu != nullptr && card.pci_address != gpu->address)) continue;
     return fault_at(
-        Link::device, Code::mig_without_instances, true,
+        ChainLink::device, Code::mig_without_instances, true,
         "MIG is enabled, but no instance is visible.",
         {fmt::format("NVML reports MIG mode with no instances on {} at {}", card.name,
                      card.pci_address)},
@@ -219,7 +219,7 @@ Fault explain_absence(const Evidence& evidence, const os::PciGpu* gpu) {
   if (!fault) fault = mig_fault(evidence, gpu);
   if (!fault && gpu != nullptr) fault = card_node_fault(evidence, *gpu);
   return fault.value_or(
-      fault_at(Link::device, Code::driver_has_no_device, false, "CUDA does not list the card.",
+      fault_at(ChainLink::device, Code::driver_has_no_device, false, "CUDA does not list the card.",
                evidence_of(evidence.probe),
                "The kernel log may say why:\n" + as_root(evidence.host, "dmesg | grep NVRM")));
 }

@@ -11,8 +11,8 @@ std::optional<Fault> nvcuda_fault(const apis::Probe& probe) {
   if (!probe.loader || probe.loader->has_symbol) return std::nullopt;
   const std::string error = probe.loader->error.value_or("nvcuda.dll has no cuInit");
   const bool is_missing = error.ends_with("(error 126)");  // ERROR_MOD_NOT_FOUND
-  return fault_at(Link::library, is_missing ? Code::driver_not_installed : Code::library_damaged,
-                  true,
+  return fault_at(ChainLink::library,
+                  is_missing ? Code::driver_not_installed : Code::library_damaged, true,
                   is_missing ? "nvcuda.dll, the driver's library for CUDA, is missing."
                              : "nvcuda.dll cannot be used.",
                   {error},
@@ -29,15 +29,15 @@ std::optional<Fault> start_fault(const Evidence& evidence) {
   if (!driver.init_error || driver.init_error_kind == DriverErrorKind::no_device)
     return std::nullopt;
   if (driver.init_error_kind == DriverErrorKind::driver_mismatch)
-    return fault_at(Link::version, Code::kernel_driver_mismatch, true,
+    return fault_at(ChainLink::version, Code::kernel_driver_mismatch, true,
                     "nvcuda.dll and the running driver have different versions.",
                     {*driver.init_error}, reinstall);
   if (driver.init_error_kind == DriverErrorKind::out_of_memory)
-    return fault_at(Link::initialisation, Code::out_of_memory, false,
+    return fault_at(ChainLink::initialisation, Code::out_of_memory, false,
                     "CUDA initialisation ran out of memory.", {*driver.init_error},
                     free_device_memory());
-  return fault_at(Link::initialisation, Code::driver_error, true, "CUDA initialisation failed.",
-                  {*driver.init_error}, reinstall);
+  return fault_at(ChainLink::initialisation, Code::driver_error, true,
+                  "CUDA initialisation failed.", {*driver.init_error}, reinstall);
 }
 
 }  // namespace
@@ -49,12 +49,12 @@ Fault explain_absence(const Evidence& evidence, const os::PciGpu* gpu) {
   };
   if (const apis::Probe* fix = revealing_experiment(evidence, wanted); !fault && fix != nullptr)
     fault = fixed_by(evidence, fix->request.changes, *revealed_by(*fix, evidence, wanted),
-                     Link::device);
+                     ChainLink::device);
   if (!fault) fault = nvcuda_fault(evidence.probe);
   if (!fault) fault = start_fault(evidence);
   if (!fault) fault = remote_session_fault(evidence);
   return fault.value_or(
-      fault_at(Link::device, Code::driver_has_no_device, false, "CUDA does not list the card.",
+      fault_at(ChainLink::device, Code::driver_has_no_device, false, "CUDA does not list the card.",
                {evidence.probe.inventory.driver.init_error.value_or("cuInit succeeds")},
                install_driver(Vendor::nvidia)));
 }

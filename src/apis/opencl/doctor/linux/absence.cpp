@@ -30,7 +30,7 @@ std::string run_on_cpu(const HostEnvironment& host) {
 std::optional<Fault> too_old(const HostEnvironment& host, const os::PciGpu& gpu) {
   const bool is_intel = gpu.generation() == Generation::intel_before_gen8;
   if (!is_intel && gpu.generation() != Generation::amd_before_gcn) return std::nullopt;
-  return fault_at(Link::registration, Code::gpu_unsupported, false,
+  return fault_at(ChainLink::registration, Code::gpu_unsupported, false,
                   is_intel ? "This Intel GPU is too old for Intel's OpenCL runtime."
                            : "This AMD GPU is too old for both ROCm and Mesa's OpenCL.",
                   {fmt::format("its PCI device id belongs to a generation before {}",
@@ -60,7 +60,7 @@ Fault platform_gpu_unused(const Evidence& evidence, const os::PlatformGpu& gpu) 
     return driver.vendor == DriverVendor::mesa && driver.icd_state == IcdState::registered;
   });
   if (!known.rusticl_name.empty() && !has_mesa) {
-    return fault_at(Link::registration, Code::driver_not_installed, false,
+    return fault_at(ChainLink::registration, Code::driver_not_installed, false,
                     fmt::format("No OpenCL driver for the {} GPU is installed.", gpu.driver), seen,
                     use_rusticl(evidence.host, known.rusticl_name, known.first_mesa));
   }
@@ -70,14 +70,14 @@ Fault platform_gpu_unused(const Evidence& evidence, const os::PlatformGpu& gpu) 
         "Mesa's rusticl supports this GPU from version {} on, if Mesa was built with that driver.",
         known.first_mesa);
   if (fix.empty()) fix = "Ask the board's vendor whether there is an OpenCL driver for this GPU.";
-  return fault_at(Link::device, Code::gpu_unsupported, false,
+  return fault_at(ChainLink::device, Code::gpu_unsupported, false,
                   fmt::format("No installed OpenCL driver lists the {} GPU.", gpu.driver), seen,
                   fix);
 }
 
 Fault no_opencl_on_wsl() {
   return fault_at(
-      Link::platform, Code::wsl_unsupported, false,
+      ChainLink::platform, Code::wsl_unsupported, false,
       "Under WSL, only Intel GPUs have an OpenCL driver.",
       {"the Linux kernel is Microsoft's WSL kernel"},
       "For an Intel GPU, install Intel's compute runtime. For another, run OpenCL programs on "
@@ -87,7 +87,7 @@ Fault no_opencl_on_wsl() {
 std::optional<Fault> hidden_by_sandbox(const HostEnvironment& host) {
   if (!host.in_flatpak && !host.environment.contains("SNAP")) return std::nullopt;
   const char* const sandbox = host.in_flatpak ? "Flatpak" : "Snap";
-  return fault_at(Link::registration, Code::sandbox_hides_driver, false,
+  return fault_at(ChainLink::registration, Code::sandbox_hides_driver, false,
                   fmt::format("The {} sandbox hides the system's OpenCL drivers.", sandbox),
                   {host.in_flatpak ? "/.flatpak-info exists" : "SNAP is set"},
                   fmt::format("Run gpucheck, and your OpenCL program, outside {}.", sandbox));
@@ -104,7 +104,7 @@ Fault driver_absent(const Evidence& evidence, DriverVendor vendor, const os::Pci
   if (auto fault = gpu != nullptr ? too_old(host, *gpu) : std::nullopt) return *fault;
   if (vendor == DriverVendor::nvidia && host.in_container) {
     return fault_at(
-        Link::registration, Code::container_lacks_driver, false,
+        ChainLink::registration, Code::container_lacks_driver, false,
         "This container has the GPU, but not NVIDIA's OpenCL library.",
         {"NVIDIA_DRIVER_CAPABILITIES=" +
          shell_word(os::value_of(host.environment, "NVIDIA_DRIVER_CAPABILITIES"))},
@@ -112,7 +112,7 @@ Fault driver_absent(const Evidence& evidence, DriverVendor vendor, const os::Pci
   }
 
   return fault_at(
-      Link::registration, Code::driver_not_installed, false,
+      ChainLink::registration, Code::driver_not_installed, false,
       vendor == DriverVendor::pocl
           ? "No OpenCL driver for the CPU is installed."
           : fmt::format("No OpenCL driver for the {} GPU is installed.", name_of(vendor)),
@@ -124,7 +124,7 @@ Fault device_not_listed(const Evidence& evidence, const Driver& driver, const os
   if (host.in_wsl && driver.vendor == DriverVendor::nvidia) return no_opencl_on_wsl();
   if (auto fault = gpu != nullptr ? too_old(host, *gpu) : std::nullopt) return *fault;
   const auto& platforms = driver.alone->inventory.platforms;
-  const Link link = platforms.empty() ? Link::platform : Link::device;
+  const ChainLink link = platforms.empty() ? ChainLink::platform : ChainLink::device;
   std::vector<std::string> seen = {printable(driver.library) +
                                    (platforms.empty() ? " loads, but reports no platform"
                                                       : " reports a platform without this device")};
@@ -179,7 +179,7 @@ Fault hardware_absent(const Evidence& evidence) {
     return platform_gpu_unused(evidence, evidence.platform_gpus.front());
   if (auto fault = hidden_by_sandbox(host); fault && !host.sees_pci_bus) return *fault;
   if (host.in_container && !host.sees_pci_bus) {
-    return fault_at(Link::device_nodes, Code::container_lacks_device, false,
+    return fault_at(ChainLink::device_nodes, Code::container_lacks_device, false,
                     "No GPU is visible in this container.", {"the PCI bus is not visible either"},
                     "If the host has one, start the container with `--gpus all` (NVIDIA) or "
                     "`--device /dev/dri` (AMD, Intel).");
@@ -196,7 +196,7 @@ Fault hardware_absent(const Evidence& evidence) {
                                        install(host, driver_package(DriverVendor::pocl, host))
                                  : "To test OpenCL without a GPU:\n$ gpucheck --device all";
   return fault_at(
-      Link::kernel_driver, Code::no_gpu_hardware, host.sees_pci_bus,
+      ChainLink::kernel_driver, Code::no_gpu_hardware, host.sees_pci_bus,
       "This machine has no compute-capable GPU.", seen,
       "In a virtual machine, pass a GPU through or choose an instance type that has one. If a card "
       "is installed, check its seating and power, and the BIOS or UEFI settings. " +

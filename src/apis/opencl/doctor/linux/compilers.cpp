@@ -6,8 +6,8 @@
 
 namespace gpucheck::doctor::opencl {
 
-std::optional<Symptom> compiler_symptom(const HostEnvironment& host, DriverVendor vendor, Link link,
-                                        const Finding& failure) {
+std::optional<Symptom> compiler_symptom(const HostEnvironment& host, DriverVendor vendor,
+                                        ChainLink link, const Finding& failure) {
   const auto says = [&](std::string_view words) {
     return std::ranges::any_of(failure.evidence,
                                [&](const std::string& line) { return contains(line, words); });
@@ -26,8 +26,8 @@ std::optional<Symptom> compiler_symptom(const HostEnvironment& host, DriverVendo
     return Symptom{Code::compiler_incomplete, "The driver's compiler lacks Clang's OpenCL headers.",
                    find_provider(host, "opencl-c-base.h")};
   }
-  if (vendor == DriverVendor::nvidia && link == Link::build && failure.code == Code::driver_error &&
-      failure.evidence.empty()) {
+  if (vendor == DriverVendor::nvidia && link == ChainLink::build &&
+      failure.code == Code::driver_error && failure.evidence.empty()) {
     return Symptom{
         Code::compiler_incomplete,
         "NVIDIA's compiler library, libnvidia-nvvm, seems to be missing.",

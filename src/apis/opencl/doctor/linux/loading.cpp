@@ -30,7 +30,7 @@ std::string reinstall_or_remove(const Evidence& evidence, const Driver& driver) 
 Fault not_found(const Evidence& evidence, const Driver& driver, std::vector<std::string> seen) {
   const std::string name = printable(driver.library);
   if (!driver.elsewhere) {
-    return fault_at(Link::library, Code::library_missing, true,
+    return fault_at(ChainLink::library, Code::library_missing, true,
                     fmt::format("{} is registered, but the library does not exist.", name),
                     std::move(seen), reinstall_or_remove(evidence, driver));
   }
@@ -38,7 +38,7 @@ Fault not_found(const Evidence& evidence, const Driver& driver, std::vector<std:
   const auto& shown = driver.elsewhere->inventory.devices;
   seen.push_back(printable(found) +
                  (shown.empty() ? " loads" : " loads, and lists " + shown[0].name));
-  return fault_at(Link::library, Code::library_misplaced, !shown.empty(),
+  return fault_at(ChainLink::library, Code::library_misplaced, !shown.empty(),
                   fmt::format("{} is not at its registered path.", name), std::move(seen),
                   icd::is_file(driver.origin)
                       ? write_line(evidence.host, driver.origin, found)
@@ -50,7 +50,7 @@ Fault linker_fault(const Evidence& evidence, const Driver& driver, const std::st
   const std::vector<std::string> seen = {fmt::format("{} names {}", printable(driver.origin), name),
                                          error};
   const auto fault = [&](Code code, std::string cause, std::string fix) {
-    return fault_at(Link::library, code, true, std::move(cause), seen, std::move(fix));
+    return fault_at(ChainLink::library, code, true, std::move(cause), seen, std::move(fix));
   };
   if (driver.is_for_another_processor || contains(error, "wrong ELF class")) {
     return fault(Code::library_wrong_architecture,
@@ -96,12 +96,12 @@ std::optional<Fault> loading_fault(const Evidence& evidence, const Driver& drive
     return linker_fault(evidence, driver, *probe.library->error);
   }
   if (probe.failure) {
-    return Fault{probe.library ? Link::platform : Link::library,
+    return Fault{probe.library ? ChainLink::platform : ChainLink::library,
                  icd::blame_driver(probe, driver.origin, evidence.host.is_root)};
   }
   if (probe.library &&
       (!probe.library->has_symbol || probe.library->path == evidence.loader->path)) {
-    return fault_at(Link::library, Code::library_not_a_driver, true,
+    return fault_at(ChainLink::library, Code::library_not_a_driver, true,
                     printable(driver.library) + " is not an OpenCL driver.",
                     {fmt::format("{} names it", printable(driver.origin)),
                      probe.library->has_symbol ? "it is the loader itself"

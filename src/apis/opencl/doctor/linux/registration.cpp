@@ -130,7 +130,7 @@ Fault loader_fault(const Evidence& evidence) {
     seen.push_back("a loader exists at " + printable(other.path) +
                    ", but the dynamic linker does not load it");
   }
-  return fault_at(Link::loader, Code::loader_missing, true,
+  return fault_at(ChainLink::loader, Code::loader_missing, true,
                   "The OpenCL loader, libOpenCL.so.1, cannot be opened.", seen, fix);
 }
 
@@ -143,7 +143,8 @@ std::optional<Fault> registration_fault(const Evidence& evidence, const Driver& 
     seen.push_back(fmt::format("given {} directly, the loader lists {}", printable(driver.library),
                                shown->name));
   }
-  Fault fault = fault_at(Link::registration, why.code, shown != nullptr, why.cause, seen, why.fix);
+  Fault fault =
+      fault_at(ChainLink::registration, why.code, shown != nullptr, why.cause, seen, why.fix);
   fault.finding.subject = driver.origin;
   // One fix serves all the drivers behind the variable, and all the copies of one driver.
   if (why.code == Code::variable_redirects_loader)

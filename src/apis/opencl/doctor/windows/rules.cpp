@@ -30,7 +30,7 @@ std::optional<Fault> too_old(const os::PciGpu& gpu) {
       gpu.generation() != hardware::Generation::amd_before_gcn)
     return std::nullopt;
   return fault_at(
-      Link::registration, Code::gpu_unsupported, false,
+      ChainLink::registration, Code::gpu_unsupported, false,
       "This GPU is too old for its vendor's current drivers.",
       {"its driver registers no OpenCL library"},
       fmt::format("The vendor's last driver for this GPU may include OpenCL. {}", kRunOnCpu));
@@ -45,7 +45,7 @@ bool is_of_pack(const Device& device) {
 Fault loader_fault(const Evidence& evidence) {
   const auto card = std::ranges::find_if(evidence.gpus, &os::PciGpu::can_compute);
   return fault_at(
-      Link::loader, Code::loader_missing, true, "Windows has no working OpenCL.dll.",
+      ChainLink::loader, Code::loader_missing, true, "Windows has no working OpenCL.dll.",
       {evidence.loader_error},
       card != evidence.gpus.end()
           ? "It comes with the graphics driver; do not get it from a DLL download site. " +
@@ -56,17 +56,17 @@ Fault loader_fault(const Evidence& evidence) {
 
 Fault driver_absent(const Evidence& /*evidence*/, DriverVendor vendor, const os::PciGpu* gpu) {
   if (gpu == nullptr)
-    return fault_at(Link::registration, Code::driver_not_installed, false,
+    return fault_at(ChainLink::registration, Code::driver_not_installed, false,
                     "No OpenCL driver for the CPU is installed.", {}, kRunOnCpu);
   return too_old(*gpu).value_or(
-      fault_at(Link::registration, Code::driver_not_installed, false,
+      fault_at(ChainLink::registration, Code::driver_not_installed, false,
                fmt::format("{}'s driver is installed without OpenCL support.", name_of(vendor)),
                {"neither the card's driver nor the Vendors key registers a library for it"},
                install_driver(gpu->vendor())));
 }
 
 Fault non_pci_card_fault(const Evidence& /*evidence*/, const Card& card) {
-  return fault_at(Link::registration, Code::driver_not_installed, false,
+  return fault_at(ChainLink::registration, Code::driver_not_installed, false,
                   fmt::format("No OpenCL driver for the {} is registered.", card.name),
                   {"Device Manager lists no such card, as in a virtual machine"},
                   "The host's graphics driver must provide OpenCL.");
@@ -78,7 +78,7 @@ Fault hardware_absent(const Evidence& evidence) {
     seen.push_back(fmt::format("Device Manager lists \"{}\"", adapter.name));
   if (seen.empty()) seen.emplace_back("Device Manager lists no display adapter");
   return fault_at(
-      Link::kernel_driver, Code::no_gpu_hardware, false,
+      ChainLink::kernel_driver, Code::no_gpu_hardware, false,
       "Windows lists no NVIDIA, AMD or Intel GPU.", seen,
       "A laptop may switch its card off on battery or in an eco mode, and a virtual machine must "
       "be given one. Otherwise shut down, and check the card's seating and power cables.");
@@ -89,10 +89,10 @@ Fault registration_fault(const Evidence& evidence, const Driver& driver, const D
       printable(driver.origin + " names " + driver.library),
       fmt::format("when loaded directly, the driver lists {}", shown.name)};
   if (driver.icd_state == IcdState::in_ignored_variable)
-    return fault_at(Link::registration, Code::loader_ignores_variable, true,
+    return fault_at(ChainLink::registration, Code::loader_ignores_variable, true,
                     "OpenCL.dll ignores OCL_ICD_FILENAMES in a program run as administrator.", seen,
                     "Use a terminal that is not run as administrator.");
-  return fault_at(Link::registration, Code::icd_disabled, true,
+  return fault_at(ChainLink::registration, Code::icd_disabled, true,
                   "The driver is disabled in the registry.", seen,
                   "Unless that is intended, enable it " +
                       icd::set_in_vendors_key(driver.library, true, evidence.host.is_root));
@@ -102,15 +102,16 @@ std::optional<Fault> loading_fault(const Evidence& evidence, const Driver& drive
   if (!driver.alone) return std::nullopt;
   const apis::Probe& probe = *driver.alone;
   if (probe.failure)
-    return Fault{probe.library ? Link::platform : Link::library,
+    return Fault{probe.library ? ChainLink::platform : ChainLink::library,
                  icd::blame_driver(probe, driver.origin, evidence.host.is_root)};
   if (!probe.library || probe.library->has_symbol) return std::nullopt;
   const auto fault = [&](Code code, const std::string& what) {
     std::vector<std::string> seen = {printable(driver.origin + " names " + driver.library)};
     if (probe.library->error) seen.push_back(*probe.library->error);
     const std::string file = printable(std::filesystem::path(driver.library).filename().string());
-    return fault_at(Link::library, code, true, fmt::format("The OpenCL driver {} {}.", file, what),
-                    seen, how_to_repair(evidence, driver));
+    return fault_at(ChainLink::library, code, true,
+                    fmt::format("The OpenCL driver {} {}.", file, what), seen,
+                    how_to_repair(evidence, driver));
   };
   if (!probe.library->error) return fault(Code::library_not_a_driver, "lacks the ICD entry points");
   if (driver.is_file_missing)
@@ -128,7 +129,7 @@ Fault device_not_listed(const Evidence& evidence, const Driver& driver, const os
   if (driver.alone)
     seen.insert(seen.end(), driver.alone->output.begin(), driver.alone->output.end());
   return remote_session_fault(evidence).value_or(
-      fault_at(Link::device, Code::driver_has_no_device, false,
+      fault_at(ChainLink::device, Code::driver_has_no_device, false,
                fmt::format("{}'s OpenCL driver does not list the card.", name_of(driver.vendor)),
                seen, install_driver(gpu.vendor())));
 }
@@ -164,7 +165,7 @@ std::vector<Finding> registration_warnings(const Evidence& evidence) {
 
 // Windows drivers bundle their complete compiler.
 std::optional<Symptom> compiler_symptom(const HostEnvironment& /*host*/, DriverVendor /*vendor*/,
-                                        Link /*link*/, const Finding& /*failure*/) {
+                                        ChainLink /*link*/, const Finding& /*failure*/) {
   return std::nullopt;
 }
 

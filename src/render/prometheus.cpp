@@ -22,7 +22,7 @@ struct Gauge {
 
 // By the unit of a metric.
 const std::map<std::string_view, Gauge> kGauges = {
-    {kStepsPerSecond, {"steps_per_second", "Monte Carlo steps a second."}},
+    {kStepsPerSecond, {"steps_per_second", "Monte Carlo steps per second."}},
     {kBytesPerSecond, {"bytes_per_second", "A rate of moving data."}},
     {kOperationsPerSecond, {"operations_per_second", "A rate of arithmetic."}},
     {kSeconds, {"duration_seconds", "The time of a job, or a latency."}},

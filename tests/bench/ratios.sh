@@ -16,7 +16,7 @@ release=${3:-}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-# rate DEVICE FIXINGS [PROGRAM]: steps a second on the baselines' own job. A wrong result ends the
+# rate DEVICE FIXINGS [PROGRAM]: steps per second on the baselines' own job. A wrong result ends the
 # script.
 rate() {
   "${3:-$gpucheck}" bench --json --device "$1" --fixings "$2" --sigma 0.31 --no-include-spot |

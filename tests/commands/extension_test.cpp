@@ -22,7 +22,7 @@ Json squares_run(const test::Machine& machine) {
   return finished.json();
 }
 
-// The same run from another node, at this many squares a second.
+// The same run from another node, at this many squares per second.
 std::string saved_at(const test::Machine& machine, Json run, const std::string& node, double rate) {
   run["system"]["hostname"] = node;
   Json& result = run["results"][0];

@@ -21,11 +21,11 @@ TEST_CASE("every instruction set of this processor agrees with the reference", "
 
 TEST_CASE("each volatility and each seed has random numbers of its own", "[asian]") {
   asian::HostEngine engine(1, os::best_instruction_set());
-  const auto twins = test::run_blocks(engine, {.sigmas = {0.3, 0.3}, .paths = 8192}, {0, 4});
+  const auto equal_sigmas = test::run_blocks(engine, {.sigmas = {0.3, 0.3}, .paths = 8192}, {0, 4});
   const auto reseeded =
       test::run_blocks(engine, {.sigmas = {0.3}, .paths = 4096, .seed = 1 + (1ULL << 32)}, {0, 1});
-  const std::set<float> payoffs = {twins[0].payoff, twins[1].payoff, twins[2].payoff,
-                                   twins[3].payoff, reseeded[0].payoff};
+  const std::set<float> payoffs = {equal_sigmas[0].payoff, equal_sigmas[1].payoff, equal_sigmas[2].payoff,
+                                   equal_sigmas[3].payoff, reseeded[0].payoff};
   CHECK(payoffs.size() == 5);
 }
 

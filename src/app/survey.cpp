@@ -181,7 +181,10 @@ void Survey::diagnose(DoctorPayload& payload) {
     const bool is_requested = std::ranges::any_of(targets(), [&](const devices::Target& target) {
       return target.requested && target.device.id == device.id;
     });
-    if (device.id != kHostId && info.can_run(device) &&
+    const bool is_planned = std::ranges::any_of(
+        question_.plan.smoke_tests,
+        [&](const devices::Target& test) { return test.device.id == device.id; });
+    if (device.id != kHostId && info.can_run(device) && !is_planned &&
         (is_requested || info.policy == apis::Policy::first_choice))
       tests.push_back({device, is_requested});
   }
@@ -241,6 +244,16 @@ void Survey::record_apis() {
   std::vector<Result> results = context_.report.results;
   std::ranges::copy(investigation_.smoke_test_results(), std::back_inserter(results));
   context_.report.apis = doctor::api_statuses(question_, investigation_.examine(), results);
+  // Work that could not go through a card's own API leaves a finding, and no result under that API.
+  for (ApiStatus& status : *context_.report.apis) {
+    const auto is_its_failure = [&](const Finding& finding) {
+      return finding.code == Code::driver_error && finding.severity == Severity::error &&
+             status.device && finding.subject == to_string(*status.device);
+    };
+    if (status.status != Outcome::wrong_result &&
+        std::ranges::any_of(context_.report.findings, is_its_failure))
+      status.status = Outcome::driver_failure;
+  }
 }
 
 }  // namespace gpucheck::app

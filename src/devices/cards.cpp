@@ -14,30 +14,38 @@ namespace {
 struct VisibilityVariable {
   const char* name;
   Vendor vendor;
+  bool has_neutral_values = false;  // it hides nothing if it is empty or "default"
 };
 
 constexpr std::array<VisibilityVariable, 4> kVisibilityVariables = {
     {{"CUDA_VISIBLE_DEVICES", Vendor::nvidia},
      {"ROCR_VISIBLE_DEVICES", Vendor::amd},
      {"GPU_DEVICE_ORDINAL", Vendor::amd},
-     {"ZE_AFFINITY_MASK", Vendor::intel}}};
+     {"ZE_AFFINITY_MASK", Vendor::intel, true}}};
 
-// How many of this vendor's GPUs the variables leave visible. Nothing if none of them is set.
-std::optional<std::ptrdiff_t> visible_count(const os::Environment& environment, Vendor vendor) {
+struct Visibility {
+  std::ptrdiff_t count = 0;  // how many of the vendor's GPUs it leaves visible
+  const char* variable = nullptr;
+};
+
+// By the narrowest of this vendor's variables. Nothing if none of them is set.
+std::optional<Visibility> visibility_of(const os::Environment& environment, Vendor vendor) {
   // A driver stops reading the list at the first entry that is no index and no UUID, such as -1.
   const auto ends_list = [](const std::string& entry) {
     const std::string_view id = trimmed(entry);
     const bool is_index = !id.empty() && id[0] >= '0' && id[0] <= '9';
     return !is_index && !id.starts_with("GPU-") && !id.starts_with("MIG-");
   };
-  std::optional<std::ptrdiff_t> fewest;
-  for (const auto& [name, its_vendor] : kVisibilityVariables) {
+  std::optional<Visibility> narrowest;
+  for (const auto& [name, its_vendor, has_neutral_values] : kVisibilityVariables) {
     if (its_vendor != vendor || !environment.contains(name)) continue;
-    const std::vector<std::string> entries = split(environment.at(name), ",");
+    const std::string& value = environment.at(name);
+    if (has_neutral_values && (value.empty() || value == "default")) continue;
+    const std::vector<std::string> entries = split(value, ",");
     const std::ptrdiff_t count = std::ranges::find_if(entries, ends_list) - entries.begin();
-    fewest = std::min(fewest.value_or(count), count);
+    if (!narrowest || count < narrowest->count) narrowest = {count, name};
   }
-  return fewest;
+  return narrowest;
 }
 
 // A card on the bus, or a card that only a driver shows.
@@ -113,17 +121,38 @@ void add_cards_off_the_bus(const Hardware& hardware, std::vector<Slot>& slots) {
   }
 }
 
-// A fallback API may ignore the variables, and a card that they hide may belong to another job.
-void drop_devices_of_hidden_cards(const Hardware& hardware, std::vector<Slot>& slots) {
-  const auto is_fallback = [](const Device& device) {
-    return apis::info_of(device.id.api).policy == apis::Policy::fallback;
-  };
+bool is_fallback(const Device& device) {
+  return apis::info_of(device.id.api).policy == apis::Policy::fallback;
+}
+
+// A card that a variable hides may belong to another job. A fallback API may ignore the variables,
+// and so does any driver that shows more cards than they name, such as Mesa's.
+void drop_devices_of_hidden_cards(Vendor vendor, Visibility visibility, std::vector<Slot>& slots) {
+  const std::ptrdiff_t visible = visibility.count;
+  std::vector<Card*> cards;
   for (Slot& slot : slots) {
-    const auto visible = visible_count(hardware.environment, slot.card.vendor);
-    const auto present = std::ranges::count_if(
-        slots, [&](const Slot& other) { return other.card.vendor == slot.card.vendor; });
-    if (visible && *visible < present && std::ranges::all_of(slot.card.devices, is_fallback))
-      slot.card.devices.clear();
+    if (slot.card.vendor == vendor) cards.push_back(&slot.card);
+  }
+  if (std::cmp_less_equal(cards.size(), visible)) return;
+  const auto obeys_variables = [&](const Device& device) {
+    const auto is_of_same_driver = [&](const Device& other) {
+      return other.id.api == device.id.api && other.id.platform == device.id.platform;
+    };
+    return !is_fallback(device) && std::ranges::count_if(cards, [&](const Card* card) {
+                                     return std::ranges::any_of(card->devices, is_of_same_driver);
+                                   }) <= visible;
+  };
+  std::vector<Card*> others;
+  std::ranges::copy_if(cards, std::back_inserter(others), [&](const Card* card) {
+    return std::ranges::none_of(card->devices, obeys_variables);
+  });
+  const bool has_found_visible = std::cmp_greater_equal(cards.size() - others.size(), visible);
+  for (Card* card : others) {
+    if (card->devices.empty() ||
+        (!has_found_visible && !std::ranges::all_of(card->devices, is_fallback)))
+      continue;
+    card->devices.clear();
+    card->left_out_for = visibility.variable;
   }
 }
 
@@ -134,8 +163,8 @@ std::ptrdiff_t count_shown(Vendor vendor, std::span<const Card> cards) {
 
 bool shows_all_visible(Vendor vendor, std::span<const Card> cards,
                        const os::Environment& environment) {
-  const auto visible = visible_count(environment, vendor);
-  return visible && count_shown(vendor, cards) >= *visible;
+  const auto visible = visibility_of(environment, vendor);
+  return visible && count_shown(vendor, cards) >= visible->count;
 }
 
 bool has_mig_instance(const Card& card) {
@@ -148,7 +177,10 @@ std::optional<Exemption> exemption_of(const Slot& slot, const Hardware& hardware
                                       std::span<const Card> cards) {
   const Card& card = slot.card;
   if (slot.gpu != nullptr && slot.gpu->is_passed_through()) return Exemption::passed_through;
-  if (shows_all_visible(card.vendor, cards, hardware.environment)) return Exemption::hidden;
+  // The variables count only the cards that have a kernel driver.
+  if ((slot.gpu == nullptr || slot.gpu->driver) &&
+      shows_all_visible(card.vendor, cards, hardware.environment))
+    return Exemption::hidden;
   if (slot.gpu == nullptr) return std::nullopt;
   const os::NvidiaNodes& nodes = hardware.nvidia_nodes;
   if (card.has_nvidia_driver
@@ -187,7 +219,10 @@ bool has_gpu_of(Vendor vendor, const std::filesystem::path& sysroot) {
 std::vector<Card> find_cards(const Hardware& hardware, std::span<const Device> devices) {
   std::vector<Slot> slots = fill_slots(hardware, devices);
   add_cards_off_the_bus(hardware, slots);
-  drop_devices_of_hidden_cards(hardware, slots);
+  for (const Vendor vendor : {Vendor::nvidia, Vendor::amd, Vendor::intel}) {
+    if (const auto visible = visibility_of(hardware.environment, vendor))
+      drop_devices_of_hidden_cards(vendor, *visible, slots);
+  }
   std::vector<Card> cards;
   for (const Slot& slot : slots) cards.push_back(slot.card);
   const auto is_integrated = [](const Slot& slot) {

@@ -31,8 +31,10 @@ bool asks_for_cards(const DeviceFilter& filter) {
 bool is_tried_at_once(const apis::ApiInfo& info, const DeviceFilter& filter,
                       const std::filesystem::path& sysroot, const DiscoveryOptions& options) {
   if (filter.has_id_of(info.api)) return true;
-  if (filter.api || info.policy == Policy::first_choice) return filter.uses(info.api);
+  if (filter.api || info.policy == Policy::first_choice)
+    return filter.uses(info.api) || filter.requires_api(info.api);
   if (info.vendor && !has_gpu_of(*info.vendor, sysroot)) return false;
+  if (filter.requires_api(info.api)) return true;
   if (info.policy == Policy::always_tested) return asks_for_cards(filter);
   return (filter.every_api || options.tries_every_api) && filter.uses(info.api);
 }

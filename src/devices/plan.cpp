@@ -40,12 +40,13 @@ std::optional<Device> native_device(const Card& card, const Device& own) {
   return own.id.api != native && count == 1 ? std::optional(*card.device(native)) : std::nullopt;
 }
 
-void add_smoke_tests(const Card& card, Plan& plan) {
+void add_smoke_tests(const Card& card, const DeviceFilter& filter, Plan& plan) {
   for (const Device& device : card.devices) {
     const auto is_target = [&](const Target& target) { return target.device.id == device.id; };
     const apis::ApiInfo info = apis::info_of(device.id.api);
-    if (info.policy != apis::Policy::first_choice && info.can_run(device) &&
-        std::ranges::none_of(plan.targets, is_target))
+    const bool is_wanted = filter.is_api_chosen() ? filter.requires_api(info.api)
+                                                  : info.policy != apis::Policy::first_choice;
+    if (is_wanted && info.can_run(device) && std::ranges::none_of(plan.targets, is_target))
       plan.smoke_tests.push_back({device});
   }
 }
@@ -63,14 +64,18 @@ Plan plan(std::span<const Card> cards, std::span<const Device> devices, const De
   made.targets = std::move(selection.targets);
   made.missing = std::move(selection.missing);
   for (Finding& missing : made.missing) {
-    if (missing.code == Code::no_gpu && !cards.empty()) missing.cause = "No GPU could be reached.";
+    // Where several APIs were tried, the first one's lack of devices is not the point.
+    const bool is_of_any_api =
+        !filter.api && missing.code == apis::catalogue().front().no_device_code;
+    if ((missing.code == Code::no_gpu || is_of_any_api) && !cards.empty())
+      missing.cause = "No GPU could be reached.";
   }
   for (Target& target : made.targets) {
     const Card* const card = card_of(target.device, cards);
     if (card != nullptr && !filter.api) target.native = native_device(*card, target.device);
   }
   for (const Card& card : cards) {
-    if (!filter.is_api_chosen() && is_requested(card, made)) add_smoke_tests(card, made);
+    if (is_requested(card, made)) add_smoke_tests(card, filter, made);
   }
   return made;
 }

@@ -26,7 +26,7 @@ constexpr std::array<ExemptionText, 6> kExemptions = {
      {Exemption::withheld, Code::gpu_withheld, "withheld from this container or job"},
      {Exemption::passed_through, Code::gpu_withheld, "reserved for a virtual machine"},
      {Exemption::display_only, Code::gpu_unreachable, "too old for any current compute driver"},
-     {Exemption::integrated, Code::gpu_unreachable, "integrated, with no compute driver set up"}}};
+     {Exemption::integrated, Code::gpu_unreachable, "integrated, with no working compute driver"}}};
 
 }  // namespace
 
@@ -47,6 +47,10 @@ Finding unreachable_finding(const std::vector<const Card*>& cards,
     finding.evidence.push_back(line);
   }
   return finding;
+}
+
+std::string reason_for(Exemption exemption) {
+  return std::ranges::find(kExemptions, exemption, &ExemptionText::exemption)->reason;
 }
 
 std::vector<Finding> notes_on_exempt_cards(const std::vector<const Card*>& cards) {

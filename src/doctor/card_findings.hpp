@@ -13,6 +13,9 @@ namespace gpucheck::doctor {
 Finding unreachable_finding(const std::vector<const Card*>& cards,
                             std::span<const Examination> examinations);
 
+/// "withheld from this container or job".
+std::string reason_for(Exemption exemption);
+
 /// One for each kind of exemption among these cards.
 std::vector<Finding> notes_on_exempt_cards(const std::vector<const Card*>& cards);
 

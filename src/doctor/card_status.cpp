@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "card_findings.hpp"
+
 namespace gpucheck::doctor {
 namespace {
 
@@ -35,6 +37,8 @@ ApiStatus status_of(const Card& card, const Examination& examination,
     add_results(card, results, status);
     return status;
   }
+  if (is_kept_away(card))
+    status.cause = fmt::format("The card is {}.", reason_for(*card.exemption));
   const Path* const path = path_to_missing(card, examination);
   if (!card.exemption && !examination.withheld.contains(card.pci_address.value_or("")) &&
       ((path != nullptr && counts_as_failure(*path, card)) ||
@@ -44,6 +48,11 @@ ApiStatus status_of(const Card& card, const Examination& examination,
 }
 
 }  // namespace
+
+bool is_kept_away(const Card& card) {
+  return card.exemption == Exemption::hidden || card.exemption == Exemption::withheld ||
+         card.exemption == Exemption::beside_mig;
+}
 
 bool is_required(const Card& card, const Question& question) {
   if (question.scope == Scope::any_card && !devices::is_reached(card) &&

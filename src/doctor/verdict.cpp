@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "card_findings.hpp"
+#include "card_status.hpp"
 #include "weights.hpp"
 
 namespace gpucheck::doctor {
@@ -42,8 +43,11 @@ class VerdictBuilder {
 
   void add_chains(const Examination& examination) {
     for (const Path& path : examination.paths) {
-      if (!path.fault || !is_left_out(path, weigher_.weigh_path(path)))
+      if (!path.fault) {
         verdict_.chains.push_back(path.chain);
+      } else if (const Weight weight = weigher_.weigh_path(path); !is_left_out(path, weight)) {
+        verdict_.chains.emplace_back(path.chain).severity = weight.severity;
+      }
     }
   }
 
@@ -85,8 +89,24 @@ class VerdictBuilder {
     }
   }
 
+  // A driver that ignores a visibility variable has no fault that would explain the missing card.
+  bool add_hidden_cards() {
+    if (!weigher_.unmet().wants_every_gpu()) return false;
+    std::vector<const Card*> cards;
+    for (const Card& card : question_.cards) {
+      if (card.left_out_for && card.exemption == Exemption::hidden) cards.push_back(&card);
+    }
+    for (Finding& finding : notes_on_exempt_cards(cards)) {
+      finding.severity = Severity::error;
+      finding.fix = fmt::format("Unless a scheduler set it, unset {}.", *cards[0]->left_out_for);
+      verdict_.findings.insert(verdict_.findings.begin(), std::move(finding));
+    }
+    return !cards.empty();
+  }
+
   // For a selector that no card, device or driver here could meet.
   void add_absence() {
+    if (add_hidden_cards()) return;
     for (const Examination& examination : examinations_) {
       const Needs needs = weigher_.needs_of(examination.api);
       if (!weigher_.unmet().uses(examination.api)) continue;

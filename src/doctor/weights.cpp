@@ -30,11 +30,6 @@ bool outweighs(const Weight& one, const Weight& other) {
 
 }  // namespace
 
-bool is_kept_away(const Card& card) {
-  return card.exemption == Exemption::hidden || card.exemption == Exemption::withheld ||
-         card.exemption == Exemption::beside_mig;
-}
-
 Weigher::Weigher(const Question& question, std::span<const Examination> examinations)
     : question_(question), examinations_(examinations), unmet_(unmet_part()) {}
 
@@ -112,7 +107,7 @@ bool Weigher::has_better_cause(const Path& path, const Card& card) const {
 Weight Weigher::weigh_second_api(const Path& path, const Card& card) const {
   if (apis::info_of(path.chain.api).policy == Policy::fallback) return kNote;
   if (counts_as_failure(path, card)) return kDriverFailure;
-  if (question_.filter.every_api && question_.filter.wants_every_gpu()) return error_for(path);
+  if (question_.filter.requires_api(path.chain.api)) return error_for(path);
   return path.obstacle == Obstacle::refused ? kWarning : kNote;
 }
 
@@ -121,6 +116,10 @@ Weight Weigher::weigh_missing_card(const Path& path, const Card& card, const Nee
     const bool counts = question_.filter.wants_every_gpu() && card.exemption != Exemption::hidden;
     return counts || needs.gpu ? kDriverFailure : kWarning;
   }
+  // A driver has shown the card, so nothing is missing for it.
+  if (card.left_out_for && card.exemption &&
+      (path.obstacle == Obstacle::not_set_up || path.obstacle == Obstacle::refused))
+    return kIgnored;
   const bool is_reached = is_usable(card, question_.filter);
   // An exempt card is not the one to fix while the status depends on another.
   const bool has_better_card = !answers_for(card) && answers_for_any_card();
@@ -142,8 +141,10 @@ Weight Weigher::weigh_missing_card(const Path& path, const Card& card, const Nee
 // For a path that leads to no known card.
 Weight Weigher::weigh_driver(const Path& path, const Needs& needs) const {
   // Where any device would do, a card that is there is still the one to fix.
-  const bool is_needed = (needs.gpu && path.may_be_gpu) ||
-                         (needs.anything ? !answers_for_any_card() : needs.cpu && path.may_be_cpu);
+  const bool has_card =
+      answers_for_any_card() || std::ranges::any_of(question_.cards, is_kept_away);
+  const bool is_needed =
+      (needs.gpu && path.may_be_gpu) || (needs.anything ? !has_card : needs.cpu && path.may_be_cpu);
   if (is_needed) return error_for(path);
   // Nobody knows what a failed driver would have shown, so it counts wherever that could matter.
   const bool may_hide_card = std::ranges::any_of(question_.cards, [&](const Card& card) {

@@ -24,10 +24,6 @@ struct Needs {
   bool of_this_api = false;  ///< another API's device for the card would not do
 };
 
-/// Whether the card is healthy as far as anyone knows, and is only not this process's to use. The
-/// rules could only guess at a fix for it.
-bool is_kept_away(const Card& card);
-
 class Weigher {
  public:
   /// Both must outlive it.

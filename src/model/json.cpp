@@ -245,7 +245,7 @@ GPUCHECK_JSON_BOTH_WAYS(Result, workload, device, requested, status, reason, fai
 GPUCHECK_JSON_BOTH_WAYS(MultiDeviceResult, workload, seconds, throughput, efficiency, values)
 GPUCHECK_JSON_BOTH_WAYS(Finding, code, severity, certainty, device, cause, evidence, fix)
 GPUCHECK_JSON_BOTH_WAYS(LinkState, link, holds, detail)
-GPUCHECK_JSON_BOTH_WAYS(Chain, subject, pci_address, device, links, finding, api)
+GPUCHECK_JSON_BOTH_WAYS(Chain, subject, pci_address, device, links, finding, api, severity)
 GPUCHECK_JSON_BOTH_WAYS(GpuUse, pci_address, name, was_shared, mean_load_percent, peak_load_percent,
                         peak_memory_bytes, mean_encoder_percent, mean_decoder_percent,
                         energy_joules, active_seconds, active_load_percent, engine,

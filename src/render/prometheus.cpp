@@ -150,7 +150,7 @@ std::string prometheus(const Report& report) {
                1);
   }
   for (const ApiStatus& card : report.apis.value_or(std::vector<ApiStatus>())) {
-    if (card.status == Outcome::skipped) continue;
+    if (card.status == Outcome::skipped || (!card.status && !card.required)) continue;
     gauges.set(
         {"api_success", "1 if this API gave a right result on this card."},
         {{"api", std::string(name_of(card.api))}, {"pci_address", card.pci_address.value_or("")}},

@@ -19,18 +19,22 @@ test::Machine& beside_opencl(test::Machine& machine, const std::string& script) 
 }
 
 // Asked for CUDA, doctor fails with `code`. The plain command fails too, with exit 4, unless CUDA
-// is merely not set up or kept from the card. Gives the finding.
+// is merely not set up. A card that is hidden from CUDA is not run through OpenCL either, which is
+// exit 3. Gives the finding.
 Json expect_cuda_fault(const test::Machine& machine, const std::string& name,
                        const std::string& link, int code) {
   CAPTURE(name);
-  const bool is_note = name == "variable_hides_device" || name == "library_misplaced";
+  const bool is_hidden = name == "variable_hides_device";
+  const bool is_note = name == "library_misplaced";
   const auto plain = machine.run("--paths 1k -i 1 --json");
   const Json report = plain.json();
-  CHECK(plain.code == (is_note ? 0 : 4));
-  CHECK(report["summary"].get<std::string>().starts_with(is_note ? "OpenCL works: "
-                                                                 : "OpenCL works; CUDA does not."));
+  CHECK(plain.code == (is_hidden ? 3 : is_note ? 0 : 4));
+  CHECK(report["summary"].get<std::string>().starts_with(is_hidden ? "No GPU could be reached."
+                                                         : is_note
+                                                             ? "OpenCL works: "
+                                                             : "OpenCL works; CUDA does not."));
   CHECK(entry_with(report["apis"], "api", "cuda")["status"] ==
-        (is_note ? "no_device" : "driver_failure"));
+        (is_hidden || is_note ? "no_device" : "driver_failure"));
   CHECK(entry_with(report["findings"], "code", name)["severity"] == (is_note ? "note" : "error"));
 
   const auto asked = machine.run("doctor --api cuda --json");

@@ -260,6 +260,17 @@ TEST_CASE("a node that the user may not open is found by opening it", "[diagnosi
   CHECK(findings[0]["code"] == "node_not_shared");
 }
 
+TEST_CASE("a card that the user may not open is not taken for a withheld one", "[diagnosis]") {
+  test::Machine machine;
+  machine.with_cuda("cuInit 100").with_pocl();
+  for (const char* node : {"bare/dev/nvidiactl", "bare/dev/nvidia0"})
+    ::chmod(machine.files().path(node).c_str(), 0);
+  const std::string libraries = "LD_LIBRARY_PATH=" + machine.files().path("lib");
+  const Json report = run_unprivileged(machine, libraries, machine.launch("list --json")).json();
+  CHECK(report["status"] == "no_device");
+  CHECK(entry_with(report["findings"], "code", "node_not_shared")["severity"] == "error");
+}
+
 TEST_CASE("no fix removes or overwrites a working registration", "[diagnosis]") {
   test::Machine machine;
   std::filesystem::create_symlink("pocl.icd", machine.with_pocl().files().path("vendors/a.icd"));

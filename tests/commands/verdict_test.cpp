@@ -145,6 +145,78 @@ TEST_CASE("an API that is named is required", "[verdict]") {
   run_to(only_opencl, line + " --api cuda", 3, "no_device");
 }
 
+TEST_CASE("an API that is named is required of a card that is chosen by id", "[verdict-notes]") {
+  const std::string line = GENERATE("check --paths 1k -i 1 --no-comparison", "doctor");
+  const std::string choice =
+      GENERATE(" --device 0:0 --api all", " -d 0 --api all", " --device 0:0 --api cuda");
+  test::Machine machine;
+  const Json report = run_to(with_one_nvidia_card(machine), line + choice, 0, "pass");
+  CHECK(status_under(report, "cuda", kFirstAddress)["status"] == "pass");
+  run_to(machine.with_cuda_faults("idle"), line + choice, 1, "wrong_result");
+
+  test::Machine only_opencl;
+  only_opencl.with_nvml("load 99").with_pocl().with_faults("as-gpu,on-pci,discrete,small-memory");
+  run_to(only_opencl, line + choice, 3, "no_device");
+}
+
+TEST_CASE("OpenCL is required, if it is named, of a card that is chosen by CUDA's id",
+          "[verdict-notes]") {
+  const std::string line = GENERATE("check --paths 1k -i 1 --no-comparison", "doctor");
+  const std::string choice =
+      GENERATE(" --device cuda:0 --api all", " --device cuda:0 --api opencl");
+  test::Machine machine;
+  run_to(machine.with_cuda(), line + choice, 3, "no_device");
+  const Json report = run_to(with_one_nvidia_card(machine), line + choice, 0, "pass");
+  CHECK(entry_with(report["results"], "device", "cuda:0")["requested"] == true);
+  CHECK(status_under(report, "opencl", kFirstAddress)["status"] == "pass");
+}
+
+TEST_CASE("a container under WSL passes through CUDA", "[verdict]") {
+  test::Machine machine;
+  const test::Scratch& files = machine.with_cuda().files();
+  for (const char* folder : {"bare/sys", "bare/dev"})
+    std::filesystem::remove_all(files.path(folder));
+  files.write("bare/usr/lib/wsl/drivers/nvmdi.inf_amd64_f55c/libcuda.so.1.1", "");
+  // Outside a container, the driver store may hold the driver of a card that is gone.
+  CHECK(run_to(machine, "check --paths 1k -i 1", 3, "no_device")["apis"].empty());
+  files.write("bare/.dockerenv", "");
+  for (const std::string& line : verdict_commands())
+    CHECK(run_to(machine, line, 0, "pass")["devices"].at(0)["id"] == "cuda:0");
+}
+
+TEST_CASE("a card that works is not shown as broken for another card's fault", "[verdict]") {
+  test::Machine machine;
+  machine.with_cuda()
+      .with_card(kOtherAddress, "amdgpu", "1002:744C")
+      .with_card(kSecondAddress, "amdgpu", "1002:747E");
+  CHECK_THAT(machine.run("doctor").out, has_text("absent  NVIDIA") && has_text("BROKEN  AMD") &&
+                                            !has_text("BROKEN  NVIDIA") &&
+                                            has_text("CUDA works, but 2 GPUs cannot be reached."));
+}
+
+TEST_CASE("another tenant's card gets no failing gauge and no guess at a cause", "[verdict]") {
+  test::Machine machine;
+  machine.with_cuda().with_card(kSecondAddress, "nvidia", "10DE:2335");
+  machine.files().write("bare/.dockerenv", "");
+  CHECK_THAT(machine.run("check --paths 1k -i 1 --format prometheus").out,
+             has_text(kFirstAddress) && !has_text(kSecondAddress));
+  CHECK(status_under(run_to(machine, "list", 0, "pass"), "opencl", kSecondAddress)["cause"] ==
+        "The card is withheld from this container or job.");
+}
+
+TEST_CASE("a driver that ignores a visibility variable does not run the hidden card", "[verdict]") {
+  test::Machine machine;
+  machine.with_card(kFirstAddress, "amdgpu", "1002:744C")
+      .with_pocl()
+      .with_faults("as-gpu,on-pci,discrete,small-memory")
+      .set("ROCR_VISIBLE_DEVICES", "-1");
+  const Json report = run_to(machine, GENERATE("check", "doctor", "stress"), 3, "no_device");
+  CHECK(report["results"].empty());
+  CHECK_THAT(entry_with(report["findings"], "code", "gpu_withheld").dump(),
+             has_text("error") && has_text("unset ROCR_VISIBLE_DEVICES"));
+  CHECK_THAT(report["findings"].dump(), !has_text("no_gpu_hardware") && !has_text("not_installed"));
+}
+
 TEST_CASE("each card runs through the first API that reaches it, and is listed once", "[verdict]") {
   const std::string line = GENERATE(from_range(kRunningCommands));
   CAPTURE(line);
@@ -236,6 +308,13 @@ TEST_CASE("an installed CUDA that fails is exit 4, with OpenCL and without it",
   }
 }
 
+TEST_CASE("CUDA is recorded as failing where only tensor work tried it", "[verdict-notes]") {
+  test::Machine machine;
+  with_one_nvidia_card(machine, "capability 75 model 1 cuDevicePrimaryCtxRetain 46");
+  const Json report = run_to(machine, "bench tensor --device gpu", 4, "driver_failure");
+  CHECK(status_under(report, "cuda", kFirstAddress)["status"] == "driver_failure");
+}
+
 TEST_CASE("a broken CUDA does not count where OpenCL was asked for by name", "[verdict-notes]") {
   const std::string line = GENERATE(from_range(verdict_commands()));
   test::Machine machine;
@@ -318,7 +397,10 @@ TEST_CASE("a card that a variable hides is explained by that, and not by a missi
           "[verdict]") {
   test::Machine machine;
   machine.with_cuda().set("CUDA_VISIBLE_DEVICES", "-1");
-  const Json report = run_to(machine, GENERATE("check", "doctor", "stress"), 3, "no_device");
+  const Json report =
+      run_to(machine, GENERATE("check", "doctor", "stress", "bench", "list"), 3, "no_device");
+  CHECK_THAT(report["summary"].dump(), !has_text("OpenCL"));
+  CHECK_THAT(report["findings"].dump(), !has_text("PoCL"));
   CHECK(entry_with(report["findings"], "code", "variable_hides_device")["severity"] == "error");
   CHECK(entry_with(report["findings"], "code", "driver_not_installed")["severity"] == "note");
 }

@@ -86,6 +86,32 @@ TEST_CASE("a missing card is exempt only if the job has all that it was given", 
   CHECK(exemption_at(hardware, shown, "0000:02:00.0") == exemption);
 }
 
+TEST_CASE("a variable does not excuse a card that has no kernel driver", "[devices]") {
+  devices::Hardware hardware{.gpus = {nvidia_at("0000:01:00.0"), nvidia_at("0000:02:00.0")},
+                             .environment = {{"CUDA_VISIBLE_DEVICES", "0"}}};
+  hardware.gpus[1].driver.reset();
+  CHECK_FALSE(
+      exemption_at(hardware, {gpu_at("cuda:0"_id, "NVIDIA", "0000:01:00.0")}, "0000:02:00.0"));
+}
+
+TEST_CASE("Intel's variable hides nothing if it is empty or has its default", "[devices]") {
+  devices::Hardware hardware{.gpus = {{"0000:03:00.0", hardware::kIntelId, 0x56a0, "i915"}}};
+  hardware.environment["ZE_AFFINITY_MASK"] = GENERATE("", "default");
+  CHECK_FALSE(exemption_at(hardware, {}, "0000:03:00.0"));
+}
+
+TEST_CASE("a card that one driver hides is not run by another that ignores the variable",
+          "[devices]") {
+  const devices::Hardware hardware{.gpus = {{"0000:01:00.0", hardware::kAmdId, 0x744c, "amdgpu"},
+                                            {"0000:02:00.0", hardware::kAmdId, 0x744c, "amdgpu"}},
+                                   .environment = {{"ROCR_VISIBLE_DEVICES", "1"}}};
+  const std::vector shown = {gpu_at("0:0"_id, "AMD", "0000:01:00.0"),
+                             gpu_at("0:1"_id, "AMD", "0000:02:00.0"),
+                             gpu_at("1:0"_id, "AMD", "0000:02:00.0")};
+  CHECK(exemption_at(hardware, shown, "0000:01:00.0") == Exemption::hidden);
+  CHECK_FALSE(exemption_at(hardware, shown, "0000:02:00.0"));
+}
+
 TEST_CASE("another vendor's GPU does not stand in for the card that a variable assigns",
           "[devices]") {
   const devices::Hardware hardware{

@@ -35,6 +35,9 @@ TEST_CASE("inside a container or sandbox, nobody is told to install a driver", "
   scene.drivers.clear();
   scene.host.in_container = true;
   expect_fault(scene, ChainLink::registration, "container_lacks_driver", "CAPABILITIES=compute");
+  scene.host.environment["NVIDIA_DRIVER_CAPABILITIES"] = GENERATE("compute,utility", "all");
+  expect_fault(scene, ChainLink::registration, "container_lacks_driver",
+               "libnvidia-opencl.so.1 on the host");
   scene.host.environment["SNAP"] = "/snap/x/1";
   expect_fault(scene, ChainLink::registration, "sandbox_hides_driver", "outside Snap");
 }

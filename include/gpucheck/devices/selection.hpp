@@ -34,6 +34,10 @@ struct DeviceFilter {
   [[nodiscard]] bool is_narrowed() const { return platform || device; }
   [[nodiscard]] bool is_api_chosen() const { return api || every_api; }
   [[nodiscard]] bool has_id_of(Api one) const;
+  /// Whether --api makes it a condition on every chosen card, whichever device runs the card.
+  [[nodiscard]] bool requires_api(Api one) const {
+    return (every_api || api == one) && may_be_gpu();
+  }
   /// Whether a device of this API could meet it.
   [[nodiscard]] bool uses(Api one) const;
   /// What it asks of this API alone.

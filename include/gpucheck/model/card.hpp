@@ -49,6 +49,8 @@ struct Card {
   bool is_on_bus = false;
   bool has_nvidia_driver = false;
   std::optional<Exemption> exemption;
+  /// The visibility variable that hides it, if a driver ignored that and its device was left out.
+  std::optional<std::string> left_out_for;
 
   /// Its first device under this API, or null.
   [[nodiscard]] const Device* device(Api api) const;

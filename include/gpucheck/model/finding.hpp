@@ -83,6 +83,7 @@ struct Chain {
   std::vector<LinkState> links;        ///< never empty; links that do not apply are left out
   std::optional<FindingCode> finding;  ///< the code that explains the broken link
   Api api = kPlatformApi;
+  std::optional<Severity> severity;  ///< how much the broken link matters
 
   [[nodiscard]] bool works() const { return links.back().holds; }
 };

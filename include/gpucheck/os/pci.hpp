@@ -60,7 +60,7 @@ bool has_nvidia_gpu(const std::filesystem::path& sysroot);
 
 /// The device nodes of NVIDIA's cards. Windows has none.
 struct NvidiaNodes {
-  std::size_t granted = 0;  ///< how many this process may open
+  std::size_t granted = 0;  ///< how many this process was given
   /// A card without one is kept from this process: some are forbidden, or /dev holds only what a
   /// container was given.
   bool are_restricted = false;

@@ -62,6 +62,10 @@ bool has_private_dev(const std::filesystem::path& sysroot) {
                   ' ' + (sysroot / "dev").string() + " tmpfs ");
 }
 
+bool is_forbidden_by_mode(const std::filesystem::path& node) {
+  return ::access(node.c_str(), R_OK | W_OK) != 0 && errno == EACCES;
+}
+
 }  // namespace
 
 std::vector<PciGpu> pci_gpus(const std::filesystem::path& sysroot) {
@@ -77,6 +81,11 @@ bool has_nvidia_gpu(const std::filesystem::path& sysroot) {
        {"dev/nvidiactl", "dev/nvgpu", "dev/nvhost-gpu", "usr/lib/wsl/lib/libcuda.so.1"}) {
     if (std::error_code error; exists(sysroot / sign, error)) return true;
   }
+  // Under WSL, NVIDIA's container toolkit mounts the library from Windows's driver store. Outside a
+  // container the whole store is there, with the drivers of cards that have been removed.
+  if (is_in_container(sysroot) &&
+      !paths_matching(sysroot / "usr/lib/wsl/drivers/*/libcuda.so.1.1").empty())
+    return true;
   return std::ranges::any_of(pci_gpus(sysroot), [](const PciGpu& gpu) {
     return gpu.vendor_id == hardware::kNvidiaId && !gpu.is_passed_through();
   });
@@ -84,7 +93,10 @@ bool has_nvidia_gpu(const std::filesystem::path& sysroot) {
 
 NvidiaNodes nvidia_nodes(const std::filesystem::path& sysroot) {
   const auto nodes = paths_matching(sysroot / "dev/nvidia[0-9]*");
-  const std::size_t granted = std::ranges::count_if(nodes, may_read_and_write);
+  std::size_t granted = std::ranges::count_if(nodes, may_read_and_write);
+  // Some schedulers assign cards by file mode. If the modes forbid every card, though, the user
+  // only lacks a permission.
+  if (granted == 0) granted = std::ranges::count_if(nodes, is_forbidden_by_mode);
   return {granted, granted < nodes.size() || has_private_dev(sysroot)};
 }
 

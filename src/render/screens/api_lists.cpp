@@ -116,6 +116,9 @@ std::optional<std::string> api_verdict(const Report& report) {
   const Apis working = working_on_any(report, cards);
   const auto works_somewhere = [&](Api api) { return std::ranges::count(working, api) > 0; };
   const std::string but = working.empty() ? "" : with_verb(working, "works", "work") + ", but ";
+  const auto is_unreached = [&](const Card& card) {
+    return api_lists(report, card).absent.size() == card.apis.size() && card.devices.empty();
+  };
 
   // A card on which nothing works matters more than one on which something does.
   std::optional<std::string> mixed;
@@ -129,6 +132,8 @@ std::optional<std::string> api_verdict(const Report& report) {
       // Where nothing works, doctor leads with the cause.
       if (working.empty() && std::holds_alternative<DoctorPayload>(report.payload)) break;
       const std::string through = working.empty() ? " through " + titles_of(others, "or") : "";
+      if (const auto count = std::ranges::count_if(cards, is_unreached); count > 1)
+        return fmt::format("{}{} GPUs cannot be reached.", but, count);
       return around_name(but, card.name, at_address(card) + " cannot be reached" + through + '.');
     } else if (!lists.failing.empty() && report.status != Status::pass) {
       // A failed result or the driver's error is the better headline, where there is one.

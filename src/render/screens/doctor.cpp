@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "api_lists.hpp"
 #include "gpucheck/apis/catalogue.hpp"
 #include "gpucheck/model/text.hpp"
@@ -24,16 +22,13 @@ std::string chain_title(const Report& report, const Chain& chain) {
 }
 
 // An API that is not set up beside one that works is only a note.
-State state_of(const Report& report, const Chain& chain) {
+State state_of(const Chain& chain) {
   if (chain.works()) return State::ok;
-  const bool is_fault = std::ranges::any_of(report.findings, [&](const Finding& finding) {
-    return finding.code == chain.finding && finding.severity != Severity::note;
-  });
-  return is_fault ? State::broken : State::absent;
+  return chain.severity == Severity::note ? State::absent : State::broken;
 }
 
 Checklist checklist_of(const Report& report, const Chain& chain, Detail detail) {
-  Checklist checklist{chain_title(report, chain), state_of(report, chain)};
+  Checklist checklist{chain_title(report, chain), state_of(chain)};
   if (checklist.state != State::broken && detail == Detail::brief) return checklist;
   for (const LinkState& state : chain.links) {
     // On a screen, the finding next to the chain says what is wrong with a broken link.

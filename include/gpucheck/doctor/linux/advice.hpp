@@ -39,6 +39,9 @@ bool arch_has_series(const HostEnvironment& host);
 /// How to install the complete NVIDIA driver for this card.
 std::string install_nvidia_driver(const HostEnvironment& host, const os::PciGpu& gpu);
 
+/// How to bring one of the driver's compute libraries into this container.
+std::string mount_nvidia_library(const HostEnvironment& host, std::string_view library);
+
 // advice.cpp
 
 /// How to install a package. With `reinstall`, the command also replaces an installed copy.

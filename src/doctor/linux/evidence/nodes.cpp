@@ -10,6 +10,7 @@
 #include "gpucheck/doctor/rules.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/os/files.hpp"
+#include "gpucheck/os/system.hpp"
 #include "gpucheck/worker/channel.hpp"
 #include "gpucheck/worker/worker.hpp"
 

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "gpucheck/doctor/linux/advice.hpp"
+#include "gpucheck/model/text.hpp"
 
 namespace gpucheck::doctor {
 
@@ -72,6 +73,16 @@ std::string install_nvidia_driver(const HostEnvironment& host, const os::PciGpu&
                                                                          : "";
   return fmt::format("{}\nThen reboot, so that NVIDIA's kernel driver{} binds to the card.",
                      command, source);
+}
+
+std::string mount_nvidia_library(const HostEnvironment& host, std::string_view library) {
+  const std::string capabilities = os::value_of(host.environment, "NVIDIA_DRIVER_CAPABILITIES");
+  if (!contains(capabilities, "compute") && capabilities != "all")
+    return "Start the container with `--gpus all -e NVIDIA_DRIVER_CAPABILITIES=compute,utility`.";
+  return fmt::format(
+      "Start the container with `--gpus all`. If you did, install the driver's {} on the host, and "
+      "start the container again.",
+      library);
 }
 
 }  // namespace gpucheck::doctor

@@ -85,8 +85,7 @@ std::optional<Fault> library_fault(const Evidence& evidence) {
   const HostEnvironment& host = evidence.host;
   const apis::Probe& probe = evidence.probe;
   const std::string how_to_install =
-      host.in_container
-          ? "Start the container with `--gpus all -e NVIDIA_DRIVER_CAPABILITIES=compute,utility`."
+      host.in_container ? mount_nvidia_library(host, "libcuda.so.1")
       : host.in_wsl
           ? "Install or update NVIDIA's driver in Windows. Do not install a driver inside WSL."
           : install(host, cuda_package(host));
@@ -225,9 +224,8 @@ Fault explain_absence(const Evidence& evidence, const os::PciGpu* gpu) {
 }
 
 std::string restore_ptx_compiler(const HostEnvironment& host) {
-  return host.in_container
-             ? "Start the container with `-e NVIDIA_DRIVER_CAPABILITIES=compute,utility`."
-             : find_provider(host, "libnvidia-ptxjitcompiler.so.1");
+  constexpr std::string_view kLibrary = "libnvidia-ptxjitcompiler.so.1";
+  return host.in_container ? mount_nvidia_library(host, kLibrary) : find_provider(host, kLibrary);
 }
 
 }  // namespace gpucheck::doctor::cuda

@@ -103,12 +103,11 @@ Fault driver_absent(const Evidence& evidence, DriverVendor vendor, const os::Pci
                   printable(evidence.registry.directory));
   if (auto fault = gpu != nullptr ? too_old(host, *gpu) : std::nullopt) return *fault;
   if (vendor == DriverVendor::nvidia && host.in_container) {
-    return fault_at(
-        ChainLink::registration, Code::container_lacks_driver, false,
-        "This container has the GPU, but not NVIDIA's OpenCL library.",
-        {"NVIDIA_DRIVER_CAPABILITIES=" +
-         shell_word(os::value_of(host.environment, "NVIDIA_DRIVER_CAPABILITIES"))},
-        "Start the container with `--gpus all -e NVIDIA_DRIVER_CAPABILITIES=compute,utility`.");
+    return fault_at(ChainLink::registration, Code::container_lacks_driver, false,
+                    "This container has the GPU, but not NVIDIA's OpenCL library.",
+                    {"NVIDIA_DRIVER_CAPABILITIES=" +
+                     shell_word(os::value_of(host.environment, "NVIDIA_DRIVER_CAPABILITIES"))},
+                    mount_nvidia_library(host, "libnvidia-opencl.so.1"));
   }
 
   return fault_at(

@@ -24,8 +24,9 @@ TEST_CASE("each volatility and each seed has random numbers of its own", "[asian
   const auto equal_sigmas = test::run_blocks(engine, {.sigmas = {0.3, 0.3}, .paths = 8192}, {0, 4});
   const auto reseeded =
       test::run_blocks(engine, {.sigmas = {0.3}, .paths = 4096, .seed = 1 + (1ULL << 32)}, {0, 1});
-  const std::set<float> payoffs = {equal_sigmas[0].payoff, equal_sigmas[1].payoff, equal_sigmas[2].payoff,
-                                   equal_sigmas[3].payoff, reseeded[0].payoff};
+  const std::set<float> payoffs = {equal_sigmas[0].payoff, equal_sigmas[1].payoff,
+                                   equal_sigmas[2].payoff, equal_sigmas[3].payoff,
+                                   reseeded[0].payoff};
   CHECK(payoffs.size() == 5);
 }
 

@@ -2,6 +2,8 @@
 
 // What the commands share.
 
+#include <set>
+
 #include "gpucheck/apis/catalogue.hpp"
 #include "gpucheck/app/commands.hpp"
 #include "gpucheck/worker/supervisor.hpp"
@@ -31,9 +33,9 @@ Report execute(const Invocation& invocation, Own payload, const Work& work) {
 /// Warns if `all` includes no GPU.
 void note_missing_gpu(const devices::DeviceFilter& filter, Report& report);
 
-/// Whether the command answers for the card at this address, even if it shows no device.
-bool counts_card(const Context& context, const devices::DeviceFilter& filter,
-                 const std::string& pci_address);
+/// The cards among these that affect the status, even if no API lists a device for them.
+std::set<std::string> counted_cards(const Context& context, const devices::DeviceFilter& filter,
+                                    std::set<std::string> pci_addresses);
 
 /// Adds a finding for each GPU that is lost. It fails the command unless the filter picks devices.
 void note_lost_gpus(const Context& context, const std::vector<GpuReadings>& gpus,

@@ -30,21 +30,29 @@ void note_missing_gpu(const devices::DeviceFilter& filter, Report& report) {
   }
 }
 
-bool counts_card(const Context& context, const devices::DeviceFilter& filter,
-                 const std::string& pci_address) {
-  if (!filter.wants_every_gpu()) return false;
+std::set<std::string> counted_cards(const Context& context, const devices::DeviceFilter& filter,
+                                    std::set<std::string> pci_addresses) {
+  if (!filter.wants_every_gpu() || pci_addresses.empty()) return {};
   const devices::Hardware hardware = devices::read_hardware(context.sysroot);
-  return !devices::is_hidden(pci_address, devices::find_cards(hardware, context.report.devices),
-                             hardware.environment);
+  const std::vector<Card> cards = devices::find_cards(hardware, context.report.devices);
+  std::erase_if(pci_addresses, [&](const std::string& address) {
+    return devices::is_hidden(address, cards, hardware.environment);
+  });
+  return pci_addresses;
 }
 
 void note_lost_gpus(const Context& context, const std::vector<GpuReadings>& gpus,
                     const devices::DeviceFilter& filter) {
   Report& report = context.report;
+  std::set<std::string> lost;
+  for (const GpuReadings& gpu : gpus) {
+    if (gpu.state == GpuState::lost) lost.insert(gpu.pci_address);
+  }
+  const std::set<std::string> counted = counted_cards(context, filter, lost);
   for (const GpuReadings& gpu : gpus) {
     if (gpu.state != GpuState::lost) continue;
     Finding finding = lost_gpu_finding(gpu.pci_address, kUnreachable);
-    if (counts_card(context, filter, gpu.pci_address)) {
+    if (counted.contains(gpu.pci_address)) {
       escalate(report, Status::driver_failure);
     } else {
       finding.severity = Severity::warning;

@@ -102,10 +102,14 @@ void HealthCheck::conclude(HealthSample before, const HealthSample* after) {
   const auto devices =
       match_devices(devices::select(report.devices, filter_, {}).targets, before,
                     problems.empty() ? "no sensors were found for it" : joined(problems, "; "));
+  // A card that needs a reset may show no device.
+  std::set<std::string> without_device;
   for (std::size_t i = 0; i < before.cards.size(); ++i) {
-    // A card that needs a reset may show no device.
-    if (!devices.contains(i) && !counts_card(context_, filter_, before.cards[i].gpu.pci_address))
-      continue;
+    if (!devices.contains(i)) without_device.insert(before.cards[i].gpu.pci_address);
+  }
+  const std::set<std::string> counted = counted_cards(context_, filter_, without_device);
+  for (std::size_t i = 0; i < before.cards.size(); ++i) {
+    if (!devices.contains(i) && !counted.contains(before.cards[i].gpu.pci_address)) continue;
     HealthReadings& card = before.cards[i];
     if (devices.contains(i)) add_throttling_under_load(report, devices.at(i), card.gpu);
     auto [health, findings] = telemetry::evaluate_health(card, before, after);

@@ -15,11 +15,8 @@ Report list(const Invocation& invocation, const devices::DeviceFilter& filter,
     if (targets.empty()) return;
     Report& report = context.report;
     const std::size_t gpus = count_gpus(report);
-    std::erase_if(report.devices, [&](const Device& device) {
-      return std::ranges::none_of(targets, [&](const devices::Target& target) {
-        return target.requested && target.device.id == device.id;
-      });
-    });
+    std::erase_if(report.devices,
+                  [&](const Device& device) { return !devices::is_requested(device.id, targets); });
     if (filter.selectors == std::vector<devices::Selector>{devices::AllDevices()} &&
         !filter.is_narrowed())
       return;

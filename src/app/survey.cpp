@@ -178,9 +178,7 @@ void Survey::diagnose(DoctorPayload& payload) {
   Targets tests;
   for (const Device& device : question_.plan.devices) {
     const apis::ApiInfo info = apis::info_of(device.id.api);
-    const bool is_requested = std::ranges::any_of(targets(), [&](const devices::Target& target) {
-      return target.requested && target.device.id == device.id;
-    });
+    const bool is_requested = devices::is_requested(device.id, targets());
     const bool is_planned = std::ranges::any_of(
         question_.plan.smoke_tests,
         [&](const devices::Target& test) { return test.device.id == device.id; });
@@ -213,7 +211,8 @@ std::vector<Chain> Survey::conclude() {
   for (const Finding& finding : report.findings) {
     if (finding.code == Code::gpu_lost) question_.lost.insert(finding.subject);
   }
-  doctor::Verdict verdict = doctor::weigh(question_, investigation_.examine());
+  const std::vector<doctor::Examination> examinations = investigation_.examine();
+  doctor::Verdict verdict = doctor::weigh(question_, examinations);
   escalate(report, verdict.status);
   // A report refers only to devices that it lists.
   for (Chain& chain : verdict.chains) {
@@ -235,15 +234,17 @@ std::vector<Chain> Survey::conclude() {
       add_once(report, std::move(finding));
     }
   }
-  record_apis();
+  record_apis(examinations);
   return std::move(verdict.chains);
 }
 
-void Survey::record_apis() {
+void Survey::record_apis() { record_apis(investigation_.examine()); }
+
+void Survey::record_apis(std::span<const doctor::Examination> examinations) {
   if (!question_.filter.may_be_gpu()) return;
   std::vector<Result> results = context_.report.results;
   std::ranges::copy(investigation_.smoke_test_results(), std::back_inserter(results));
-  context_.report.apis = doctor::api_statuses(question_, investigation_.examine(), results);
+  context_.report.apis = doctor::api_statuses(question_, examinations, results);
   // Work that could not go through a card's own API leaves a finding, and no result under that API.
   for (ApiStatus& status : *context_.report.apis) {
     const auto is_its_failure = [&](const Finding& finding) {

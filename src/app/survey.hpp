@@ -52,6 +52,7 @@ class Survey {
   void finish_side_work();
   void explain_failed_runs();
   std::vector<Chain> conclude();
+  void record_apis(std::span<const doctor::Examination> examinations);
 
   const Context& context_;
   devices::Machine machine_;

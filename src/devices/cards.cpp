@@ -70,10 +70,7 @@ Slot* slot_for(const Card& shown, std::vector<Slot>& slots) {
     return first_where([&](const Slot& slot) { return may_be_at(device, slot.gpu->address); });
   }
   const auto is_free = [&](const Slot& slot) {
-    return !slot.gpu->is_passed_through() &&
-           std::ranges::none_of(slot.card.devices, [&](const Device& other) {
-             return other.id.api == device.id.api && other.id.platform == device.id.platform;
-           });
+    return !slot.gpu->is_passed_through() && !slot.card.has_device_on_platform_of(device.id);
   };
   const auto may_be = [&](const Slot& slot) {
     return is_free(slot) && slot.card.vendor == shown.vendor;
@@ -135,12 +132,9 @@ void drop_devices_of_hidden_cards(Vendor vendor, Visibility visibility, std::vec
   }
   if (std::cmp_less_equal(cards.size(), visible)) return;
   const auto obeys_variables = [&](const Device& device) {
-    const auto is_of_same_driver = [&](const Device& other) {
-      return other.id.api == device.id.api && other.id.platform == device.id.platform;
-    };
-    return !is_fallback(device) && std::ranges::count_if(cards, [&](const Card* card) {
-                                     return std::ranges::any_of(card->devices, is_of_same_driver);
-                                   }) <= visible;
+    const auto shown_by_its_driver = std::ranges::count_if(
+        cards, [&](const Card* card) { return card->has_device_on_platform_of(device.id); });
+    return !is_fallback(device) && shown_by_its_driver <= visible;
   };
   std::vector<Card*> others;
   std::ranges::copy_if(cards, std::back_inserter(others), [&](const Card* card) {

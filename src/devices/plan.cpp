@@ -7,12 +7,6 @@
 namespace gpucheck::devices {
 namespace {
 
-const Card* card_of(const Device& device, std::span<const Card> cards) {
-  const auto found =
-      std::ranges::find_if(cards, [&](const Card& card) { return card.has_device(device.id); });
-  return found != cards.end() ? &*found : nullptr;
-}
-
 // The first API of the catalogue that can run the kernels on the card.
 std::optional<Api> api_that_runs(const Card& card) {
   for (const apis::ApiInfo& info : apis::catalogue()) {
@@ -24,7 +18,7 @@ std::optional<Api> api_that_runs(const Card& card) {
 
 bool is_listed(const Device& device, std::span<const Card> cards, const DeviceFilter& filter) {
   const Api api = device.id.api;
-  const Card* const card = card_of(device, cards);
+  const Card* const card = card_of(device.id, cards);
   if (device.type == DeviceType::gpu && card == nullptr) return false;  // a variable hides it
   if (api == kHostApi || apis::info_of(api).policy == apis::Policy::first_choice ||
       filter.has_id_of(api) || (filter.is_api_chosen() && filter.uses(api)))
@@ -71,7 +65,7 @@ Plan plan(std::span<const Card> cards, std::span<const Device> devices, const De
       missing.cause = "No GPU could be reached.";
   }
   for (Target& target : made.targets) {
-    const Card* const card = card_of(target.device, cards);
+    const Card* const card = card_of(target.device.id, cards);
     if (card != nullptr && !filter.api) target.native = native_device(*card, target.device);
   }
   for (const Card& card : cards) {
@@ -84,6 +78,11 @@ bool is_requested(const Card& card, const Plan& plan) {
   return std::ranges::any_of(plan.targets, [&](const Target& target) {
     return target.requested && card.has_device(target.device.id);
   });
+}
+
+bool is_requested(DeviceId id, std::span<const Target> targets) {
+  return std::ranges::any_of(
+      targets, [&](const Target& target) { return target.requested && target.device.id == id; });
 }
 
 void mark_repeated_cards(std::vector<Device>& devices) {

@@ -133,11 +133,15 @@ std::vector<ApiStatus> api_statuses(const Question& question,
     for (const Card& card : question.cards) {
       if (!apis::info_of(examination.api).drives(card.vendor)) continue;
       statuses.push_back(status_of(card, examination, results));
-      statuses.back().required =
-          is_required(card, question) && !is_found_withheld(card, examinations);
+      statuses.back().required = affects_status(card, question, examinations);
     }
   }
   return statuses;
+}
+
+bool affects_status(const Card& card, const Question& question,
+                    std::span<const Examination> examinations) {
+  return is_required(card, question) && !is_found_withheld(card, examinations);
 }
 
 bool is_found_withheld(const Card& card, std::span<const Examination> examinations) {

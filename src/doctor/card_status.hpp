@@ -21,6 +21,10 @@ bool counts_as_failure(const Path& path, const Card& card);
 /// Whether no API reaches the card, and one of them has found that it is withheld.
 bool is_found_withheld(const Card& card, std::span<const Examination> examinations);
 
+/// Whether the card is required, and no API has found that it is withheld.
+bool affects_status(const Card& card, const Question& question,
+                    std::span<const Examination> examinations);
+
 /// Whether the path is that of a driver which failed before it could show any device.
 bool is_failed_driver(const Path& path);
 /// Whether that driver may be the one which the card lacks.

@@ -23,10 +23,9 @@ bool is_unlisted(const os::PciGpu& gpu, const Evidence& evidence) {
 }
 
 const os::PciGpu* gpu_of(const Device& device, const Evidence& evidence) {
-  const auto card = std::ranges::find_if(
-      evidence.cards, [&](const Card& one) { return one.has_device(device.id); });
+  const Card* const card = card_of(device.id, evidence.cards);
   const auto gpu = std::ranges::find_if(evidence.gpus, [&](const os::PciGpu& one) {
-    return card != evidence.cards.end() ? one.address == card->pci_address : is_card(device, one);
+    return card != nullptr ? one.address == card->pci_address : is_card(device, one);
   });
   return gpu != evidence.gpus.end() ? &*gpu : nullptr;
 }

@@ -154,7 +154,7 @@ Examination LibraryDiagnoser::examine() const {
       path.chain.device.reset();  // it is as if the API had no device for the card
       path.obstacle = Obstacle::not_set_up;
     } else if (test != evidence_.smoke_tests.end()) {
-      if (test->second.failure) diagnosis.fault = execution_fault(evidence_, device, test->second);
+      if (test->second.failure) diagnosis.fault = execution_fault(device, test->second);
       add(diagnosis);
     }
   }
@@ -180,12 +180,7 @@ std::vector<os::EnvironmentChanges> LibraryDiagnoser::kernel_experiments(
 }
 
 Fault LibraryDiagnoser::device_absent(const Evidence& evidence, const os::PciGpu* gpu) const {
-  const Wanted wanted = [&](const Device& device) {
-    return gpu == nullptr || is_card(device, *gpu);
-  };
-  if (const apis::Probe* fix = revealing_experiment(evidence, wanted))
-    return fixed_by(evidence, fix->request.changes, *revealed_by(*fix, evidence, wanted),
-                    ChainLink::device);
+  if (auto fault = environment_fault(evidence, gpu)) return *fault;
   if (auto fault = gpu != nullptr ? machine_fault(evidence, *gpu) : std::nullopt) return *fault;
 
   const apis::Probe& probe = evidence.probe;
@@ -207,16 +202,22 @@ Fault LibraryDiagnoser::device_absent(const Evidence& evidence, const os::PciGpu
                   advice);
 }
 
-Fault LibraryDiagnoser::execution_fault(const Evidence& evidence, const Device& device,
-                                        const SmokeTest& test) const {
+Fault LibraryDiagnoser::execution_fault(const Device& device, const SmokeTest& test) const {
   Fault fault = fault_of(test);
+  if (auto explained = failure_cause(evidence_, device, test, fault.link)) {
+    explained->finding.evidence.insert(explained->finding.evidence.begin(), fault.finding.cause);
+    explained->finding.device = device.id;
+    return *explained;
+  }
   if (fault.link != ChainLink::result)
-    fault.finding.fix = consult_system_log(evidence.host, vendor_of(device));
-  if (!test.passes_with) return fault;
-  Fault fixed = fixed_by(evidence, *test.passes_with, device, fault.link);
-  fixed.finding.evidence.insert(fixed.finding.evidence.begin(), fault.finding.cause);
-  fixed.finding.device = device.id;
-  return fixed;
+    fault.finding.fix = consult_system_log(evidence_.host, vendor_of(device));
+  return fault;
+}
+
+std::optional<Fault> LibraryDiagnoser::failure_cause(const Evidence& evidence, const Device& device,
+                                                     const SmokeTest& test, ChainLink link) const {
+  if (!test.passes_with) return std::nullopt;
+  return fixed_by(evidence, *test.passes_with, device, link);
 }
 
 std::optional<std::string> LibraryDiagnoser::describe(const Evidence& evidence,

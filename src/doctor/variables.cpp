@@ -75,4 +75,14 @@ const apis::Probe* revealing_experiment(const Evidence& evidence, const Wanted& 
   return found != evidence.experiments.end() ? &*found : nullptr;
 }
 
+std::optional<Fault> environment_fault(const Evidence& evidence, const os::PciGpu* gpu) {
+  const Wanted wanted = [&](const Device& device) {
+    return gpu == nullptr || is_card(device, *gpu);
+  };
+  const apis::Probe* const fix = revealing_experiment(evidence, wanted);
+  if (fix == nullptr) return std::nullopt;
+  return fixed_by(evidence, fix->request.changes, *revealed_by(*fix, evidence, wanted),
+                  ChainLink::device);
+}
+
 }  // namespace gpucheck::doctor

@@ -69,7 +69,7 @@ Needs Weigher::needs_of(Api api) const {
 }
 
 bool Weigher::answers_for(const Card& card) const {
-  return is_required(card, question_) && !is_found_withheld(card, examinations_);
+  return affects_status(card, question_, examinations_);
 }
 
 bool Weigher::answers_for_any_card() const {
@@ -78,10 +78,7 @@ bool Weigher::answers_for_any_card() const {
 
 Weight Weigher::weigh_device(const Path& path, const Card* card) const {
   const DeviceId id = *path.chain.device;
-  const auto is_it = [&](const devices::Target& target) {
-    return target.requested && target.device.id == id;
-  };
-  const bool is_requested = std::ranges::any_of(question_.plan.targets, is_it);
+  const bool is_requested = devices::is_requested(id, question_.plan.targets);
   if (path.chain.links.back().link == ChainLink::result)
     return is_requested || card != nullptr ? Weight{Severity::error, Status::wrong_result}
                                            : kThoroughWarning;

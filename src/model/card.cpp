@@ -10,10 +10,7 @@ namespace {
 bool belongs_to(const Device& device, const Card& card) {
   if (device.pci_address && card.pci_address) return device.pci_address == card.pci_address;
   // Without an address, two devices of one platform are two cards, even if they have one name.
-  const auto is_of_its_platform = [&](const Device& other) {
-    return other.id.api == device.id.api && other.id.platform == device.id.platform;
-  };
-  return std::ranges::none_of(card.devices, is_of_its_platform) &&
+  return !card.has_device_on_platform_of(device.id) &&
          std::ranges::any_of(card.devices,
                              [&](const Device& other) { return is_same_card(device, other); });
 }
@@ -38,7 +35,19 @@ bool Card::has_device(DeviceId id) const {
   return std::ranges::count(devices, id, &Device::id) > 0;
 }
 
+bool Card::has_device_on_platform_of(DeviceId id) const {
+  return std::ranges::any_of(devices, [&](const Device& own) {
+    return own.id.api == id.api && own.id.platform == id.platform;
+  });
+}
+
 std::string Card::label() const { return pci_address ? name + " at " + *pci_address : name; }
+
+const Card* card_of(DeviceId id, std::span<const Card> cards) {
+  const auto found =
+      std::ranges::find_if(cards, [&](const Card& card) { return card.has_device(id); });
+  return found != cards.end() ? &*found : nullptr;
+}
 
 std::vector<Card> group_into_cards(std::span<const Device> devices) {
   std::vector<Card> cards;

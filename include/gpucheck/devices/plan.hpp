@@ -27,6 +27,9 @@ Plan plan(std::span<const Card> cards, std::span<const Device> devices, const De
 /// Whether one of the card's devices is a requested target.
 bool is_requested(const Card& card, const Plan& plan);
 
+/// Whether this device is a requested target.
+bool is_requested(DeviceId id, std::span<const Target> targets);
+
 /// Sets `same_as` on each device whose card an earlier platform or API already lists.
 void mark_repeated_cards(std::vector<Device>& devices);
 

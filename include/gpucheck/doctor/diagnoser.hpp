@@ -115,12 +115,16 @@ class LibraryDiagnoser : public Diagnoser {
 
   /// Why the API has no device for this card. Null stands for one that the bus does not show.
   [[nodiscard]] virtual Fault device_absent(const Evidence& evidence, const os::PciGpu* gpu) const;
-  /// Why a device that it lists failed its smoke test.
-  [[nodiscard]] virtual Fault execution_fault(const Evidence& evidence, const Device& device,
-                                              const SmokeTest& test) const;
+  /// Why a listed device failed its smoke test at `link`, if the cause is known.
+  [[nodiscard]] virtual std::optional<Fault> failure_cause(const Evidence& evidence,
+                                                           const Device& device,
+                                                           const SmokeTest& test,
+                                                           ChainLink link) const;
   [[nodiscard]] virtual std::optional<std::string> describe(const Evidence& evidence,
                                                             ChainLink link) const;
   [[nodiscard]] virtual std::vector<Finding> remarks(const Evidence& evidence) const;
+
+  [[nodiscard]] Fault execution_fault(const Device& device, const SmokeTest& test) const;
 
   Evidence evidence_;
 };

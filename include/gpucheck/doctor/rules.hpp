@@ -47,6 +47,9 @@ const Device* revealed_by(const apis::Probe& probe, const Evidence& evidence, co
 /// The first experiment that brought a wanted device back, or null.
 const apis::Probe* revealing_experiment(const Evidence& evidence, const Wanted& wanted);
 
+/// The fault for a card that such an experiment brought back. A null `gpu` stands for any card.
+std::optional<Fault> environment_fault(const Evidence& evidence, const os::PciGpu* gpu);
+
 // cards.cpp
 
 bool is_card(const Device& device, const os::PciGpu& gpu);

@@ -55,9 +55,14 @@ struct Card {
   /// Its first device under this API, or null.
   [[nodiscard]] const Device* device(Api api) const;
   [[nodiscard]] bool has_device(DeviceId id) const;
+  /// Whether the API and platform of `id`, which stand for one driver, also list this card.
+  [[nodiscard]] bool has_device_on_platform_of(DeviceId id) const;
   /// "NVIDIA H200 at 0000:03:00.0".
   [[nodiscard]] std::string label() const;
 };
+
+/// The card that has this device, or null.
+const Card* card_of(DeviceId id, std::span<const Card> cards);
 
 /// The cards that the GPUs among these devices stand for, in the order of their first devices.
 std::vector<Card> group_into_cards(std::span<const Device> devices);

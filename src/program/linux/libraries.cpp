@@ -23,8 +23,7 @@ bool is_essential(const std::string& file) {
 }
 
 void set_library_path(Finding& finding, const std::vector<std::string>& folders) {
-  finding.environment_fix = {
-      {"LD_LIBRARY_PATH", folders.empty() ? std::nullopt : std::optional(joined(folders, ":"))}};
+  finding.environment_fix = doctor::library_path_of(folders);
   finding.fix = doctor::change_environment(finding.environment_fix);
 }
 

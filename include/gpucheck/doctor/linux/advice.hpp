@@ -50,6 +50,9 @@ std::string install(const HostEnvironment& host, const Package& package, bool re
 /// How to find the package that provides a file.
 std::string find_provider(const HostEnvironment& host, std::string_view file);
 
+/// The change that sets LD_LIBRARY_PATH to these folders, or unsets it if there are none.
+os::EnvironmentChanges library_path_of(const std::vector<std::string>& folders);
+
 /// A command that replaces the contents of a system file with `line`.
 std::string write_line(const HostEnvironment& host, const std::string& file,
                        const std::string& line);

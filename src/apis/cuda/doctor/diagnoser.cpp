@@ -32,9 +32,10 @@ class CudaDiagnoser final : public LibraryDiagnoser {
     return explain_absence(evidence, gpu);
   }
 
-  [[nodiscard]] Fault execution_fault(const Evidence& evidence, const Device& device,
-                                      const SmokeTest& test) const override {
-    return explain_failure(evidence, device, test);
+  [[nodiscard]] std::optional<Fault> failure_cause(const Evidence& evidence, const Device& device,
+                                                   const SmokeTest& test,
+                                                   ChainLink link) const override {
+    return explain_failure(evidence, device, test, link);
   }
 
   [[nodiscard]] std::optional<std::string> describe(const Evidence& evidence,

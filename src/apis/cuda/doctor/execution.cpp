@@ -29,8 +29,10 @@ Fault busy_card(const HostEnvironment& host, const Device& device) {
           card + " -q -d COMPUTE,PIDS");
 }
 
-std::optional<Fault> known_cause(const Evidence& evidence, const Device& device,
-                                 const SmokeTest& test, ChainLink link) {
+}  // namespace
+
+std::optional<Fault> explain_failure(const Evidence& evidence, const Device& device,
+                                     const SmokeTest& test, ChainLink link) {
   const HostEnvironment& host = evidence.host;
   if (test.passes_with) {
     Fault fault = fixed_by(evidence, *test.passes_with, device, link);
@@ -52,20 +54,6 @@ std::optional<Fault> known_cause(const Evidence& evidence, const Device& device,
     default:
       return std::nullopt;
   }
-}
-
-}  // namespace
-
-Fault explain_failure(const Evidence& evidence, const Device& device, const SmokeTest& test) {
-  Fault fault = fault_of(test);
-  if (auto better = known_cause(evidence, device, test, fault.link)) {
-    better->finding.evidence.insert(better->finding.evidence.begin(), fault.finding.cause);
-    better->finding.device = device.id;
-    return *better;
-  }
-  if (fault.link != ChainLink::result)
-    fault.finding.fix = consult_system_log(evidence.host, Vendor::nvidia);
-  return fault;
 }
 
 std::optional<Finding> note_on_toolkits(const Evidence& evidence, const Device& device) {

@@ -10,8 +10,9 @@
 namespace gpucheck::doctor::cuda {
 
 // execution.cpp
-/// Why a device that CUDA lists failed its smoke test.
-Fault explain_failure(const Evidence& evidence, const Device& device, const SmokeTest& test);
+/// Why a device that CUDA lists failed its smoke test at `link`, if the cause is known.
+std::optional<Fault> explain_failure(const Evidence& evidence, const Device& device,
+                                     const SmokeTest& test, ChainLink link);
 std::optional<Finding> note_on_toolkits(const Evidence& evidence, const Device& device);
 
 // The rest is implemented per operating system, in linux/ and windows/.

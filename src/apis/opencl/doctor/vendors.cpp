@@ -10,8 +10,9 @@ namespace {
 using Keywords = std::initializer_list<std::pair<const char*, DriverVendor>>;
 
 DriverVendor vendor_by_keyword(const std::string& text, Keywords keywords) {
+  const std::string lower = lower_case(text);
   for (const auto& [keyword, vendor] : keywords) {
-    if (contains(lower_case(text), keyword)) return vendor;
+    if (contains(lower, keyword)) return vendor;
   }
   return DriverVendor::other;
 }

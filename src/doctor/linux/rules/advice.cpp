@@ -63,6 +63,11 @@ std::string write_line(const HostEnvironment& host, const std::string& file,
   return fmt::format("$ echo {} | {}tee {}", shell_word(line), sudo(host), shell_word(file));
 }
 
+os::EnvironmentChanges library_path_of(const std::vector<std::string>& folders) {
+  return {
+      {"LD_LIBRARY_PATH", folders.empty() ? std::nullopt : std::optional(joined(folders, ":"))}};
+}
+
 std::string change_environment(const os::EnvironmentChanges& changes) {
   std::vector<std::string> lines;
   for (const auto& [name, value] : changes) {

@@ -22,6 +22,10 @@ Package cuda_package(const HostEnvironment& host) {
                       *host.nvidia_module_version)};
 }
 
+std::string kernel_log_advice(const HostEnvironment& host) {
+  return "The kernel log may say why:\n" + as_root(host, "dmesg | grep NVRM");
+}
+
 os::LoadResult libcuda_of(const apis::Probe& probe) {
   return probe.loader.value_or(os::LoadResult());
 }
@@ -142,9 +146,7 @@ std::optional<Fault> mismatch_fault(const Evidence& evidence) {
 std::optional<Fault> initialisation_fault(const Evidence& evidence) {
   const HostEnvironment& host = evidence.host;
   const apis::Probe& probe = evidence.probe;
-  if (probe.failure)
-    return probe_fault(evidence,
-                       "The kernel log may say why:\n" + as_root(host, "dmesg | grep NVRM"));
+  if (probe.failure) return probe_fault(evidence, kernel_log_advice(host));
   const backend::DriverState& driver = probe.inventory.driver;
   if (!driver.init_error || driver.init_error_kind == DriverErrorKind::no_device)
     return std::nullopt;
@@ -178,7 +180,7 @@ std::optional<Fault> initialisation_fault(const Evidence& evidence) {
                driver.init_error_kind == DriverErrorKind::system_call
                    ? "The operating system denied one of the driver's system calls. Look for a "
                      "sandbox, such as seccomp or Landlock."
-                   : "The kernel log may say why:\n" + as_root(host, "dmesg | grep NVRM"));
+                   : kernel_log_advice(host));
 }
 
 std::optional<Fault> mig_fault(const Evidence& evidence, const os::PciGpu* gpu) {
@@ -217,10 +219,9 @@ Fault explain_absence(const Evidence& evidence, const os::PciGpu* gpu) {
   }
   if (!fault) fault = mig_fault(evidence, gpu);
   if (!fault && gpu != nullptr) fault = card_node_fault(evidence, *gpu);
-  return fault.value_or(
-      fault_at(ChainLink::device, Code::driver_has_no_device, false, "CUDA does not list the card.",
-               evidence_of(evidence.probe),
-               "The kernel log may say why:\n" + as_root(evidence.host, "dmesg | grep NVRM")));
+  return fault.value_or(fault_at(ChainLink::device, Code::driver_has_no_device, false,
+                                 "CUDA does not list the card.", evidence_of(evidence.probe),
+                                 kernel_log_advice(evidence.host)));
 }
 
 std::string restore_ptx_compiler(const HostEnvironment& host) {

@@ -1,15 +1,11 @@
 #include "../rules.hpp"
+#include "gpucheck/doctor/linux/advice.hpp"
 #include "gpucheck/model/text.hpp"
 #include "gpucheck/os/conventions.hpp"
 #include "gpucheck/os/files.hpp"
 
 namespace gpucheck::doctor::cuda {
 namespace {
-
-os::EnvironmentChanges library_path_of(const std::vector<std::string>& folders) {
-  return {
-      {"LD_LIBRARY_PATH", folders.empty() ? std::nullopt : std::optional(joined(folders, ":"))}};
-}
 
 // The folders that hold the libcuda of the installed driver.
 std::vector<std::string> cuda_driver_folders(const HostEnvironment& host,

@@ -44,12 +44,7 @@ std::optional<Fault> start_fault(const Evidence& evidence) {
 
 Fault explain_absence(const Evidence& evidence, const os::PciGpu* gpu) {
   auto fault = gpu != nullptr ? machine_fault(evidence, *gpu) : std::nullopt;
-  const Wanted wanted = [&](const Device& device) {
-    return gpu == nullptr || is_card(device, *gpu);
-  };
-  if (const apis::Probe* fix = revealing_experiment(evidence, wanted); !fault && fix != nullptr)
-    fault = fixed_by(evidence, fix->request.changes, *revealed_by(*fix, evidence, wanted),
-                     ChainLink::device);
+  if (!fault) fault = environment_fault(evidence, gpu);
   if (!fault) fault = nvcuda_fault(evidence.probe);
   if (!fault) fault = start_fault(evidence);
   if (!fault) fault = remote_session_fault(evidence);

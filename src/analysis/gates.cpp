@@ -25,6 +25,7 @@ void fail_gate(Report& report, Finding finding, std::string_view workload = {}) 
   escalate(report, Status::below_expectation);
   if (Result* result = result_of(report, finding.device, workload))
     result->missed_gates.push_back(finding.cause);
+  // One device can miss a gate in several metrics, and add_once() would merge those findings.
   if (finding.subject.empty()) return report.findings.push_back(std::move(finding));
   add_once(report, std::move(finding));
 }

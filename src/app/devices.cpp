@@ -10,11 +10,11 @@ namespace gpucheck::app {
 
 void refuse_shared_exclusive_card(const Targets& targets) {
   for (const devices::Target& target : targets) {
-    const auto is_its_first = [&](const devices::Target& other) {
+    const auto is_alias = [&](const devices::Target& other) {
       return other.device.id == target.device.same_as;
     };
     if (target.device.compute_mode == ComputeMode::exclusive_process &&
-        std::ranges::any_of(targets, is_its_first))
+        std::ranges::any_of(targets, is_alias))
       throw UsageError(label_of(target.device) +
                        " takes one process at a time; give one --api, and then the other");
   }

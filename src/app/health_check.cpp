@@ -22,10 +22,10 @@ std::map<std::size_t, DeviceId> match_devices(const Targets& targets, HealthSamp
     if (!target.requested || !is_gpu(target)) continue;
     const auto candidates = telemetry::candidates_for(device, gpus);
     for (const GpuReadings* gpu : candidates) devices.try_emplace(gpu - gpus.data(), device.id);
-    const auto is_same_card = [&](const devices::Target& other) {
+    const auto is_alias = [&](const devices::Target& other) {
       return other.device.id == device.same_as;
     };
-    if (!candidates.empty() || std::ranges::any_of(targets, is_same_card)) continue;
+    if (!candidates.empty() || std::ranges::any_of(targets, is_alias)) continue;
     devices[sample.cards.size()] = device.id;
     sample.cards.push_back(telemetry::unavailable_health(
         {device.pci_address.value_or(""), device.uuid, device.name}, why_unknown));

@@ -11,7 +11,7 @@ Report list(const Invocation& invocation, const devices::DeviceFilter& filter,
                   {.baseline = devices::Baseline::host, .discovery = {with_properties, true}});
     survey.judge();
     const Targets& targets = survey.targets();
-    // What was asked for, or everything if that is not there.
+    // List the requested devices, or every device if none matches.
     if (targets.empty()) return;
     Report& report = context.report;
     const std::size_t gpus = count_gpus(report);

@@ -83,10 +83,11 @@ bool Survey::is_listed(DeviceId id) const {
 
 bool Survey::needs_explaining(const apis::Discovery& discovery) const {
   const Api api = discovery.api();
-  const auto is_no_typo = [&](const Finding& missing) {
+  const auto is_not_a_mistyped_id = [&](const Finding& missing) {
     return missing.code != Code::unknown_device || discovery.inventory.devices.empty();
   };
-  if (question_.filter.uses(api) && std::ranges::any_of(question_.plan.missing, is_no_typo))
+  if (question_.filter.uses(api) &&
+      std::ranges::any_of(question_.plan.missing, is_not_a_mistyped_id))
     return true;
   return std::ranges::any_of(question_.cards, [&](const Card& card) {
     return doctor::lacks(card, api) &&
@@ -110,7 +111,7 @@ void Survey::start_side_work() {
         has_run_smoke_tests_ = true;
         investigation_.explain_failures(side);
       });
-  // Such a card would refuse the work that was asked for meanwhile.
+  // A card in an exclusive compute mode cannot run the smoke test and the workload at once.
   if (std::ranges::any_of(question_.plan.smoke_tests, [](const devices::Target& target) {
         return target.device.compute_mode.value_or(ComputeMode::shared) != ComputeMode::shared;
       }))
@@ -123,7 +124,7 @@ void Survey::wait() const {
     context_.supervisor.refresh();
 }
 
-// What was found stands if there was no time to find out why. A card that was not tested does not.
+// A diagnosis that runs out of time is not an error, but an unfinished smoke test fails the run.
 void Survey::finish_side_work() {
   wait();
   if (!side_work_.valid() || ends_in_time([&] { side_work_.get(); }) || has_run_smoke_tests_)

@@ -14,7 +14,7 @@ struct SurveyOptions {
   devices::Baseline baseline = devices::Baseline::none;
   doctor::Scope scope = doctor::Scope::every_card;
   devices::DiscoveryOptions discovery;
-  bool runs_smoke_tests = false;  ///< those of the plan
+  bool runs_smoke_tests = false;  ///< it runs the plan's smoke tests
   bool is_thorough = false;       ///< it examines every API and device, as `doctor` does
 };
 
@@ -22,7 +22,7 @@ inline SurveyOptions thorough_survey() {
   return {.discovery = {.tries_every_api = true}, .runs_smoke_tests = true, .is_thorough = true};
 }
 
-/// What every command that uses a GPU begins with. It finds the cards, plans what runs where, and
+/// The first step of every command that uses a GPU. It finds the cards, plans what runs where, and
 /// gives the verdict on the cards and their APIs.
 class Survey {
  public:

@@ -28,7 +28,7 @@ struct Visibility {
   const char* variable = nullptr;
 };
 
-// By the narrowest of this vendor's variables. Nothing if none of them is set.
+// Uses the most restrictive of this vendor's variables. Empty if none of them is set.
 std::optional<Visibility> visibility_of(const os::Environment& environment, Vendor vendor) {
   // A driver stops reading the list at the first entry that is no index and no UUID, such as -1.
   const auto ends_list = [](const std::string& entry) {
@@ -166,7 +166,8 @@ bool has_mig_instance(const Card& card) {
                              [](const Device& device) { return contains(device.name, " MIG "); });
 }
 
-// For a card with no device. Whether an integrated GPU is exempt depends on these.
+// For a card with no device. find_cards() exempts integrated GPUs afterwards, because that depends
+// on the other cards' exemptions.
 std::optional<Exemption> exemption_of(const Slot& slot, const Hardware& hardware,
                                       std::span<const Card> cards) {
   const Card& card = slot.card;

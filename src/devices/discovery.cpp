@@ -19,7 +19,7 @@ Device host_device(const std::filesystem::path& sysroot) {
           .driver_version = std::string(os::name_of(os::best_instruction_set()))};
 }
 
-// An id of the first choice picks a card, as a kind does. Any other id also picks its API.
+// An id of the first-choice API selects a card, as `gpu` does. Any other id also selects its API.
 bool asks_for_cards(const DeviceFilter& filter) {
   return std::ranges::any_of(filter.selectors, [](const Selector& selector) {
     const auto* const id = std::get_if<DeviceId>(&selector);

@@ -28,7 +28,7 @@ bool is_listed(const Device& device, std::span<const Card> cards, const DeviceFi
 
 std::optional<Device> native_device(const Card& card, const Device& own) {
   const Api native = apis::first_that(&apis::ApiInfo::takes_ptx).api;
-  // The instances of a card under MIG share its address, so nobody knows which would be the one.
+  // MIG instances share their card's PCI address, so they cannot be matched across APIs.
   const auto count = std::ranges::count_if(
       card.devices, [&](const Device& device) { return device.id.api == native; });
   return own.id.api != native && count == 1 ? std::optional(*card.device(native)) : std::nullopt;

@@ -1,4 +1,4 @@
-// How each API stands with each card.
+// The status of each card under each API.
 
 #include "card_status.hpp"
 

@@ -36,8 +36,8 @@ bool has_unexplained_failure(const Examination& examination);
 /// Whether the card lacks this API, and either of those failures may be why.
 bool may_have_failed_driver(const Card& card, const Examination& examination);
 
-/// Whether the card is healthy as far as anyone knows, and is only not this process's to use. The
-/// rules could only guess at a fix for it.
+/// Whether the card is hidden or withheld from this process. Nothing is known to be wrong with it,
+/// so any fix would be a guess.
 bool is_kept_away(const Card& card);
 
 }  // namespace gpucheck::doctor

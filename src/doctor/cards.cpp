@@ -14,7 +14,7 @@ bool is_card(const Device& device, const os::PciGpu& gpu) {
 }
 
 bool is_unlisted(const os::PciGpu& gpu, const Evidence& evidence) {
-  // Discovery has the last word on a device that gives no address.
+  // Prefer discovery's matching, which also handles devices that report no PCI address.
   const auto card = std::ranges::find(evidence.cards, gpu.address, &Card::pci_address);
   if (card != evidence.cards.end()) return card->device(evidence.api) == nullptr;
   return gpu.can_compute() && std::ranges::none_of(evidence.devices, [&](const Device& device) {

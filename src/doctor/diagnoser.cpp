@@ -189,7 +189,7 @@ Fault LibraryDiagnoser::device_absent(const Evidence& evidence, const os::PciGpu
   if (probe.failure) return probe_fault(evidence, advice);
   if (!probe.loader->has_symbol) {
     return fault_at(ChainLink::library, Code::driver_not_installed, true,
-                    fmt::format("The library of {} cannot be opened.", title),
+                    fmt::format("The {} library cannot be opened.", title),
                     {probe.loader->error.value_or("it lacks the API's functions")},
                     fmt::format("Install the {} driver for this GPU.", title));
   }

@@ -45,8 +45,8 @@ std::optional<std::string> detail_of(const Evidence& evidence, const Diagnosis& 
   return link == ChainLink::result ? "matches the reference" : "";
 }
 
-// Cards of one model with one fault of the machine make one finding, whichever API met it. So do
-// all the cards with one fault of one API.
+// Findings with the same code and subject are merged. A kernel driver or device node fault is
+// reported once per card model, a loader fault once per API, and any other once per API and model.
 std::string default_subject(const Evidence& evidence, const Diagnosis& diagnosis,
                             const std::string& driver) {
   if (diagnosis.gpu == nullptr) return fmt::format("{} {}", evidence.api.name(), driver);

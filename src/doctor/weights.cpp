@@ -59,7 +59,7 @@ devices::DeviceFilter Weigher::unmet_part() const {
 Needs Weigher::needs_of(Api api) const {
   const devices::DeviceFilter part = unmet_.part_for(api);
   if (!unmet_.uses(api)) return {};
-  // With no device at all, an id is not what is wrong.
+  // If the API lists no device at all, the cause is not a mistyped id.
   const bool has_no_device = std::ranges::none_of(
       question_.plan.devices, [&](const Device& device) { return device.id.api == api; });
   const bool by_id = has_no_device && part.has_id_of(api);
@@ -143,7 +143,7 @@ Weight Weigher::weigh_driver(const Path& path, const Needs& needs) const {
   const bool is_needed =
       (needs.gpu && path.may_be_gpu) || (needs.anything ? !has_card : needs.cpu && path.may_be_cpu);
   if (is_needed) return error_for(path);
-  // Nobody knows what a failed driver would have shown, so it counts wherever that could matter.
+  // A failed driver's devices are unknown, so it fails the run if it might drive a required card.
   const bool may_hide_card = std::ranges::any_of(question_.cards, [&](const Card& card) {
     return answers_for(card) && may_drive(path, card);
   });

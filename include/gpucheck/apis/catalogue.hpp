@@ -32,12 +32,12 @@ struct ApiInfo {
   Policy policy = Policy::fallback;
   std::optional<Vendor> vendor;  ///< if it drives only one vendor's GPUs, and nothing else
   Terms terms;
-  Code no_device_code = Code::no_gpu;  ///< of the finding that it shows no device at all
+  Code no_device_code = Code::no_gpu;  ///< the finding code if the API lists no device
   bool takes_source = false;  ///< it compiles kernel source at run time, with the user's options
   bool takes_ptx = false;     ///< it loads PTX and cubins, with every instruction that the card has
   /// Whether the bundled kernels can run on one of its devices.
   bool (*can_run)(const Device&) = [](const Device& /*device*/) { return true; };
-  std::string_view kernels_need;  ///< what a device lacks if not
+  std::string_view kernels_need;  ///< the requirement that can_run() checks, for messages
 
   [[nodiscard]] bool drives(Vendor card_vendor) const { return !vendor || vendor == card_vendor; }
 };

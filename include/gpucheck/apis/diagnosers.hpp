@@ -1,6 +1,6 @@
 #pragma once
 
-// The part of the catalogue that stands above doctor: each API's rules.
+// The catalogue of each API's diagnosis rules. It is separate, because the rules depend on doctor.
 
 #include <memory>
 
@@ -8,7 +8,7 @@
 
 namespace gpucheck::apis {
 
-/// That of the API which the discovery is of.
+/// Creates the diagnoser for the API that `discovery` describes.
 std::unique_ptr<doctor::Diagnoser> make_diagnoser(doctor::Evidence evidence,
                                                   const Discovery& discovery);
 

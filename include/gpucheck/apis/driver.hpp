@@ -12,7 +12,7 @@
 
 namespace gpucheck::apis {
 
-/// One API's devices, as far as its drivers let them be seen.
+/// The devices that one API lists, and the drivers that failed while listing them.
 struct Discovery {
   Probe probe;                   ///< what any program of this API sees
   std::vector<Probe> alone;      ///< each of its drivers, if they failed together
@@ -22,7 +22,7 @@ struct Discovery {
   [[nodiscard]] Api api() const { return probe.request.api; }
 };
 
-/// Waits for the probe, and takes what it saw.
+/// Waits for the probe, and returns its devices as a discovery.
 Discovery await_probe(Probes& probes, const Probe& probe);
 
 struct Driver {
@@ -37,7 +37,7 @@ struct Driver {
 
   /// Turns a probe that has been started into a discovery. It may start more probes.
   Discovery (*discover)(Probes&, const Probe&) = await_probe;
-  /// What every worker is given, so that the API's drivers behave in this environment.
+  /// The environment variables that every worker needs for this API's drivers to work.
   os::EnvironmentChanges (*worker_environment)(const os::Environment&) = nullptr;
   /// Turns off a cache of compiled kernels that would leave a build without its log.
   os::EnvironmentChanges without_cache;
@@ -52,7 +52,7 @@ struct Driver {
   DriverErrorKind (*error_kind)(int code) = nullptr;
 };
 
-/// All that a folder of src/apis/ offers, but for doctor's rules.
+/// Everything that a folder of src/apis/ provides, except its diagnosis rules.
 struct Descriptor {
   ApiInfo info;
   Driver driver;

@@ -15,7 +15,7 @@
 
 namespace gpucheck::devices {
 
-/// What the system says of its GPUs, with no API's help.
+/// What the operating system reports about its GPUs, without any compute API.
 struct Hardware {
   std::vector<os::PciGpu> gpus;
   std::vector<os::PlatformGpu> platform_gpus;
@@ -41,7 +41,7 @@ bool is_reached(const Card& card);
 /// "NVIDIA GPU 10de:2335", where the system has no name for it.
 std::string name_of(const os::PciGpu& gpu);
 
-/// Whether it is one with which schedulers assign GPUs, such as CUDA_VISIBLE_DEVICES.
+/// Whether schedulers use this variable to assign GPUs, as they do CUDA_VISIBLE_DEVICES.
 bool is_visibility_variable(std::string_view name);
 
 /// Whether such a variable hides the card at this address, which has no device among `cards`.

@@ -59,7 +59,7 @@ struct Target {
   bool requested = true;               ///< false if it runs only for comparison
   os::EnvironmentChanges environment;  ///< for its worker
   std::optional<unsigned> group_size;  ///< on a GPU, instead of the tuned one
-  /// The same card under its vendor's own API, unless the user chose this one.
+  /// The same card under its vendor's own API. Empty if --api restricts the run to one API.
   std::optional<Device> native;
 };
 

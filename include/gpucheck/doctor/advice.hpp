@@ -1,8 +1,7 @@
 #pragma once
 
 // Advice that the portable rules share. Each operating system implements it with its own commands.
-// Lines that start with
-// "$ " are commands.
+// Lines that start with "$ " are commands.
 
 #include <string>
 #include <string_view>
@@ -17,7 +16,7 @@ std::string as_root(const HostEnvironment& host, std::string_view command);
 /// The commands that make these changes in a shell.
 std::string change_environment(const os::EnvironmentChanges& changes);
 
-/// How to make such a change permanent.
+/// How to make a change to an environment variable permanent.
 const char* how_to_make_permanent(bool sets_variable);
 
 /// How to check in the system log whether a card of this vendor failed.

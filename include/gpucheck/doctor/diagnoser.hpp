@@ -1,6 +1,6 @@
 #pragma once
 
-// What an API gives to doctor. Each folder of src/apis/ has a Diagnoser in its doctor/.
+// The interface between an API and doctor. Each folder of src/apis/ has a Diagnoser in its doctor/.
 
 #include <filesystem>
 #include <functional>
@@ -35,10 +35,10 @@ struct Path {
   std::optional<Vendor> vendor;  ///< whose cards it would drive; nothing if that is not known
   bool may_be_gpu = false;
   bool may_be_cpu = false;
-  bool is_spare = false;  ///< it is merely present, and worth a word only if it is needed
+  bool is_spare = false;  ///< an unregistered driver, which is reported only if it is needed
 };
 
-/// All that an API's rules make of the evidence.
+/// The result of applying one API's rules to the evidence.
 struct Examination {
   Api api;
   std::vector<Finding> discovery_faults;
@@ -50,14 +50,14 @@ struct Examination {
   std::optional<Finding> why_unavailable, why_no_gpu, why_no_cpu;
 };
 
-/// The way from a card or a device to its fault. The pointers lead into the evidence.
+/// A card or a device, and its first fault. The pointers point into the evidence.
 struct Diagnosis {
   const os::PciGpu* gpu = nullptr;
   const Device* device = nullptr;  ///< set if the API lists it
   std::optional<Fault> fault;
 };
 
-/// What to say of one of an API's own links, from `loader` to `platform`, if it was seen to hold.
+/// The detail to show for a link from `loader` to `platform`. Empty if the link was not verified.
 using DescribeLink = std::function<std::optional<std::string>(ChainLink)>;
 
 /// `subject` titles a diagnosis that has neither a card nor a device.
@@ -89,13 +89,13 @@ bool passes_smoke_test(worker::Supervisor& supervisor, const Device& device,
                        const os::EnvironmentChanges& changes = {},
                        const std::string& compiler_options = {});
 
-/// Notes in `test` the first of `candidates` with which the device passes. Gives whether the
-/// failure is still unexplained; it is not if it goes away with nothing changed.
+/// Records in `test` the first of `candidates` with which the device passes. Returns true if the
+/// device keeps failing, both in the unchanged environment and with every candidate.
 bool try_environments(worker::Supervisor& supervisor, const Device& device,
                       const std::vector<os::EnvironmentChanges>& candidates, SmokeTest& test);
 
-/// For an API that is one library. It is complete as it stands, and an API overrides what it knows
-/// better.
+/// The default diagnoser for an API that is a single library. A subclass overrides the steps for
+/// which its API has more specific causes.
 class LibraryDiagnoser : public Diagnoser {
  public:
   explicit LibraryDiagnoser(Evidence evidence);

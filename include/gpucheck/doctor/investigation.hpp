@@ -12,8 +12,8 @@
 
 namespace gpucheck::doctor {
 
-/// Collects the evidence on a machine, for as many of its APIs as need it. What it has learnt
-/// stays, also when a step throws Stopped.
+/// Collects evidence for the APIs that need a diagnosis. The evidence so far is kept if a step
+/// throws Stopped.
 class Investigation {
  public:
   using MakeDiagnoser = std::unique_ptr<Diagnoser> (*)(Evidence, const apis::Discovery&);
@@ -21,9 +21,9 @@ class Investigation {
   /// `machine` must outlive it.
   Investigation(const devices::Machine& machine, GatherOptions options, MakeDiagnoser make);
 
-  /// Puts the API among those whose rules are applied, with the evidence that needs no worker.
+  /// Marks the API for diagnosis, and collects the evidence that needs no worker.
   void include(Api api);
-  /// Gathers the rest of the evidence on those.
+  /// Collects the remaining evidence for the included APIs.
   void gather(worker::Supervisor& supervisor);
 
   /// Runs a small checked job on each target, one API after the other, because a card may admit
@@ -31,7 +31,7 @@ class Investigation {
   void run_smoke_tests(worker::Supervisor& supervisor, std::span<const devices::Target> targets);
   [[nodiscard]] const std::vector<Result>& smoke_test_results() const { return results_; }
 
-  /// Takes a failure of another run of the primary workload as that of a smoke test.
+  /// Records a failed run of the primary workload as if it were a failed smoke test.
   void add_failure(const Result& result, const Finding& finding);
 
   /// Gathers, and then experiments on each device that failed.

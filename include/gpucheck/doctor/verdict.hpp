@@ -28,8 +28,8 @@ struct Question {
   std::set<std::string> lost;  ///< the addresses of cards that are already reported as lost
 };
 
-/// Whether the user asked about the card, and it is not exempt. Where any card will do, one that
-/// no API reaches is not required either, unless none is reached.
+/// Whether the user asked about the card, and it is not exempt. Under Scope::any_card, an
+/// unreachable card is required only if the requested device is missing.
 bool is_required(const Card& card, const Question& question);
 
 /// Whether the API should have a device for the card and has none that can run the kernels.

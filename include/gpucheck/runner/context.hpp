@@ -72,7 +72,7 @@ struct RunContext {
   std::function<void(const std::vector<const Result*>&, double fraction)> display;
   /// Called once the kernels are built. It stops any background work that would disturb the timing.
   std::function<void()> before_timing;
-  /// One of this workload. The first GPU of its API takes it.
+  /// A worker for this workload that was started early. The first GPU of its API uses it.
   EarlyWorker* early_worker = nullptr;
   /// Where a job that the devices share goes. A workload's `together` needs it.
   std::vector<MultiDeviceResult>* together = nullptr;

@@ -11,8 +11,8 @@ namespace gpucheck::runner {
 
 using GainsByNativeApi = bool (*)(const Device&);
 
-/// What the run's worker is to open. It prefers the target's native device if `gains` holds of the
-/// card, unless that device is a target too.
+/// The device that the run's worker opens. It prefers the target's native device if `gains` returns
+/// true for the card, unless that device is a target too.
 DeviceChoice choose_device(const RunContext& context, const DeviceRun& run, GainsByNativeApi gains);
 
 /// For workers in open_and_build(). Notes in each result whether the native device took over, and

@@ -63,7 +63,7 @@ void guess_devices(const Evidence& evidence, const Diagnosis& diagnosis, Path& p
     path.may_be_cpu = diagnosis.hidden->type == DeviceType::cpu;
     return;
   }
-  // A stale file is no reason for a missing GPU where the bus plainly has none.
+  // A stale .icd file does not explain a missing GPU if the PCI bus has none.
   const bool has_run =
       diagnosis.fault->link > ChainLink::library || (driver.alone && driver.alone->failure);
   path.may_be_gpu = driver.vendor != DriverVendor::pocl &&

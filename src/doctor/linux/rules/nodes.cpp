@@ -146,7 +146,7 @@ std::optional<Fault> card_node_fault(const Evidence& evidence, const os::PciGpu&
     return own->error == EIO || is_closed(*own) ? std::optional(unusable(evidence.host, *own))
                                                 : std::nullopt;
 
-  // Nobody knows which node is this card's, so they are counted.
+  // This card's node is unknown, so count the inaccessible nodes instead.
   const auto paths = nvidia_card_nodes(evidence);
   std::vector<const NodeAccess*> closed;
   for (const NodeAccess& node : evidence.nodes) {

@@ -89,3 +89,16 @@ TEST_CASE("a report on all devices fails for a driver that could list none", "[r
   CHECK(test::entry_with(report["findings"], "code", "driver_crashed")["severity"] == "error");
   CHECK_THAT(report["summary"].get<std::string>(), !has_text("works"));
 }
+
+TEST_CASE("a saved run of an API that this version lacks opens whole", "[verdict]") {
+  test::Machine machine;
+  std::string text = machine.with_cuda().run("--api cuda --paths 1k -i 1 --json").out;
+  for (std::size_t at = 0; (at = text.find("\"cuda", at)) != std::string::npos; ++at)
+    text.replace(at + 1, 4, "hyle");
+  const std::string from = "report --from " + machine.files().write("run.json", text);
+  const Json again = machine.run(from + " --json").json();
+  CHECK(again["results"] == Json::parse(text)["results"]);
+  CHECK(again["apis"] == Json::parse(text)["apis"]);
+  CHECK(again["devices"].at(0)["hyle_version"] == "12.4");
+  CHECK_THAT(machine.run(from + " --format text").out, has_text("hyle:0"));
+}

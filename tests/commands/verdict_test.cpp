@@ -1,5 +1,10 @@
 // The exit table of docs/apis.md, row by row, in each command that a row applies to.
 
+#include <fcntl.h>
+
+#include <cstdlib>
+
+#include "gpucheck/os/posix/descriptor.hpp"
 #include "verdicts.hpp"
 
 using namespace gpucheck;
@@ -198,4 +203,28 @@ TEST_CASE("bench passes on a machine with no GPU at all, and not on one whose GP
   run_to(machine, "check --paths 1k -i 1", 3, "no_device");
   run_to(machine.with_card(kOtherAddress, "amdgpu", "1002:744C"), "bench --paths 1k -i 1", 3,
          "no_device");
+}
+
+TEST_CASE("a card that is lost is exit 4, though another one passes", "[verdict-failures]") {
+  const std::string line = GENERATE(from_range(verdict_commands(true)));
+  test::Machine machine;
+  with_one_nvidia_card(machine).with_card(kOtherAddress, "amdgpu", "1002:744C");
+  machine.files().write(fmt::format("bare/sys/bus/pci/devices/{}/config", kOtherAddress),
+                        std::string(64, '\xff'));
+  const Json report = run_to(machine, line, 4, "driver_failure");
+  CHECK_THAT(entry_with(report["findings"], "code", "gpu_lost")["cause"].dump(),
+             has_text(kOtherAddress));
+}
+
+TEST_CASE("a card that did not start is exit 4, though another one passes", "[verdict-failures]") {
+  const std::string line = GENERATE(from_range(verdict_commands(true)));
+  test::Machine machine;
+  with_one_nvidia_card(machine).with_card(kSecondAddress, "nvidia", "10DE:2335");
+  // Opening a pseudo-terminal that is still locked fails with EIO, as such a card's node does.
+  const os::Descriptor terminal(::posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC));
+  std::array<char, 64> name{};
+  REQUIRE(::ptsname_r(terminal.number(), name.data(), name.size()) == 0);
+  std::filesystem::create_symlink(name.data(), machine.files().path("bare/dev/nvidia1"));
+  const Json report = run_to(machine, line, 4, "driver_failure");
+  CHECK(entry_with(report["findings"], "code", "node_failed")["severity"] == "error");
 }
